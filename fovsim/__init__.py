@@ -1,0 +1,1 @@
+"""A simulation-first environment for foveated active vision."""

@@ -1,0 +1,3 @@
+from fovsim.cli.main import main
+
+main()

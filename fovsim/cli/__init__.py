@@ -1,0 +1,1 @@
+"""The `fovsim` command. Each command imports its heavy modules when it runs."""

@@ -1,0 +1,22 @@
+"""Assembles the commands, and turns bad input into a message and an exit status."""
+
+import sys
+
+import typer
+
+from fovsim.inputs.errors import InputError
+
+app = typer.Typer(
+    help="Foveated active vision, in simulation and on robots.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

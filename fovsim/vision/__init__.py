@@ -1,0 +1,19 @@
+"""Arrays in, arrays out. Models load on first use, so that each caller pays only for its own."""
+
+from importlib import import_module
+from typing import Any
+
+_MODULES = {
+    "IttiKoch": "itti_koch",
+    "STC": "stc",
+    "SiftVerifier": "sift_verifier",
+    "Recognizer": "recognizer",
+    "segment": "object_mask",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

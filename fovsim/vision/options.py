@@ -1,0 +1,17 @@
+"""The `profile` and `device` options that every vision model takes."""
+
+from typing import Literal, get_args
+
+from fovsim.inputs.errors import InputError, unknown_name
+
+Profile = Literal["robust", "paper"]
+Device = Literal["cpu", "cuda"]
+
+
+def check_options(profile: str, device: str = "cpu") -> None:
+    if profile not in get_args(Profile):
+        raise unknown_name("profile", profile, get_args(Profile))
+    if device not in get_args(Device):
+        raise unknown_name("device", device, get_args(Device))
+    if device == "cuda":
+        raise InputError("This release of fovsim has no CUDA kernels. Use device='cpu'.")

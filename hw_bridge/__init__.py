@@ -1,0 +1,1 @@
+"""Real cameras and pan-tilt units behind the `Head` protocol."""

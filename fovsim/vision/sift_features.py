@@ -1,0 +1,89 @@
+"""SIFT features: one octave at a time for coarse-to-fine search, or OpenCV's on the whole frame."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from fovsim.vision.homography import project, resize
+from fovsim.vision.sift_kernels import BASE_SIGMA, LAYERS, describe, find_extrema
+
+MIN_CONTRAST = 1.2  # grey levels of the difference of Gaussians; low, for dim and defocused frames
+TILE = 64
+PER_TILE = 8  # a quota, so that bright clutter cannot crowd out a dim sign
+SMALLEST_OCTAVE = 20
+FULL_FRAME_PIXELS = 4_000_000  # OpenCV needs about 250 bytes a pixel
+
+_SIGMAS = BASE_SIGMA * 2 ** (np.arange(LAYERS + 3) / LAYERS)
+_BLURS = np.sqrt(np.diff(_SIGMAS**2, prepend=0.5**2))
+_KERNELS = [cv2.getGaussianKernel(2 * int(3 * blur + 0.5) + 1, blur, cv2.CV_32F) for blur in _BLURS]
+
+
+class Features(NamedTuple):
+    points: np.ndarray
+    """(n, 2) pixels."""
+    axes: np.ndarray
+    """(n, 2, 2): the columns are a keypoint's own axes, one σ long."""
+    descriptors: np.ndarray
+    """(n, 128) float32, of unit length."""
+
+    def moved(self, affine: np.ndarray) -> "Features":
+        return Features(project(affine, self.points), affine[:2, :2] @ self.axes, self.descriptors)
+
+
+def join(parts: Iterable[Features]) -> Features:
+    return Features(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+
+def octave_features(grey: np.ndarray) -> Features:
+    """The strongest keypoints of each tile, with σ from about 1.6 to 3.1 pixels."""
+    stack = np.empty((len(_KERNELS), *grey.shape), np.float32)
+    source = grey.astype(np.float32)
+    for layer, kernel in zip(stack, _KERNELS, strict=True):
+        source = cv2.sepFilter2D(source, -1, kernel, kernel, dst=layer)
+    extrema = np.empty((grey.size // 16, 4), np.float32)
+    extrema = _strongest_per_tile(extrema[: find_extrema(stack, np.float32(MIN_CONTRAST), extrema)])
+    keypoints = np.empty((2 * len(extrema), 4), np.float32)
+    histograms = np.zeros((len(keypoints), 128), np.float32)
+    count = describe(stack, extrema, keypoints, histograms)
+    # Square roots damp the strongest gradients, as Lowe's clipping does (Arandjelović & Zisserman 2012).
+    descriptors = np.sqrt(np.abs(histograms[:count]) / histograms[:count].sum(axis=1, keepdims=True))
+    return _features(keypoints[:count], descriptors)
+
+
+def pyramid(grey: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The image and its halvings, each with the 3×3 map from its pixels to the image's."""
+    levels = [(grey, np.eye(3))]
+    while min(grey.shape) >= 2 * SMALLEST_OCTAVE:
+        grey, back = resize(grey[: grey.shape[0] & ~1, : grey.shape[1] & ~1], 0.5, 0.5)
+        levels.append((grey, levels[-1][1] @ back))
+    return levels
+
+
+def pyramid_features(levels: Iterable[tuple[np.ndarray, np.ndarray]]) -> Features:
+    return join(octave_features(grey).moved(back) for grey, back in levels)
+
+
+def full_frame_features(grey: np.ndarray) -> Features:
+    """Lowe's method as published: the doubled image, every octave and every keypoint."""
+    scale = min(1, (FULL_FRAME_PIXELS / grey.size) ** 0.5)
+    grey, back = resize(grey, scale, scale)
+    found, descriptors = cv2.SIFT_create(enable_precise_upscale=True).detectAndCompute(grey, None)
+    if descriptors is None:
+        return _features(np.empty((0, 4)), np.empty((0, 128), np.float32))
+    x, y, size, angle = np.array([(*key.pt, key.size, np.radians(key.angle)) for key in found]).T
+    keypoints = np.stack([x, y, size / 2 * np.cos(angle), size / 2 * np.sin(angle)], axis=1)
+    return _features(keypoints, descriptors / np.linalg.norm(descriptors, axis=1, keepdims=True)).moved(back)
+
+
+def _features(keypoints: np.ndarray, descriptors: np.ndarray) -> Features:
+    axes = (keypoints[:, [2, 3, 3, 2]] * [1.0, -1.0, 1.0, 1.0]).reshape(-1, 2, 2)
+    return Features(keypoints[:, :2].astype(float), axes, descriptors)
+
+
+def _strongest_per_tile(extrema: np.ndarray) -> np.ndarray:
+    tiles = (extrema[:, :2] / TILE).astype(np.int64) @ [1, 1 << 20]
+    order = np.lexsort((-extrema[:, 3], tiles))
+    tiles = tiles[order]
+    return extrema[order[np.arange(len(tiles)) - np.searchsorted(tiles, tiles) < PER_TILE]]

@@ -1,8 +1,4 @@
-"""The coefficients of the saliency models' linear filters, for any device.
-
-A change of size or a blur along one axis is an (outputs, inputs) matrix. Borders are folded into it, so
-the kernels that apply it have no special cases.
-"""
+"""The coefficients of the saliency models' linear filters, for any device."""
 
 from functools import lru_cache
 
@@ -14,32 +10,9 @@ GABOR_WAVELENGTH = 7.0
 GABOR_SIGMA = 7 / 3
 
 
-def level_size(size: int, level: int) -> int:
-    return -(-size // 2**level)
-
-
-@lru_cache(maxsize=256)
-def reduction(size: int, levels: int) -> np.ndarray:
-    """Goes `levels` up a pyramid, halving and rounding up. Cell i lands on input 2ᵏ(i+0.5)−0.5."""
-    if levels == 0:
-        return np.eye(size, dtype=np.float32)
-    mirrored = np.pad(np.eye(size), ((2, 3), (0, 0)), mode="symmetric")
-    half = level_size(size, 1)
-    halving = sum(weight * mirrored[tap::2][:half] for tap, weight in enumerate(BINOMIAL))
-    return (reduction(half, levels - 1) @ halving).astype(np.float32)
-
-
-@lru_cache(maxsize=256)
-def expansion(size: int, levels: int) -> np.ndarray:
-    """Linear interpolation to `size` cells from the pyramid level that lies `levels` above them."""
-    coarse = level_size(size, levels)
-    position = np.clip((np.arange(size) + 0.5) / 2**levels - 0.5, 0, coarse - 1)
-    return np.maximum(0, 1 - np.abs(position[:, None] - np.arange(coarse))).astype(np.float32)
-
-
 @lru_cache(maxsize=256)
 def gaussian(size: int, sigma: float) -> np.ndarray:
-    """A blur of `sigma` cells whose weights sum to one at the borders too."""
+    """A blur of `sigma` cells as a (size, size) matrix, whose rows sum to one at the borders too."""
     spread = (np.arange(size)[:, None] - np.arange(size)) / sigma
     weights = np.exp(-0.5 * spread**2) * (np.abs(spread) < 6)  # far tails would become slow denormals
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)

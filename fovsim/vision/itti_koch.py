@@ -1,6 +1,7 @@
 """Itti-Koch saliency with the top-down weights of Xu et al."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,11 +11,37 @@ from fovsim.inputs.images import ImageSource, as_rgb
 from fovsim.vision import filters, saliency_map
 from fovsim.vision import itti_koch_cpu as primitives
 from fovsim.vision.options import check_options
-from fovsim.vision.weights import CHANNELS, GROUPS, NAMES, SCALE_PAIRS, as_weights, contributions
+from fovsim.vision.weights import CHANNELS, GROUPS, NAMES, SCALES, as_weights, contributions
 
-FINEST_LEVEL, GRID_LEVEL, COARSEST_LEVEL = 2, 4, 8
+CENTRE_LEVELS = (2, 3, 4)
+GRID_LEVEL = 4
 UNIT_WEIGHTS = np.ones(len(NAMES), np.float32)
 BACKGROUND_FLOOR = 0.01
+COLOUR_MAPS = slice(len(SCALES), 3 * len(SCALES))
+
+# Rows of (channel, sign) for `primitives.contrast`. One red bar among green ones is a lone peak only while
+# red and green are apart, so SIGNED ends with two more rows, for green and for yellow.
+UNSIGNED = np.array([(channel, 0) for channel in range(len(CHANNELS))])
+SIGNED = np.array([(0, 0), *((channel, 1) for channel in range(1, len(CHANNELS))), (1, -1), (2, -1)])
+
+# People look at small things, and at colour and edges more than at brightness.
+FREE_VIEWING_WEIGHTS = np.r_[0.6, 1.2, 1.2, np.tile([4.1, 1.1, 0.4, 0.2, 0.1, 0.1], len(CHANNELS))]
+FREE_VIEWING_BLUR = 1.5  # cells
+
+
+@dataclass(frozen=True)
+class Preset:
+    surround_gaps: tuple[int, int]  # pyramid levels from a centre to its near and its far surround
+    colour_damping: float  # added to the brightness that divides the colours, so that shadows stay quiet
+    signed: bool  # normalise opposite colours apart, and let no lack of colour or edges stand out
+    against_background: bool  # measure a target relative to the rest of the view
+    free_viewing: bool  # weight and smooth the full-size map to predict where people look
+
+
+PRESETS = {
+    "paper": Preset((3, 4), 0.0, signed=False, against_background=False, free_viewing=False),
+    "robust": Preset((2, 3), 0.3, signed=True, against_background=True, free_viewing=True),
+}
 
 
 @dataclass(frozen=True)
@@ -49,27 +76,32 @@ class IttiKoch:
     ) -> None:
         check_options(profile, device)
         self.profile = profile
+        self.preset = PRESETS[profile]
         self.device = device
         self.centre_prior = centre_prior
         self.iterative = iterative
 
     def __call__(self, image: ImageSource) -> np.ndarray:
         pixels = as_rgb(image)
-        coarse = self.combine(self.features(pixels))
+        feature_maps = self._feature_maps(pixels)
+        if self.preset.free_viewing:
+            coarse = primitives.blur(
+                np.sqrt(self._weighted(feature_maps, FREE_VIEWING_WEIGHTS)), FREE_VIEWING_BLUR
+            )
+        else:
+            coarse = self._weighted(feature_maps, UNIT_WEIGHTS)
         return saliency_map.to_full_size(coarse, pixels.shape[:2], self.centre_prior)
 
     def features(self, image: ImageSource) -> Features:
         """Everything that does not depend on the weights."""
-        maps = self.normalise(contrast_maps(saliency_map.to_working_size(as_rgb(image))))
+        maps = self._feature_maps(as_rgb(image))
         return Features(maps, self._conspicuity(maps, UNIT_WEIGHTS))
 
     def combine(self, features: Features, weights: ArrayLike | None = None) -> np.ndarray:
         """S = Σ w·C on the features' grid, scaled to a peak of 1 (all zeros if nothing stands out)."""
         if weights is None:
             return saliency_map.peak_to_one(features.conspicuity.mean(axis=0))
-        checked = as_weights(weights).astype(np.float32)
-        conspicuity = self._conspicuity(features.feature_maps, checked)
-        return saliency_map.peak_to_one((checked[:3, None, None] * conspicuity).mean(axis=0))
+        return saliency_map.peak_to_one(self._weighted(features.feature_maps, as_weights(weights)))
 
     def measure(self, features: Features, region: np.ndarray) -> np.ndarray:
         """The weights z, shape (45,), that a target in `region` (bool, the grid's shape) calls for.
@@ -84,7 +116,7 @@ class IttiKoch:
             )
         maps = np.concatenate([features.conspicuity, features.feature_maps])
         strengths = _mean_within(maps, region)
-        if self.profile == "robust":
+        if self.preset.against_background:
             strengths /= _mean_within(maps, ~region) + BACKGROUND_FLOOR
         return contributions(strengths)
 
@@ -95,9 +127,33 @@ class IttiKoch:
             return _compete(maps)
         return maps * (1 - primitives.mean_other_peak(maps)[:, None, None]) ** 2
 
+    def _feature_maps(self, pixels: np.ndarray) -> np.ndarray:
+        channels = primitives.opponent_channels(
+            saliency_map.to_working_size(pixels), self.preset.colour_damping
+        )
+        pyramid = {CENTRE_LEVELS[0]: primitives.with_orientations(channels)}
+        for level in range(CENTRE_LEVELS[0] + 1, CENTRE_LEVELS[-1] + max(self.preset.surround_gaps) + 1):
+            channels = primitives.halve(channels)
+            pyramid[level] = primitives.with_orientations(channels)
+
+        polarities = SIGNED if self.preset.signed else UNSIGNED
+        height, width = pyramid[GRID_LEVEL].shape[1:]
+        maps = np.empty((len(polarities), len(SCALES), height, width), np.float32)
+        for scale, (level, gap) in enumerate(product(CENTRE_LEVELS, self.preset.surround_gaps)):
+            centre, surround = pyramid[level], pyramid[level + gap]
+            primitives.contrast(centre, surround, gap, polarities, GRID_LEVEL - level, maps[:, scale])
+        maps = maps.reshape(-1, height, width)
+        maps *= filters.border_fade(height)[:, None] * filters.border_fade(width)
+        normalised = self.normalise(maps)
+        return _merge_opposites(normalised, maps) if self.preset.signed else normalised
+
+    def _weighted(self, feature_maps: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        weights = weights.astype(np.float32)
+        return (weights[:3, None, None] * self._conspicuity(feature_maps, weights)).mean(axis=0)
+
     def _conspicuity(self, feature_maps: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """N cancels any common factor, so each orientation is weighted again after its own N."""
-        per_channel = weights[GROUPS["conspicuity"].stop :].reshape(len(CHANNELS), 1, len(SCALE_PAIRS))
+        per_channel = weights[GROUPS["conspicuity"].stop :].reshape(len(CHANNELS), 1, len(SCALES))
         height, width = feature_maps.shape[1:]
         sums = (per_channel @ feature_maps.reshape(len(CHANNELS), -1, height * width)).reshape(
             -1, height, width
@@ -106,36 +162,23 @@ class IttiKoch:
         return self.normalise(np.stack([sums[0], sums[1] + sums[2], orientations.sum(axis=0)]))
 
 
-def contrast_maps(image: np.ndarray) -> np.ndarray:
-    """The 42 maps |centre − surround| at pyramid level 4, faded at the border, before normalisation."""
-    channels = primitives.opponent_channels(image)
-    pyramid = {FINEST_LEVEL: primitives.with_orientations(channels)}
-    for level in range(FINEST_LEVEL + 1, COARSEST_LEVEL + 1):
-        channels = primitives.transform(channels, *(filters.reduction(n, 1) for n in channels.shape[1:]))
-        pyramid[level] = primitives.with_orientations(channels)
-    contrasts = []
-    for centre, surround in SCALE_PAIRS:
-        shape = pyramid[centre].shape[1:]
-        difference = primitives.transform(
-            pyramid[surround], *(filters.expansion(n, surround - centre) for n in shape)
-        )
-        difference -= pyramid[centre]
-        np.abs(difference, out=difference)
-        contrasts.append(
-            primitives.transform(difference, *(filters.reduction(n, GRID_LEVEL - centre) for n in shape))
-        )
-    height, width = pyramid[GRID_LEVEL].shape[1:]
-    fade = filters.border_fade(height)[:, None] * filters.border_fade(width)
-    return np.stack(contrasts, axis=1).reshape(-1, height, width) * fade
+def _merge_opposites(normalised: np.ndarray, raw: np.ndarray) -> np.ndarray:
+    """Fold the green and yellow maps into the red and blue ones, each at its strength before N."""
+    opposites = slice(len(CHANNELS) * len(SCALES), None)
+    first, second = (raw[part].max(axis=(1, 2), keepdims=True) for part in (COLOUR_MAPS, opposites))
+    top = np.maximum(first, second) + np.float32(1e-12)
+    normalised[COLOUR_MAPS] = np.maximum(
+        normalised[COLOUR_MAPS] * (first / top), normalised[opposites] * (second / top)
+    )
+    return normalised[: opposites.start]
 
 
 def _compete(maps: np.ndarray) -> np.ndarray:
     """Three rounds of M ← max(0, M + 0.25·Gₑ∗M − 2.25·Gᵢ∗M − 0.02·max M)."""
-    shape = maps.shape[1:]
-    near, far = ([filters.gaussian(n, share * max(shape)) for n in shape] for share in (0.02, 0.25))
+    side = max(maps.shape[1:])
     for _ in range(3):
-        excited = maps + 0.25 * primitives.transform(maps, *near)
-        inhibition = 2.25 * primitives.transform(maps, *far) + 0.02 * maps.max(axis=(1, 2), keepdims=True)
+        excited = maps + 0.25 * primitives.blur(maps, 0.02 * side)
+        inhibition = 2.25 * primitives.blur(maps, 0.25 * side) + 0.02 * maps.max(axis=(1, 2), keepdims=True)
         maps = (excited - inhibition).clip(min=0)
     return maps
 

@@ -9,7 +9,9 @@ from numba import njit
 from fovsim.vision import filters
 
 kernel = njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
+inlined = njit(fastmath=True, error_model="numpy", forceinline=True)
 
+RING, WHOLE_MAP = np.int64(7), np.int64(-1)  # masks on a row index
 BINOMIAL = filters.BINOMIAL.astype(np.float32)
 GABOR_TAPS, GABOR_GAINS = filters.gabor_factors()
 RADIUS = filters.GABOR_RADIUS
@@ -20,73 +22,141 @@ MIN_PEAK = np.float32(0.1)
 ZERO, ONE = np.float32(0), np.float32(1)
 
 
-def transform(maps: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """A separable linear filter from the matrices in `filters`: rows · map · columnsᵀ for each map."""
-    return rows @ maps @ columns.T
+def blur(maps: np.ndarray, sigma: float) -> np.ndarray:
+    """A Gaussian blur of `sigma` cells over the last two axes, renormalised at the borders."""
+    return filters.gaussian(maps.shape[-2], sigma) @ maps @ filters.gaussian(maps.shape[-1], sigma).T
 
 
-@kernel
+@inlined
 def _mirror(index: int, size: int) -> int:
-    index %= 2 * size
-    return min(index, 2 * size - 1 - index)
+    while not 0 <= index < size:
+        index = -1 - index if index < 0 else 2 * size - 1 - index
+    return index
 
 
-@kernel
+@inlined
 def _binomial(a: float, b: float, c: float, d: float, e: float, f: float) -> float:
     return BINOMIAL[0] * (a + f) + BINOMIAL[1] * (b + e) + BINOMIAL[2] * (c + d)
 
 
 @kernel
-def _halve_row(lines: np.ndarray, y: int, height: int, padded: np.ndarray, out: np.ndarray) -> None:
-    """Row y of the next pyramid level. `lines` is a ring of the last eight rows of this one."""
+def _halve_row(
+    lines: np.ndarray, ring: int, y: int, height: int, padded: np.ndarray, out: np.ndarray
+) -> None:
+    """Row y of the next pyramid level. Row i of this level, which has `height`, is lines[i & ring]."""
     width = lines.shape[1]
-    a, b = lines[_mirror(2 * y - 2, height) % 8], lines[_mirror(2 * y - 1, height) % 8]
-    c, d = lines[2 * y % 8], lines[(2 * y + 1) % 8]
-    e, f = lines[_mirror(2 * y + 2, height) % 8], lines[_mirror(2 * y + 3, height) % 8]
+    a, b = _mirror(2 * y - 2, height) & ring, _mirror(2 * y - 1, height) & ring
+    c, d = 2 * y & ring, _mirror(2 * y + 1, height) & ring
+    e, f = _mirror(2 * y + 2, height) & ring, _mirror(2 * y + 3, height) & ring
     for x in range(width):
-        padded[x + 2] = _binomial(a[x], b[x], c[x], d[x], e[x], f[x])
-    padded[0], padded[1] = padded[3], padded[2]
-    padded[width + 2], padded[width + 3] = padded[width + 1], padded[width]
+        padded[x + 2] = _binomial(
+            lines[a, x], lines[b, x], lines[c, x], lines[d, x], lines[e, x], lines[f, x]
+        )
+    for x in (-2, -1, width, width + 1, width + 2):
+        padded[x + 2] = padded[_mirror(x, width) + 2]
     p = padded
-    for x in range(width // 2):
+    for x in range(len(out)):
         out[x] = _binomial(p[2 * x], p[2 * x + 1], p[2 * x + 2], p[2 * x + 3], p[2 * x + 4], p[2 * x + 5])
 
 
 @kernel
-def _opponent_row(rgb: np.ndarray, intensity: np.ndarray, rg: np.ndarray, by: np.ndarray) -> None:
+def halve(maps: np.ndarray) -> np.ndarray:
+    """The next pyramid level, with sides rounded up. Its cell i is centred between cells 2i and 2i+1."""
+    count, height, width = maps.shape
+    halved = np.empty((count, (height + 1) // 2, (width + 1) // 2), np.float32)
+    padded = np.empty(width + 5, np.float32)
+    for index in range(count):
+        for y in range(halved.shape[1]):
+            _halve_row(maps[index], WHOLE_MAP, y, height, padded, halved[index, y])
+    return halved
+
+
+@kernel
+def _opponent_row(
+    rgb: np.ndarray, damping: float, intensity: np.ndarray, rg: np.ndarray, by: np.ndarray
+) -> None:
     for x in range(len(intensity)):
         r, g, b = np.float32(rgb[3 * x]), np.float32(rgb[3 * x + 1]), np.float32(rgb[3 * x + 2])
-        brightest = max(r, g, b)
-        scale = ONE / brightest if brightest >= DARK else ZERO
+        divisor = max(r, g, b) + damping
+        scale = ONE / divisor if divisor >= DARK else ZERO
         intensity[x] = (r + g + b) * np.float32(1 / 765)
         rg[x] = (r - g) * scale
         by[x] = (b - min(r, g)) * scale
 
 
 @kernel
-def opponent_channels(image: np.ndarray) -> np.ndarray:
+def opponent_channels(image: np.ndarray, damping: float) -> np.ndarray:
     """I, RG and BY at pyramid level 2, from uint8 RGB whose sides are multiples of four.
 
-    Levels 0 and 1 exist only as rings of rows, which stay in the cache.
+    Colours are divided by max(r, g, b) + `damping`, with white as 1. Levels 0 and 1 exist only as rings
+    of rows, which stay in the cache.
     """
     height, width = image.shape[:2]
     pixels = image.reshape(height, 3 * width)
-    level0 = np.empty((3, 8, width), np.float32)
-    level1 = np.empty((3, 8, width // 2), np.float32)
+    level0 = np.empty((3, RING + 1, width), np.float32)
+    level1 = np.empty((3, RING + 1, width // 2), np.float32)
     level2 = np.empty((3, height // 4, width // 4), np.float32)
-    padded = np.empty(width + 4, np.float32)
+    padded = np.empty(width + 5, np.float32)
     y0 = y1 = 0
     for y2 in range(height // 4):
         while y1 < min(2 * y2 + 4, height // 2):
             while y0 < min(2 * y1 + 4, height):
-                _opponent_row(pixels[y0], level0[0, y0 % 8], level0[1, y0 % 8], level0[2, y0 % 8])
+                row = y0 & RING
+                _opponent_row(
+                    pixels[y0], np.float32(255 * damping), level0[0, row], level0[1, row], level0[2, row]
+                )
                 y0 += 1
             for channel in range(3):
-                _halve_row(level0[channel], y1, height, padded, level1[channel, y1 % 8])
+                _halve_row(level0[channel], RING, y1, height, padded, level1[channel, y1 & RING])
             y1 += 1
         for channel in range(3):
-            _halve_row(level1[channel], y2, height // 2, padded, level2[channel, y2])
+            _halve_row(level1[channel], RING, y2, height // 2, padded, level2[channel, y2])
     return level2
+
+
+@inlined
+def _between(index: int, gap: int, size: int) -> tuple[int, int, float]:
+    """The two cells of the level `gap` coarser that lie round this one, and the second's share."""
+    position = min(max((index + 0.5) / (1 << gap) - 0.5, 0.0), size - 1.0)
+    first = int(position)
+    return first, min(first + 1, size - 1), np.float32(position - first)
+
+
+@kernel
+def contrast(
+    centre: np.ndarray, surround: np.ndarray, gap: int, polarities: np.ndarray, halvings: int, out: np.ndarray
+) -> None:
+    """Centre-surround maps, halved `halvings` times into `out`. The surround is `gap` levels coarser.
+
+    Each row (channel, sign) of `polarities` makes one map: |c − s| for sign 0, and otherwise
+    max(0, sign·c − max(0, sign·s)), by how much the centre outdoes its surround in that direction.
+    """
+    _, height, width = centre.shape
+    _, coarse_height, coarse_width = surround.shape
+    neighbours = np.empty((2, width), np.uint32)
+    shares = np.empty(width, np.float32)
+    for x in range(width):
+        neighbours[0, x], neighbours[1, x], shares[x] = _between(x, gap, coarse_width)
+    widened = np.empty((coarse_height, width), np.float32)
+    full = np.empty((1, height, width), np.float32)
+    for index in range(len(polarities)):
+        channel, sign = polarities[index, 0], np.float32(polarities[index, 1])
+        for y in range(coarse_height):
+            for x in range(width):
+                left, right = surround[channel, y, neighbours[0, x]], surround[channel, y, neighbours[1, x]]
+                widened[y, x] = left + shares[x] * (right - left)
+        for y in range(height):
+            above, below, share = _between(y, gap, coarse_height)
+            for x in range(width):
+                c = centre[channel, y, x]
+                s = widened[above, x] + share * (widened[below, x] - widened[above, x])
+                full[0, y, x] = max(sign * c - max(sign * s, ZERO), ZERO) if sign else abs(c - s)
+        reduced = full
+        for _ in range(halvings):
+            reduced = halve(reduced)
+        for y in range(out.shape[1]):
+            for x in range(out.shape[2]):
+                out[index, y, x] = reduced[0, y, x]
 
 
 @kernel

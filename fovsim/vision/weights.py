@@ -6,10 +6,17 @@ from numpy.typing import ArrayLike
 from fovsim.inputs.errors import InputError
 
 CHANNELS = ("I", "RG", "BY", "O0", "O45", "O90", "O135")
-SCALE_PAIRS = ((2, 5), (2, 6), (3, 6), (3, 7), (4, 7), (4, 8))  # pyramid levels of centre and surround
+SCALES = (
+    "2 near",
+    "2 far",
+    "3 near",
+    "3 far",
+    "4 near",
+    "4 far",
+)  # the centre's pyramid level, and which surround
 
 # Eq. 1: the order of every weight vector, measurement and stack of maps.
-NAMES = ("CM-I", "CM-C", "CM-O", *(f"FM-{name} {c}-{s}" for name in CHANNELS for c, s in SCALE_PAIRS))
+NAMES = ("CM-I", "CM-C", "CM-O", *(f"FM-{name} {scale}" for name in CHANNELS for scale in SCALES))
 
 # Eq. 4: the weights of a group sum to the group's size.
 GROUPS = {

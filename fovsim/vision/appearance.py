@@ -10,19 +10,28 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fovsim.vision.homography import design_matrix, is_plausible, jacobian, normaliser, project, resize
+from fovsim.vision.homography import (
+    corners,
+    design_matrix,
+    is_plausible,
+    jacobian,
+    normaliser,
+    project,
+    resize,
+)
+from fovsim.vision.pyramid import Level
 from fovsim.vision.window_fit import CELL, WindowFits, fit_windows
 
-TEMPLATE_PIXELS = 100_000  # a window then spans about 32 telephoto pixels of a typical sign
-MIN_SIDE = 72
-RIM = 6  # template pixels that the wall behind may blur into
+TEMPLATE_PIXELS = 50_000  # a window then spans about 32 telephoto pixels of a typical sign
+MIN_SIDE = 48
+RIM = 4  # template pixels that the wall behind may blur into
 TEXTURED = 0.15  # of the contrast of the sample's strong windows
-SMOOTHING = 0.8  # px² of blur on both sides, against noise and resampling
+SMOOTHING = 0.75  # px² of blur on both sides, against noise and resampling
 MAX_BLUR = 30.0  # px²
 STEPS = 6
 MIN_WINDOWS = 4
 # The share of a window's variance that may go unexplained. The loosest is a correlation of 0.8.
-STRICTEST, LOOSEST = 0.025, 0.36
+STRICTEST, LOOSEST = 0.04, 0.36
 NOISE_MARGIN = 3.0
 GAIN_RANGE = 3.0
 
@@ -44,7 +53,7 @@ class Template:
         xs, ys = (_window_starts(side) for side in small.shape[::-1])
         self._origins = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
         self._centres = self._origins + (CELL - 0.5)
-        smooth = _blur(self._pixels, np.full(2, 2 * SMOOTHING))
+        smooth = _blur(self._pixels, np.full(2, SMOOTHING))
         contrast = np.sqrt(np.abs(fit_windows(smooth, smooth, self._origins).moments[:, 0, 0]))
         self._textured = contrast >= TEXTURED * np.percentile(contrast, 95)
         self.windows = project(self._to_sample, self._centres[self._textured])
@@ -52,11 +61,12 @@ class Template:
         unit = project(self._to_unit, self._centres)
         self._motions = design_matrix(unit, unit) / self._to_unit[0, 0]
 
-    def compare(self, levels: list[tuple[np.ndarray, np.ndarray]], homography: np.ndarray) -> Comparison:
+    def compare(self, levels: list[Level], homography: np.ndarray) -> Comparison:
         """`levels` is the image's pyramid, and `homography` is right to within a few template pixels."""
         warp = homography @ self._to_sample
         scales = np.linalg.norm(jacobian(warp, self._centres.mean(axis=0, keepdims=True))[0], axis=0)
-        image, to_image = levels[int(np.clip(np.log2(scales.min() * 1.1), 0, len(levels) - 1))]
+        level = levels[int(np.clip(np.log2(scales.min() * 1.3), 0, len(levels) - 1))]
+        image, to_image = level.around(project(homography, corners(self._sample_shape)), 16)
         warp = np.linalg.inv(to_image) @ warp
         scales /= to_image[0, 0]
         # Smooth before sampling, so that no pixel's evidence is skipped and nothing aliases.
@@ -123,8 +133,9 @@ def _errors(fits: WindowFits, textured: np.ndarray) -> np.ndarray:
     residuals = fits.residuals + (gains - held) ** 2 * variances  # or a blank patch would fit, with no gain
     signal = held**2 * variances + 0.05
     noise = min(_quantile(fits.residuals, 0.25), LOOSEST * _quantile(signal[textured], 0.5)) + 0.3
-    usual = _quantile(np.maximum(residuals - noise, 0)[textured] / signal[textured], 0.5)
-    return residuals / (NOISE_MARGIN * noise + np.clip(6 * usual, STRICTEST, LOOSEST) * signal)
+    usual = _quantile(np.maximum(residuals - noise, 0)[textured] / signal[textured], 0.75)
+    floor = NOISE_MARGIN * noise + 0.005 * _quantile(signal[textured], 0.95)
+    return residuals / (floor + np.clip(5 * usual, STRICTEST, LOOSEST) * signal)
 
 
 def _quantile(values: np.ndarray, share: float) -> float:

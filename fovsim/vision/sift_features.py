@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 
 from fovsim.vision.homography import project, resize
+from fovsim.vision.pyramid import Level
 from fovsim.vision.sift_kernels import BASE_SIGMA, LAYERS, describe, find_extrema
 
 MIN_CONTRAST = 1.2  # grey levels of the difference of Gaussians; low, for dim and defocused frames
 TILE = 64
-PER_TILE = 8  # a quota, so that bright clutter cannot crowd out a dim sign
-SMALLEST_OCTAVE = 20
+PER_TILE = 14  # a quota, so that bright clutter cannot crowd out a dim sign
 FULL_FRAME_PIXELS = 4_000_000  # OpenCV needs about 250 bytes a pixel
 
 _SIGMAS = BASE_SIGMA * 2 ** (np.arange(LAYERS + 3) / LAYERS)
@@ -52,17 +52,8 @@ def octave_features(grey: np.ndarray) -> Features:
     return _features(keypoints[:count], descriptors)
 
 
-def pyramid(grey: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The image and its halvings, each with the 3×3 map from its pixels to the image's."""
-    levels = [(grey, np.eye(3))]
-    while min(grey.shape) >= 2 * SMALLEST_OCTAVE:
-        grey, back = resize(grey[: grey.shape[0] & ~1, : grey.shape[1] & ~1], 0.5, 0.5)
-        levels.append((grey, levels[-1][1] @ back))
-    return levels
-
-
-def pyramid_features(levels: Iterable[tuple[np.ndarray, np.ndarray]]) -> Features:
-    return join(octave_features(grey).moved(back) for grey, back in levels)
+def pyramid_features(levels: Iterable[Level]) -> Features:
+    return join(octave_features(level.pixels).moved(level.to_image) for level in levels)
 
 
 def full_frame_features(grey: np.ndarray) -> Features:

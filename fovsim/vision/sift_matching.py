@@ -1,44 +1,49 @@
-"""Pairs an image's features with the sample's, by Lowe's ratio test."""
+"""Pairs an image's features with the sample's, and rates each pair by Lowe's distance ratio."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-from fovsim.vision.homography import resize
-from fovsim.vision.sift_features import Features, join, pyramid, pyramid_features
+from fovsim.vision.pyramid import Level
+from fovsim.vision.sift_features import Features, pyramid_features
 
-RATIO = 0.8
-SAMPLE_PIXELS = 200_000  # a little more than a sign takes up in the telephoto
-MAX_ENLARGEMENT = 2.5
-# SIFT bears a stretch of about 1.4. These views carry it to about 3 along the sample's own axes.
+SAMPLE_PIXELS = 340_000  # as large as a sign gets in the telephoto
+MAX_ENLARGEMENT = 3.0
+# SIFT bears a stretch of about 1.4. These views carry that to about 3 along the sample's own axes.
 SQUEEZES = ((1, 1), (0.66, 1), (1, 0.66), (0.44, 1), (1, 0.44))
-CHUNK = 256  # rows of similarities that stay in the cache
+CHUNK = 128  # rows of similarities that stay in the cache
 
 
 class Pairs(NamedTuple):
-    """Each image feature with the nearest of the sample's."""
+    """Image features, each with the nearest of the sample's."""
 
     sample_points: np.ndarray
-    sample_axes: np.ndarray
     image_points: np.ndarray
-    image_axes: np.ndarray
+    maps: np.ndarray
+    """(n, 2, 2): takes the sample feature's axes to the image feature's."""
+    sizes: np.ndarray
+    """The image feature's σ."""
     ratios: np.ndarray
     """Descriptor distance, over that to the nearest rival."""
 
-    def take(self, rows: np.ndarray) -> "Pairs":
+    def take(self, rows: np.ndarray | slice) -> "Pairs":
         return Pairs(*(column[rows] for column in self))
 
     def plus(self, other: "Pairs") -> "Pairs":
         return Pairs(*(np.concatenate(columns) for columns in zip(self, other, strict=True)))
 
 
-def sample_views(sample: np.ndarray) -> Features:
-    """Features of the grey sample as it is and foreshortened, all in its own pixels."""
+def sample_views(sample: np.ndarray) -> tuple[Features, Features]:
+    """Features of the grey sample as it is and foreshortened: the coarse octaves, and the finest."""
     scale = min(MAX_ENLARGEMENT, (SAMPLE_PIXELS / sample.size) ** 0.5)
-    scaled, to_sample = resize(sample, scale, scale)
-    views = (resize(scaled, *squeeze) for squeeze in SQUEEZES)
-    return join(pyramid_features(pyramid(view)).moved(to_sample @ back) for view, back in views)
+    scaled = Level(sample).scaled(scale, scale)
+    coarse, fine = [], []
+    for squeeze in SQUEEZES:
+        levels = scaled.scaled(*squeeze).pyramid()
+        fine += levels[:1]
+        coarse += levels[1:]
+    return pyramid_features(coarse or fine), pyramid_features(fine)
 
 
 class Matcher:
@@ -49,7 +54,7 @@ class Matcher:
     """
 
     def __init__(self, sample: Features, merge_twins: bool) -> None:
-        self._sample = sample
+        self._points, self._inverse_axes = sample.points, np.linalg.inv(sample.axes)
         self._descriptors = np.ascontiguousarray(sample.descriptors.T)
         reach = np.linalg.norm(sample.axes, axis=(1, 2)) * merge_twins
         self._places = np.array([*sample.points.T, reach**2], np.float32)
@@ -63,8 +68,8 @@ class Matcher:
             best = cosines[np.arange(len(cosines)), nearest[rows]]
             _hide_twins(cosines, nearest[rows], self._places)
             ratios[rows] = np.sqrt((1.00001 - best) / (1.00001 - cosines.max(axis=1)))
-        sample = self._sample
-        return Pairs(sample.points[nearest], sample.axes[nearest], image.points, image.axes, ratios)
+        maps, sizes = image.axes @ self._inverse_axes[nearest], np.hypot(*image.axes[:, 0].T)
+        return Pairs(self._points[nearest], image.points, maps, sizes, ratios)
 
 
 @njit(cache=True, nogil=True)

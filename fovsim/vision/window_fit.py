@@ -1,9 +1,9 @@
 """Explains each small window of an aligned image I by the template T:
 
-    I ≈ offset + gain·T + a·Tx + b·Ty + c·Txx + d·Tyy + e·T²
+    I ≈ offset + gain·T + a·Tx + b·Ty + c·Txx + d·Tyy + e·T² + f·x + g·y
 
-The terms stand for light, a shift, a change of blur and a bent tone curve. What is left is noise,
-or a real difference. A window is 2 × 2 cells, so neighbours overlap by half.
+The terms stand for light, a shift, a change of blur, a bent tone curve and a slope in the light.
+What is left is noise, or a real difference. A window is 2 × 2 cells, so neighbours overlap by half.
 """
 
 from typing import NamedTuple
@@ -11,22 +11,22 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-CELL = 12
-TERMS = 6
+CELL = 8
+TERMS = 8
 # Each term is penalised by this share of the window's variance, which stops the lesser ones from
 # explaining away a changed letter. As 1/prior², they allow about 1.5 px of shift and 2 px² of blur.
-PENALTIES = np.array([0, 0.002, 0.002, 0.004, 0.004, 0.002])
+PENALTIES = np.array([0, 0.002, 0.002, 0.004, 0.004, 0.002, 0, 0])
 
 
 class WindowFits(NamedTuple):
     """One row per window. Variances are per pixel, in grey levels squared."""
 
     coefficients: np.ndarray
-    """(n, 6): gain, a, b, c, d, e."""
+    """(n, 8): gain, then a to g."""
     residuals: np.ndarray
     """(n,): the variance of I that is left."""
     moments: np.ndarray
-    """(n, 7, 7): the covariance of the six terms and I."""
+    """(n, 9, 9): the covariance of the eight terms and I."""
 
 
 def fit_windows(template: np.ndarray, image: np.ndarray, origins: np.ndarray) -> WindowFits:
@@ -57,7 +57,8 @@ def _cell_sums(
             terms[1, k], terms[2, k] = half * (right - left), half * (down - up)
             terms[3, k], terms[4, k] = left + right - centre - centre, up + down - centre - centre
             terms[5, k] = (centre - middle) * (centre - middle) / middle
-            terms[6, k] = image[row, column] - middle
+            terms[6, k], terms[7, k] = x + i, y + j
+            terms[8, k] = image[row, column] - middle
     for a in range(TERMS + 2):
         for b in range(a + 1):
             total = np.float32(0)

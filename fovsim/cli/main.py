@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from fovsim.cli.match import match
 from fovsim.inputs.errors import InputError
 
 app = typer.Typer(
@@ -12,6 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(match)
 
 
 def main() -> None:

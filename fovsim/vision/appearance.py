@@ -27,11 +27,13 @@ MIN_SIDE = 48
 RIM = 4  # template pixels that the wall behind may blur into
 TEXTURED = 0.15  # of the contrast of the sample's strong windows
 SMOOTHING = 0.75  # px² of blur on both sides, against noise and resampling
-MAX_BLUR = 30.0  # px²
+SHARP_BLUR, LEGIBLE_BLUR, MAX_BLUR = 2.5, 10.0, 100.0  # px²
 STEPS = 6
 MIN_WINDOWS = 4
 # The share of a window's variance that may go unexplained. The loosest is a correlation of 0.8.
-STRICTEST, LOOSEST = 0.04, 0.36
+STRICTEST, LOOSEST = 0.03, 0.36
+# Likewise as a share of the strongest windows' variance: aliasing and JPEG spill into faint windows.
+FAINTEST = (0.001, 0.01)
 NOISE_MARGIN = 3.0
 GAIN_RANGE = 3.0
 
@@ -39,14 +41,14 @@ GAIN_RANGE = 3.0
 class Comparison(NamedTuple):
     homography: np.ndarray
     errors: np.ndarray
-    """(n,): each textured window's error over what is allowed; NaN out of view."""
+    """(n,): each textured window's error over what is allowed; NaN if out of view or illegible."""
     resemblance: float
     """The share of the textured windows in view that correlate at all well."""
 
 
 class Template:
     def __init__(self, sample: np.ndarray) -> None:
-        self._sample_shape = sample.shape
+        self.sample_shape = sample.shape
         scale = min(1, (TEMPLATE_PIXELS / sample.size) ** 0.5)
         small, self._to_sample = resize(sample, *(max(scale, MIN_SIDE / side) for side in sample.shape[::-1]))
         self._pixels = small.astype(np.float32)
@@ -66,12 +68,13 @@ class Template:
         warp = homography @ self._to_sample
         scales = np.linalg.norm(jacobian(warp, self._centres.mean(axis=0, keepdims=True))[0], axis=0)
         level = levels[int(np.clip(np.log2(scales.min() * 1.3), 0, len(levels) - 1))]
-        image, to_image = level.around(project(homography, corners(self._sample_shape)), 16)
+        image, to_image = level.around(project(homography, corners(self.sample_shape)), 16)
         warp = np.linalg.inv(to_image) @ warp
         scales /= to_image[0, 0]
         # Smooth before sampling, so that no pixel's evidence is skipped and nothing aliases.
         image = _blur(image.astype(np.float32), np.full(2, SMOOTHING * max(1, scales.min() ** 2)))
         blur = (SMOOTHING * max(1, scales.min() ** 2) + 1) / scales**2
+        blur = np.minimum(blur, MAX_BLUR)
         errors = np.full(len(self._origins), np.nan)
         for step in range(STEPS):
             seen = self._in_view(warp, image.shape)
@@ -85,10 +88,11 @@ class Template:
                 break
             nudge, extra_blur, shift = self._corrections(fits, seen, similar, unexplained)
             settled = shift < 0.25 and (np.abs(extra_blur) < 0.3 + 0.15 * np.abs(blur)).all()
-            if settled or not is_plausible(warp @ nudge @ np.linalg.inv(self._to_sample), self._sample_shape):
+            if settled or not is_plausible(warp @ nudge @ np.linalg.inv(self._to_sample), self.sample_shape):
                 break
             warp, blur = warp @ nudge, np.clip(blur + extra_blur, -MAX_BLUR, MAX_BLUR)
-        errors[seen] = _errors(fits, textured)
+        if blur.mean() < LEGIBLE_BLUR:  # or any small print would agree
+            errors[seen] = _errors(fits, textured, min(1, SHARP_BLUR / max(blur.mean(), 1e-3)))
         refined = to_image @ warp @ np.linalg.inv(self._to_sample)
         return Comparison(refined, errors[self._textured], similar.sum() / textured.sum())
 
@@ -126,7 +130,8 @@ class Template:
         return nudge, extra_blur, float(np.abs(motions.reshape(-1, 8) @ entries).max())
 
 
-def _errors(fits: WindowFits, textured: np.ndarray) -> np.ndarray:
+def _errors(fits: WindowFits, textured: np.ndarray, sharpness: float) -> np.ndarray:
+    """Unexplained variance over what noise and the usual misfit allow. Blur dims a difference, so it tightens."""
     gains, variances = fits.coefficients[:, 0], fits.moments[:, 0, 0]
     gain = max(_quantile(gains[textured], 0.5), 0.02)
     held = np.clip(gains, gain / GAIN_RANGE, gain * GAIN_RANGE)
@@ -134,8 +139,10 @@ def _errors(fits: WindowFits, textured: np.ndarray) -> np.ndarray:
     signal = held**2 * variances + 0.05
     noise = min(_quantile(fits.residuals, 0.25), LOOSEST * _quantile(signal[textured], 0.5)) + 0.3
     usual = _quantile(np.maximum(residuals - noise, 0)[textured] / signal[textured], 0.75)
-    floor = NOISE_MARGIN * noise + 0.005 * _quantile(signal[textured], 0.95)
-    return residuals / (floor + np.clip(5 * usual, STRICTEST, LOOSEST) * signal)
+    floor = NOISE_MARGIN * noise + np.clip(2 * usual, FAINTEST[0] * sharpness, FAINTEST[1]) * _quantile(
+        signal[textured], 0.95
+    )
+    return residuals / (floor + np.clip(5 * usual, STRICTEST * sharpness, LOOSEST) * signal)
 
 
 def _quantile(values: np.ndarray, share: float) -> float:

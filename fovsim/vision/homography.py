@@ -28,9 +28,19 @@ def design_matrix(points: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return design
 
 
+def translation(offset: np.ndarray) -> np.ndarray:
+    return np.array([[1, 0, offset[0]], [0, 1, offset[1]], [0, 0, 1.0]])
+
+
 def corners(shape: tuple[int, ...]) -> np.ndarray:
     """The outer corners of an image, clockwise from the top left."""
     return np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * [shape[1], shape[0]] - 0.5
+
+
+def inside(outline: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Which of (n, 2) points lie within a convex, clockwise outline."""
+    edges, offsets = np.roll(outline, -1, axis=0) - outline, points[:, None] - outline
+    return (edges[:, 0] * offsets[..., 1] >= edges[:, 1] * offsets[..., 0]).all(axis=1)
 
 
 def normaliser(shape: tuple[int, ...]) -> np.ndarray:

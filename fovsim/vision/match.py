@@ -21,7 +21,7 @@ class Match:
     identical: bool = False
     """Found, and every textured window of the sample that is in view agrees."""
     score: float = 0.0
-    """0 to 1: under 0.5 unless found, and over 0.75 only if identical."""
+    """0 to 1: under 0.5 unless found, and 0.75 or more only if identical."""
     sample_points: np.ndarray = field(default_factory=_no_points)
     """(inliers, 2), in the sample."""
     image_points: np.ndarray = field(default_factory=_no_points)

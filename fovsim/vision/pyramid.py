@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fovsim.vision.homography import project, resize
+from fovsim.vision.homography import project, resize, translation
 
 SMALLEST_SIDE = 20
 
@@ -22,9 +22,9 @@ class Level(NamedTuple):
         """The box around (n, 2) points of the original image; at least one pixel."""
         points = project(np.linalg.inv(self.to_image), points)
         last = np.array(self.pixels.shape[::-1]) - 1
-        x0, y0 = np.clip(points.min(axis=0) - margin, 0, last).astype(int)
+        x0, y0 = first = np.clip(points.min(axis=0) - margin, 0, last).astype(int)
         x1, y1 = np.clip(points.max(axis=0) + margin, 0, last).astype(int) + 1
-        return Level(self.pixels[y0:y1, x0:x1], self.to_image @ [[1, 0, x0], [0, 1, y0], [0, 0, 1]])
+        return Level(self.pixels[y0:y1, x0:x1], self.to_image @ translation(first))
 
     def pyramid(self) -> list["Level"]:
         """This level and its halvings."""

@@ -12,6 +12,7 @@ SAMPLE_PIXELS = 340_000  # as large as a sign gets in the telephoto
 MAX_ENLARGEMENT = 3.0
 # SIFT bears a stretch of about 1.4. These views carry that to about 3 along the sample's own axes.
 SQUEEZES = ((1, 1), (0.66, 1), (1, 0.66), (0.44, 1), (1, 0.44))
+QUICK_DIMENSIONS = 48  # of 128; the rest cost time and find no more
 CHUNK = 128  # rows of similarities that stay in the cache
 
 
@@ -47,15 +48,17 @@ def sample_views(sample: np.ndarray) -> tuple[Features, Features]:
 
 
 class Matcher:
-    """Exact nearest neighbours among the sample's features.
+    """Nearest neighbours among the sample's features, along their leading principal `dimensions`.
 
     With `merge_twins`, features at one place do not count as each other's rivals: several views
     of a sample hold the same feature several times, and it would always fail the ratio test.
     """
 
-    def __init__(self, sample: Features, merge_twins: bool) -> None:
+    def __init__(self, sample: Features, merge_twins: bool, dimensions: int = 128) -> None:
         self._points, self._inverse_axes = sample.points, np.linalg.inv(sample.axes)
-        self._descriptors = np.ascontiguousarray(sample.descriptors.T)
+        self._basis = np.linalg.eigh(sample.descriptors.T @ sample.descriptors)[1][:, -dimensions:].copy()
+        reduced = self._basis.T @ sample.descriptors.T
+        self._descriptors = reduced / np.linalg.norm(reduced, axis=0)
         reach = np.linalg.norm(sample.axes, axis=(1, 2)) * merge_twins
         self._places = np.array([*sample.points.T, reach**2], np.float32)
 
@@ -63,7 +66,7 @@ class Matcher:
         nearest, ratios = np.empty(len(image.points), np.int64), np.empty(len(image.points))
         for start in range(0, len(nearest), CHUNK):
             rows = slice(start, start + CHUNK)
-            cosines = image.descriptors[rows] @ self._descriptors
+            cosines = image.descriptors[rows] @ self._basis @ self._descriptors
             nearest[rows] = cosines.argmax(axis=1)
             best = cosines[np.arange(len(cosines)), nearest[rows]]
             _hide_twins(cosines, nearest[rows], self._places)

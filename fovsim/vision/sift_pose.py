@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from fovsim.vision.homography import is_plausible, normaliser
+from fovsim.vision.homography import is_plausible, translation
 from fovsim.vision.sift_matching import Pairs
 
 LOOSE_RATIO = 0.95  # repeated letters fail the ratio test, but may still confirm a pose
@@ -59,17 +59,22 @@ def supporters(homography: np.ndarray, pairs: Pairs) -> Pairs:
 
 def fit_pose(pairs: Pairs, sample_shape: tuple[int, ...], weights: np.ndarray | float = 1.0) -> np.ndarray:
     """Least squares on positions and, weakly, on the pairs' own maps, so that one pair is enough."""
-    to_unit, centre = normaliser(sample_shape), pairs.image_points.mean(axis=0)
-    sources, targets = pairs.sample_points * to_unit[0, 0] + to_unit[:2, 2], pairs.image_points - centre
+    # Centred on the points: about any other origin, a fit could shrink its errors by shrinking their depth.
+    origin, centre, unit = (
+        pairs.sample_points.mean(axis=0),
+        pairs.image_points.mean(axis=0),
+        max(sample_shape) / 2,
+    )
+    sources, targets = (pairs.sample_points - origin) / unit, pairs.image_points - centre
     trust = weights * TOLERANCE / (TOLERANCE + pairs.sizes / 4)
     rows = np.zeros((len(trust), 6, 9))
-    _equations(sources, targets, pairs.maps / to_unit[0, 0], pairs.sizes, rows)
+    _equations(sources, targets, pairs.maps * unit, pairs.sizes, rows)
     rows = (rows * trust[:, None, None]).reshape(-1, 9)
     normal = rows.T @ rows
     normal[6, 6] += FLATNESS**2
     normal[7, 7] += FLATNESS**2
     entries = np.append(np.linalg.solve(normal[:8, :8], normal[:8, 8]), 1)
-    return np.array([[1, 0, centre[0]], [0, 1, centre[1]], [0, 0, 1]]) @ entries.reshape(3, 3) @ to_unit
+    return translation(centre) @ (entries.reshape(3, 3) * [1, 1, unit]) @ translation(-origin) / unit
 
 
 def _grow(backers: Pairs, pairs: Pairs, sample_shape: tuple[int, ...]) -> Pose | None:

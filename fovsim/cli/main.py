@@ -5,6 +5,7 @@ import sys
 import typer
 
 from fovsim.cli.match import match
+from fovsim.cli.saliency import saliency
 from fovsim.inputs.errors import InputError
 
 app = typer.Typer(
@@ -14,6 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(match)
+app.command()(saliency)
 
 
 def main() -> None:

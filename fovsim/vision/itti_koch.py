@@ -85,9 +85,9 @@ class IttiKoch:
         pixels = as_rgb(image)
         feature_maps = self._feature_maps(pixels)
         if self.preset.free_viewing:
-            coarse = primitives.blur(
-                np.sqrt(self._weighted(feature_maps, FREE_VIEWING_WEIGHTS)), FREE_VIEWING_BLUR
-            )
+            # Averaging roots lets a cluster of modest responses count for more than one spike.
+            roots = np.sqrt(self._weighted(feature_maps, FREE_VIEWING_WEIGHTS))
+            coarse = saliency_map.blur(roots, FREE_VIEWING_BLUR) ** 2
         else:
             coarse = self._weighted(feature_maps, UNIT_WEIGHTS)
         return saliency_map.to_full_size(coarse, pixels.shape[:2], self.centre_prior)
@@ -177,8 +177,8 @@ def _compete(maps: np.ndarray) -> np.ndarray:
     """Three rounds of M ← max(0, M + 0.25·Gₑ∗M − 2.25·Gᵢ∗M − 0.02·max M)."""
     side = max(maps.shape[1:])
     for _ in range(3):
-        excited = maps + 0.25 * primitives.blur(maps, 0.02 * side)
-        inhibition = 2.25 * primitives.blur(maps, 0.25 * side) + 0.02 * maps.max(axis=(1, 2), keepdims=True)
+        excited = maps + 0.25 * saliency_map.blur(maps, 0.02 * side)
+        inhibition = 2.25 * saliency_map.blur(maps, 0.25 * side) + 0.02 * maps.max(axis=(1, 2), keepdims=True)
         maps = (excited - inhibition).clip(min=0)
     return maps
 

@@ -22,11 +22,6 @@ MIN_PEAK = np.float32(0.1)
 ZERO, ONE = np.float32(0), np.float32(1)
 
 
-def blur(maps: np.ndarray, sigma: float) -> np.ndarray:
-    """A Gaussian blur of `sigma` cells over the last two axes, renormalised at the borders."""
-    return filters.gaussian(maps.shape[-2], sigma) @ maps @ filters.gaussian(maps.shape[-1], sigma).T
-
-
 @inlined
 def _mirror(index: int, size: int) -> int:
     while not 0 <= index < size:

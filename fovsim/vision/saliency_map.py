@@ -10,8 +10,8 @@ from fovsim.vision import filters
 CELL = 16
 WORKING_CELLS = 40 * 30
 MAX_CELLS_PER_SIDE = 120
-PRIOR_SIGMA = 0.25  # of each side
-PRIOR_FLOOR = 0.1
+PRIOR_SIGMA = 0.3  # of each side
+PRIOR_FLOOR = 0.05  # so that a blank picture gives the prior itself
 
 
 def to_working_size(image: np.ndarray) -> np.ndarray:
@@ -33,8 +33,9 @@ def centre_prior(shape: tuple[int, ...]) -> np.ndarray:
     return np.outer(rows, columns).astype(np.float32)
 
 
-def blur(coarse: np.ndarray, sigma: float) -> np.ndarray:
-    return filters.gaussian(coarse.shape[0], sigma) @ coarse @ filters.gaussian(coarse.shape[1], sigma).T
+def blur(maps: np.ndarray, sigma: float) -> np.ndarray:
+    """A Gaussian blur of `sigma` cells over the last two axes, renormalised at the borders."""
+    return filters.gaussian(maps.shape[-2], sigma) @ maps @ filters.gaussian(maps.shape[-1], sigma).T
 
 
 def peak_to_one(coarse: np.ndarray) -> np.ndarray:

@@ -1,0 +1,33 @@
+"""Holds a frame rate by changing how many templates STC samples (Holzbach and Cheng, eq. 8)."""
+
+import math
+
+from fovsim.inputs.errors import InputError
+
+MIN_TEMPLATES, MAX_TEMPLATES = 16, 20_000
+MAX_STEP = 2.0  # one stalled frame must not throw the count away
+
+
+class RateControl:
+    """n ← n·√(measured rate / desired rate): exact for quadratic cost, convergent for any nᵏ with 0 < k < 4.
+
+    `reachable` is False while the rate calls for a count outside the limits.
+    """
+
+    def __init__(self, rate: float, templates: int) -> None:
+        if not 0 < rate < math.inf:
+            raise InputError(f"rate must be a positive number of frames per second, not {rate}.")
+        self.rate = rate
+        self.reachable = True
+        self._templates = float(templates)  # fractional, or small corrections would be rounded away
+
+    @property
+    def templates(self) -> int:
+        return round(self._templates)
+
+    def update(self, seconds: float) -> None:
+        """Take in how long the last frame took."""
+        step = 1 / math.sqrt(seconds * self.rate) if seconds > 0 else MAX_STEP
+        wanted = self._templates * min(max(step, 1 / MAX_STEP), MAX_STEP)
+        self._templates = min(max(wanted, MIN_TEMPLATES), MAX_TEMPLATES)
+        self.reachable = self._templates == wanted

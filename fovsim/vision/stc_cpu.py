@@ -1,0 +1,134 @@
+"""The array primitives of sampled template collation, for the CPU."""
+
+import cv2
+import numpy as np
+from numba import njit
+
+kernel = njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
+
+ENTROPY_BINS = 32
+BYTES_TO_LAB = np.array([[100 / 255, 0, 0, 0], [0, 1, 0, -128], [0, 0, 1, -128]])
+TILE = 64  # templates that stay in the first-level cache while all the others pass by
+CHUNK = 16  # samples summed in registers
+ZERO, ONE, HALF = np.float32(0), np.float32(1), np.float32(0.5)
+
+
+def to_lab(image: np.ndarray, halvings: int) -> np.ndarray:
+    """Float32 CIE Lab under D65 with L in 0–100, shape (h, w, 3), from uint8 RGB halved so many times."""
+    for _ in range(halvings):
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    # The 8-bit conversion is several times faster than the float one, and gives grey exactly no colour.
+    return cv2.transform(cv2.cvtColor(image, cv2.COLOR_RGB2Lab).astype(np.float32), BYTES_TO_LAB)
+
+
+def cut_templates(lab: np.ndarray, corners: np.ndarray, side: int, samples: int) -> np.ndarray:
+    """Squares of `side` pixels at top-left `corners` (n, 2), as samples² block means. Shape (n, 3, samples²)."""
+    block = side // samples
+    means = cv2.blur(lab, (block, block), anchor=(0, 0)) if block > 1 else lab
+    return _gather(means, corners, block, samples)
+
+
+@kernel
+def _gather(lab: np.ndarray, corners: np.ndarray, step: int, samples: int) -> np.ndarray:
+    templates = np.empty((len(corners), 3, samples * samples), np.float32)
+    for index in range(len(corners)):
+        left, top = corners[index, 0], corners[index, 1]
+        for row in range(samples):
+            for column in range(samples):
+                y, x = np.uintp(top + row * step), np.uintp(left + column * step)
+                for channel in range(3):
+                    templates[index, channel, np.uintp(row * samples + column)] = lab[y, x, channel]
+    return templates
+
+
+def entropies(lab: np.ndarray, corners: np.ndarray, side: int) -> np.ndarray:
+    """Eq. 6: the entropy of lightness in each square, in bits. Shape (n,)."""
+    bins = cv2.convertScaleAbs(cv2.extractChannel(lab, 0), alpha=2.55) // (256 // ENTROPY_BINS)
+    shares = np.arange(side * side + 1, dtype=np.float32) / side**2
+    return _sum_over_histograms(bins, corners, side, -shares * np.log2(np.maximum(shares, shares[1])))
+
+
+@kernel
+def _sum_over_histograms(bins: np.ndarray, corners: np.ndarray, side: int, terms: np.ndarray) -> np.ndarray:
+    counts = np.zeros((len(corners), ENTROPY_BINS), np.uint16)
+    # Templates are the inner loop: neighbouring pixels share a bin, and would wait on each other's count.
+    for row in range(side):
+        for column in range(side):
+            for index in range(len(corners)):
+                counts[
+                    index, bins[np.uintp(corners[index, 1] + row), np.uintp(corners[index, 0] + column)]
+                ] += 1
+    sums = np.zeros(len(corners), np.float32)
+    for index in range(len(corners)):
+        total = ZERO
+        for level in range(ENTROPY_BINS):
+            total += terms[counts[index, level]]
+        sums[index] = total
+    return sums
+
+
+def collate(
+    templates: np.ndarray, positions: np.ndarray, gains: np.ndarray, offset: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Eq. 7 over all pairs. Returns Σⱼ sᵢⱼ and Σⱼ wᵢⱼ (with wᵢᵢ = 1), each of shape (n,).
+
+        sᵢⱼ = [(l + offset)(a + b + offset) − offset²]·wᵢⱼ·gainᵢ·gainⱼ
+
+    l, a and b are the Euclidean distances between `templates` (n, 3, a multiple of 16 samples) in each
+    channel. w is 1 − d, or 0 beyond d = 0.5, for `positions` (n, 2) in units of the image's diagonal.
+    """
+    count = len(templates)
+    padded = -(-count // TILE) * TILE
+    rows = np.zeros((padded, templates[0].size), np.float32)
+    rows[:count] = templates.reshape(count, -1)
+    places = np.zeros((3, padded), np.float32)
+    places[:2, count:] = 10  # out of every real template's reach
+    places[:2, :count], places[2, :count] = positions.T, gains
+    tiles = np.ascontiguousarray(rows.reshape(-1, TILE, rows.shape[1]).transpose(0, 2, 1))
+    sums = _sum_over_pairs(rows, tiles.reshape(len(tiles), -1), places, np.float32(offset))
+    return sums[0, :count], sums[1, :count]
+
+
+@kernel
+def _sum_over_pairs(rows: np.ndarray, tiles: np.ndarray, places: np.ndarray, offset: float) -> np.ndarray:
+    count, values = rows.shape
+    sums = np.zeros((2, count), np.float32)
+    squares = np.zeros(3 * TILE, np.float32)
+    for tile in range(len(tiles)):
+        start = tile * TILE
+        xs, ys, gains = places[0, start:], places[1, start:], places[2, start:]
+        tile_sums = np.zeros(2 * TILE, np.float32)
+        for i in range(start + TILE):
+            for first in range(0, values, CHUNK):
+                channel = first // (values // 3)
+                _add_squares(rows[i, first:], tiles[tile, first * TILE :], squares[channel * TILE :])
+            x, y, gain = places[0, i], places[1, i], places[2, i]
+            score = reach = ZERO
+            for j in range(TILE):
+                apart = np.sqrt((xs[j] - x) ** 2 + (ys[j] - y) ** 2)
+                weight = ONE - apart if apart <= HALF else ZERO
+                lightness, colour = (
+                    np.sqrt(squares[j]),
+                    np.sqrt(squares[TILE + j]) + np.sqrt(squares[2 * TILE + j]),
+                )
+                s = (lightness * colour + offset * (lightness + colour)) * weight * gain * gains[j]
+                squares[j] = squares[TILE + j] = squares[2 * TILE + j] = ZERO
+                tile_sums[j] += s
+                tile_sums[TILE + j] += weight
+                score += s
+                reach += weight
+            sums[0, i] += score
+            sums[1, i] += reach
+        # Within the tile each pair came up in both orders, so these replace what its rows just added.
+        for j in range(TILE):
+            sums[0, start + j], sums[1, start + j] = tile_sums[j], tile_sums[TILE + j]
+    return sums
+
+
+@njit(fastmath=True, forceinline=True)
+def _add_squares(row: np.ndarray, tile: np.ndarray, squares: np.ndarray) -> None:
+    for j in range(TILE):
+        total = squares[j]
+        for k in range(CHUNK):
+            total += (tile[k * TILE + j] - row[k]) ** 2
+        squares[j] = total

@@ -1,0 +1,126 @@
+"""A camera on the pan-tilt platform: its lens, its mounting, and projection both ways.
+
+World and platform frames have x forward, y left and z up; the optical frame has x right, y down and
+z forward. Pixel (0, 0) is the centre of the top-left pixel.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Vector = tuple[float, float, float]
+_OPTICAL_AXES = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
+
+
+class Pose(NamedTuple):
+    """Radians. Positive pan and yaw turn left; positive tilt looks up."""
+
+    pan: float = 0.0
+    tilt: float = 0.0
+    yaw: float = 0.0
+
+
+def gaze_rotation(azimuth: float, elevation: float, roll: float = 0.0) -> np.ndarray:
+    """Turns left by `azimuth`, then up by `elevation`, then about the new x axis by `roll`."""
+    ca, sa, ce, se = math.cos(azimuth), math.sin(azimuth), math.cos(elevation), math.sin(elevation)
+    rotation = np.array([[ca * ce, -sa, -ca * se], [sa * ce, ca, -sa * se], [se, 0.0, ce]])
+    if roll:
+        cr, sr = math.cos(roll), math.sin(roll)
+        return rotation @ np.array([[1.0, 0, 0], [0, cr, -sr], [0, sr, cr]])
+    return rotation
+
+
+def bearing(direction: np.ndarray) -> tuple[float, float]:
+    """Azimuth and elevation of a vector."""
+    x, y, z = direction
+    return math.atan2(y, x), math.atan2(z, math.hypot(x, y))
+
+
+def wrap_angle(angle: float) -> float:
+    return math.remainder(angle, math.tau)
+
+
+@dataclass(frozen=True)
+class Camera:
+    """A pinhole with OpenCV's distortion (k1, k2, p1, p2, k3), mounted relative to the pivot."""
+
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    distortion: tuple[float, ...] = (0.0,) * 5
+    position: Vector = (0.0, 0.0, 0.0)
+    rotation: Vector = (0.0, 0.0, 0.0)
+    """Azimuth, elevation and roll on the platform."""
+    pivot_height: float = 0.0
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    @property
+    def fov(self) -> tuple[float, float]:
+        """Horizontal and vertical angle of the pinhole, without distortion."""
+        return 2 * math.atan(self.width / 2 / self.fx), 2 * math.atan(self.height / 2 / self.fy)
+
+    @property
+    def matrix(self) -> np.ndarray:
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1.0]])
+
+    @cached_property
+    def _mounting(self) -> np.ndarray:
+        return gaze_rotation(*self.rotation) @ _OPTICAL_AXES
+
+    def resized(self, width: int, height: int) -> "Camera":
+        """The same field of view on another pixel grid."""
+        sx, sy = width / self.width, height / self.height
+        cx, cy = (self.cx + 0.5) * sx - 0.5, (self.cy + 0.5) * sy - 0.5
+        return replace(self, width=width, height=height, fx=self.fx * sx, fy=self.fy * sy, cx=cx, cy=cy)
+
+    def placement(self, pose: Pose) -> tuple[np.ndarray, np.ndarray]:
+        """The optical frame's axes (as columns) and origin, in the world."""
+        platform = gaze_rotation(pose.yaw + pose.pan, pose.tilt)
+        origin = platform @ self.position
+        origin[2] += self.pivot_height
+        return platform @ self._mounting, origin
+
+    def project(self, points: ArrayLike, pose: Pose) -> np.ndarray:
+        """World points (..., 3) to pixels (..., 2); NaN behind the camera."""
+        axes, origin = self.placement(pose)
+        local = (np.asarray(points) - origin) @ axes
+        plane = local[..., :2] / np.where(local[..., 2:] > 0, local[..., 2:], np.nan)
+        return self._distort(plane)[0] * (self.fx, self.fy) + (self.cx, self.cy)
+
+    def undistort(self, pixels: ArrayLike) -> np.ndarray:
+        """Pixels (..., 2) to the plane z = 1 of the optical frame."""
+        seen = (np.asarray(pixels, float) - (self.cx, self.cy)) / (self.fx, self.fy)
+        plane = seen
+        for _ in range(20 if any(self.distortion) else 0):
+            distorted, slope = self._distort(plane)
+            if np.abs(seen - distorted).max(initial=0) < 1e-9:
+                break
+            plane = plane + (seen - distorted) / slope
+        return plane
+
+    def back_project(self, pixels: ArrayLike, distance: ArrayLike, pose: Pose) -> np.ndarray:
+        """The world points seen at `pixels`, `distance` metres from the camera."""
+        plane = self.undistort(pixels)
+        rays = np.concatenate([plane, np.ones_like(plane[..., :1])], axis=-1)
+        rays *= np.asarray(distance)[..., None] / np.linalg.norm(rays, axis=-1, keepdims=True)
+        axes, origin = self.placement(pose)
+        return rays @ axes.T + origin
+
+    def _distort(self, plane: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The distorted points, and the radial derivative for Newton's method."""
+        k1, k2, p1, p2, k3 = self.distortion
+        x, y = plane[..., :1], plane[..., 1:]
+        r2 = x * x + y * y
+        radial = 1 + r2 * (k1 + r2 * (k2 + r2 * k3))
+        distorted = plane * (radial + 2 * (p1 * y + p2 * x)) + r2 * (p2, p1)
+        return distorted, 1 + r2 * (3 * k1 + r2 * (5 * k2 + r2 * 7 * k3))

@@ -1,0 +1,61 @@
+"""What every head offers."""
+
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+
+from fovsim.head.camera import Camera, Pose
+from fovsim.head.rig import Rig
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One exposure: uint8 RGB pixels that it owns, and the time and measured pose at mid-exposure."""
+
+    image: np.ndarray
+    time: float
+    pan: float
+    tilt: float
+    yaw: float
+    camera: Camera
+
+    @property
+    def pose(self) -> Pose:
+        return Pose(self.pan, self.tilt, self.yaw)
+
+
+class Head(Protocol):
+    """Three cameras on a pan-tilt unit, on an optional turning base. Failures raise `HeadError`."""
+
+    rig: Rig
+
+    def move_to(self, pan: float, tilt: float, wait: bool = True) -> None:
+        """Returns once settled, unless `wait` is false. A pose past the limits is refused."""
+
+    def turn_to(self, yaw: float) -> None:
+        """Turns the base the shorter way round, and returns once settled."""
+
+    def pose(self) -> Pose:
+        """The measured pose, now."""
+
+    def grab(self, camera: str, resolution: tuple[int, int] | None = None) -> Frame:
+        """A frame from "left", "right" or "tele" whose exposure began after this call."""
+
+    def grab_stereo(self, resolution: tuple[int, int] | None = None) -> tuple[Frame, Frame]:
+        """The left and right frames of one exposure."""
+
+    def now(self) -> float:
+        """Seconds on the head's clock."""
+
+    def wait(self, seconds: float) -> None: ...
+
+    def halt(self) -> None: ...
+
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

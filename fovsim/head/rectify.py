@@ -1,0 +1,51 @@
+"""Resamples a stereo pair so that a point lies on the same row in both images."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from fovsim.head.camera import Camera, Pose, bearing, gaze_rotation
+
+
+class Rectifier:
+    """`camera` is the ideal left camera of the rectified pair; depth = `camera.fx` · `baseline` / disparity."""
+
+    def __init__(self, left: Camera, right: Camera) -> None:
+        leftwards = np.subtract(left.position, right.position)
+        self.baseline = float(np.linalg.norm(leftwards))
+        leftwards /= self.baseline
+        forwards = gaze_rotation(*left.rotation)[:, 0]
+        azimuth, elevation = bearing(forwards - leftwards * (forwards @ leftwards))
+        _, across, up = leftwards @ gaze_rotation(azimuth, elevation)
+        rotation = (azimuth, elevation, float(np.arctan2(up, across)))
+
+        # Wide enough to keep all of the left image, which barrel distortion has squeezed.
+        extent = left.undistort([[0, left.cy], [left.width - 1, left.cy], [left.cx, 0]])
+        width = 2 * round(np.abs(extent[:, 0]).max() * left.fx)
+        height = 2 * round(np.abs(extent[:, 1]).max() * left.fx)
+        lens = Camera(width, height, left.fx, left.fx, (width - 1) / 2, (height - 1) / 2)
+        self.camera = replace(lens, position=left.position, rotation=rotation, pivot_height=left.pivot_height)
+        self._maps = [self._map_from(camera) for camera in (left, right)]
+
+    def _map_from(self, source: Camera) -> tuple[np.ndarray, np.ndarray]:
+        turn = self.camera.placement(Pose())[0].T @ source.placement(Pose())[0]
+        return cv2.initUndistortRectifyMap(
+            source.matrix,
+            np.array(source.distortion),
+            turn,
+            self.camera.matrix,
+            self.camera.size,
+            cv2.CV_16SC2,
+        )
+
+    def rectify(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        first, second = (
+            cv2.remap(image, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            for image, maps in zip((left, right), self._maps, strict=True)
+        )
+        return first, second
+
+
+rectifier_for = lru_cache(maxsize=4)(Rectifier)

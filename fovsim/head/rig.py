@@ -1,0 +1,141 @@
+"""What the stack believes about a head: cameras, limits and declared times."""
+
+import math
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from fovsim.head.axis import Axis, TiltAxis
+from fovsim.head.camera import Camera, Pose, Vector, bearing, wrap_angle
+from fovsim.head.errors import HeadError
+from fovsim.inputs.errors import InputError, unknown_name
+from fovsim.inputs.yaml_files import Settings, merge
+
+CAMERA_NAMES = ("left", "right", "tele")
+MAX_IMAGE_SIDE = 4096
+Side = Annotated[int, Field(ge=32, le=MAX_IMAGE_SIDE)]
+Seconds = Annotated[float, Field(ge=0, le=3600)]
+
+
+def check_resolution(resolution: Any) -> tuple[int, int]:
+    if np.shape(resolution) != (2,) or not all(side in range(4, MAX_IMAGE_SIDE + 1) for side in resolution):
+        raise InputError(f"A resolution is (width, height), each 4 to {MAX_IMAGE_SIDE}, not {resolution}.")
+    return int(resolution[0]), int(resolution[1])
+
+
+class CameraSpec(Settings):
+    resolution: tuple[Side, Side] = (640, 480)
+    fov_deg: float = Field(ge=0.5, le=140)
+    """Across the image, for the pinhole before distortion."""
+    distortion: tuple[float, float, float, float, float] = (0, 0, 0, 0, 0)
+    position: Vector
+    """Metres forward, left and up from the pivot."""
+    rotation_deg: Vector = (0, 0, 0)
+    """Left, up and roll."""
+    aperture: float = Field(0, ge=0, le=0.1)
+    """Diameter of the entrance pupil in metres; 0 keeps everything sharp."""
+    focus: float = Field(3, ge=0.1)
+
+    def camera(self, pivot_height: float = 0) -> Camera:
+        width, height = self.resolution
+        focal = width / 2 / math.tan(math.radians(self.fov_deg) / 2)
+        left, up, roll = map(math.radians, self.rotation_deg)
+        centre = (width - 1) / 2, (height - 1) / 2
+        mounting = self.position, (left, up, roll), pivot_height
+        return Camera(width, height, focal, focal, *centre, self.distortion, *mounting)
+
+    @model_validator(mode="after")
+    def _check_distortion_inverts(self) -> Self:
+        camera = self.camera()
+        corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * self.resolution
+        with np.errstate(all="ignore"):
+            error = camera.project(camera.back_project(corners, 1, Pose()), Pose()) - corners
+            stretch = camera.undistort(corners) * camera.fx / (corners - (camera.cx, camera.cy))
+        if not (np.abs(error).max() < 0.1 and stretch.min() > 0.5 and stretch.max() < 2):
+            raise ValueError("the distortion folds the image's corners over. Use a weaker k1, or add k2")
+        return self
+
+
+_WIDE = {"fov_deg": 85, "distortion": (-0.05, 0.01, 0, 0, 0)}
+_DEFAULT_CAMERAS = {
+    "left": {**_WIDE, "position": (0, 0.06, 0)},
+    "right": {**_WIDE, "position": (0, -0.06, 0)},
+    "tele": {"fov_deg": 5, "position": (0, 0.06, 0.04), "aperture": 0.002},
+}
+
+
+class Base(Settings):
+    speed_deg: float = Field(18, ge=0.1)
+    """The paper's robot takes 5 s for a quarter turn."""
+
+
+class ComputeTimes(Settings):
+    """Seconds that each stage takes on the robot. The paper's GPU gives the first two."""
+
+    saliency: Seconds = 0.011
+    verification: Seconds = 0.030
+    stereo: Seconds = 0.005
+    recognition: Seconds = 0.016
+
+
+class Rig(Settings):
+    left: CameraSpec
+    right: CameraSpec
+    tele: CameraSpec
+    frame_rate: float = Field(30, ge=0.1, le=1000)
+    height: float = Field(1.3, ge=0.1, le=10)
+    """Of the pivot, where the pan and tilt axes meet, above the floor."""
+    pan: Axis = Axis()
+    tilt: TiltAxis = TiltAxis()
+    base: Base | None = Base()
+    settle_seconds: Seconds = 0.3
+    compute_seconds: ComputeTimes = ComputeTimes()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete_cameras(cls, values: Any) -> Any:
+        return merge(_DEFAULT_CAMERAS, values) if isinstance(values, dict) else values
+
+    @model_validator(mode="after")
+    def _check_baseline(self) -> Self:
+        if self.left.position[1] - self.right.position[1] < 0.005:
+            raise ValueError("left.position must be at least 5 mm to the left (+y) of right.position")
+        return self
+
+    @cached_property
+    def cameras(self) -> dict[str, Camera]:
+        return {name: getattr(self, name).camera(self.height) for name in CAMERA_NAMES}
+
+    def camera(self, name: str) -> Camera:
+        if name not in CAMERA_NAMES:
+            raise unknown_name("camera", name, CAMERA_NAMES)
+        return self.cameras[name]
+
+    @property
+    def pivot(self) -> np.ndarray:
+        return np.array([0, 0, self.height])
+
+    def check_reach(self, pan: float, tilt: float) -> tuple[float, float]:
+        """The nearest whole steps. Angles past the limits are refused, not clamped."""
+        for name, axis, angle in (("pan", self.pan, pan), ("tilt", self.tilt, tilt)):
+            if not math.isfinite(angle) or axis.clamp(axis.quantise(angle)) != axis.quantise(angle):
+                limits = "{:.3f} to {:.3f}".format(*axis.limits)
+                raise HeadError(f"Cannot {name} to {angle:.4g}: the limits are {limits} radians.")
+        return self.pan.quantise(pan), self.tilt.quantise(tilt)
+
+    def travel_time(self, start: Pose, end: Pose) -> float:
+        """Seconds until pan and tilt have both arrived, before settling."""
+        return max(self.pan.travel_time(end.pan - start.pan), self.tilt.travel_time(end.tilt - start.tilt))
+
+    def aim(self, point: np.ndarray, yaw: float = 0.0, camera: str = "tele") -> Pose:
+        """The pose, within the limits, that puts a world point on that camera's own optical axis."""
+        azimuth, tilt = bearing(point - self.pivot)
+        pan = wrap_angle(azimuth - yaw)
+        for _ in range(5):  # each round shrinks the parallax error by about offset / distance
+            axes, origin = self.camera(camera).placement(Pose(pan, tilt, yaw))
+            wanted, actual = bearing(point - origin), bearing(axes[:, 2])
+            pan += wrap_angle(wanted[0] - actual[0])
+            tilt += wanted[1] - actual[1]
+        return Pose(self.pan.clamp(pan), self.tilt.clamp(tilt), yaw)

@@ -1,0 +1,37 @@
+"""The shipped furniture and objects."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+import yaml
+
+from fovsim.sim.locations import ASSETS
+from fovsim.sim.models import Model
+from fovsim.sim.urdf import load_model
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`assets/README.md` gives the conventions."""
+
+    name: str
+    kind: str
+    size: list[float]
+    elevation: float = 0.0
+    glows: bool = False
+    surfaces: tuple[dict[str, Any], ...] = ()
+
+    @cached_property
+    def model(self) -> Model:
+        return load_model(ASSETS / "models" / self.name / "model.urdf")
+
+
+@cache
+def _catalogue() -> list[Entry]:
+    entries = yaml.safe_load((ASSETS / "models" / "catalogue.yaml").read_bytes())
+    return [Entry(name, **fields) for name, fields in sorted(entries.items())]
+
+
+def entries_of(*kinds: str) -> list[Entry]:
+    return [entry for entry in _catalogue() if entry.kind in kinds]

@@ -1,0 +1,109 @@
+"""The simulated `Head`. Its clock counts what each action would take on a robot, never wall time."""
+
+import hashlib
+import math
+from functools import lru_cache
+
+from fovsim.head import Camera, Frame, Head, HeadError, Pose
+from fovsim.head.axis import Axis
+from fovsim.head.camera import wrap_angle
+from fovsim.head.rig import check_resolution
+from fovsim.sim.motor import Motor
+from fovsim.sim.renderer import Renderer
+from fovsim.sim.scenario import Scenario
+from fovsim.sim.sensor import expose
+
+_resized = lru_cache(maxsize=32)(Camera.resized)
+
+
+class SimHead(Head):
+    def __init__(self, scenario: Scenario, renderer: Renderer, seed: int) -> None:
+        self.rig = rig = scenario.rig
+        self._sensor, self._renderer, self._seed = scenario.sensor, renderer, seed
+        turning = rig.base.speed_deg if rig.base else 1.0
+        base_axis = Axis(step_deg=1e-6, base_speed_deg=turning, speed_deg=turning)
+        self._motors = [Motor(axis, rig.settle_seconds) for axis in (rig.pan, rig.tilt, base_axis)]
+        self._time = 0.0
+        self._closed = False
+
+    def move_to(self, pan: float, tilt: float, wait: bool = True) -> None:
+        self._check_open()
+        for motor, angle in zip(self._motors, self.rig.check_reach(pan, tilt), strict=False):
+            motor.move(angle, self._time)
+        if wait:
+            self._wait_until_settled()
+
+    def turn_to(self, yaw: float) -> None:
+        self._check_open()
+        if not math.isfinite(yaw) or (yaw and self.rig.base is None):
+            raise HeadError(f"Cannot turn to {yaw}: that needs a finite angle and a rig with a base.")
+        base = self._motors[2]
+        base.move(float(yaw), self._time, wrap_angle(yaw - base.position(self._time)))
+        self._wait_until_settled()
+
+    def pose(self) -> Pose:
+        return self._measured_pose(self._time)
+
+    def grab(self, camera: str, resolution: tuple[int, int] | None = None) -> Frame:
+        return self._expose((camera,), resolution)[0]
+
+    def grab_stereo(self, resolution: tuple[int, int] | None = None) -> tuple[Frame, Frame]:
+        left, right = self._expose(("left", "right"), resolution)
+        return left, right
+
+    def now(self) -> float:
+        return self._time
+
+    def wait(self, seconds: float) -> None:
+        self._check_open()
+        if not 0 <= seconds < math.inf:
+            raise HeadError(f"Cannot wait for {seconds} seconds.")
+        self._advance_to(self._time + seconds)
+
+    def halt(self) -> None:
+        for motor in self._motors:
+            motor.move(motor.position(self._time), self._time)
+
+    def close(self) -> None:
+        self._closed = True
+        self._renderer.world.close()
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise HeadError("This head is closed. Open another.")
+
+    def _wait_until_settled(self) -> None:
+        self._advance_to(max(self._time, *(motor.settled_at for motor in self._motors)))
+
+    def _advance_to(self, time: float) -> None:
+        world = self._renderer.world
+        elapsed, self._time = time - self._time, time
+        world.advance(elapsed)
+        if world.shared:
+            world.pose_robot(self._true_pose(time))
+
+    def _measured_pose(self, time: float) -> Pose:
+        return Pose(*[motor.position(time) for motor in self._motors])
+
+    def _true_pose(self, time: float) -> Pose:
+        return Pose(*[motor.true_position(time) for motor in self._motors])
+
+    def _expose(self, names: tuple[str, ...], resolution: tuple[int, int] | None) -> list[Frame]:
+        """Waits for the free-running cameras' next exposure, and for its read-out."""
+        self._check_open()
+        cameras = [self.rig.camera(name) for name in names]
+        if resolution is not None:
+            cameras = [_resized(camera, *check_resolution(resolution)) for camera in cameras]
+        number = math.ceil(self._time * self.rig.frame_rate - 1e-6)
+        start, shutter = number / self.rig.frame_rate, self._sensor.shutter_seconds
+        middle = start + shutter / 2
+        self._advance_to(middle)
+        poses = self._true_pose(start), self._true_pose(middle), self._true_pose(start + shutter)
+        frames = []
+        for name, camera in zip(names, cameras, strict=True):
+            digest = hashlib.blake2b(f"{self._seed} {name} {number}".encode(), digest_size=8).digest()
+            spec = getattr(self.rig, name)
+            image = expose(self._renderer, self._sensor, spec, camera, poses, int.from_bytes(digest))
+            frames.append(Frame(image, middle, *self._measured_pose(middle), camera))
+        self._advance_to((number + 1) / self.rig.frame_rate)
+        return frames

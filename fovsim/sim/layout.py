@@ -1,0 +1,95 @@
+"""Draws a room from a scenario and a seed."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from fovsim.inputs.errors import InputError
+from fovsim.sim.chance import deal
+from fovsim.sim.free_space import FreeSpace
+from fovsim.sim.furnishing import furnish, scatter_clutter
+from fovsim.sim.lighting import Lighting
+from fovsim.sim.models import panel
+from fovsim.sim.plan import Item, RoomPlan
+from fovsim.sim.posters import hang_distractors, hang_signs
+from fovsim.sim.scenario import Scenario
+from fovsim.sim.stands import stand_under
+from fovsim.sim.textures import load_texture
+from fovsim.sim.urdf import load_model
+
+_SEAM = 0.02  # the shell's panels overlap by this much, so that no corner shows a crack
+
+
+def lay_out(scenario: Scenario, seed: int) -> RoomPlan:
+    """What must be seen is placed first, and the rest keeps out of its way."""
+    # Separate streams: changing one part of a scenario then disturbs the others as little as it can.
+    shell, signs, furniture, clutter, posters, light = np.random.default_rng(seed).spawn(6)
+    space = FreeSpace(scenario.room.size, scenario.rig.height)
+    items = [*_shell(scenario, space, shell), *_user_objects(scenario, space)]
+    items += hang_signs(scenario, space, signs)
+    pieces = furnish(scenario, space, furniture)
+    items += [item for _, item in pieces]
+    items += scatter_clutter(scenario, space, clutter, pieces, ("clutter", "object"))
+    items += hang_distractors(scenario, space, posters)
+    return RoomPlan(scenario.room.size, _lighting(scenario, items, light), items)
+
+
+def _shell(scenario: Scenario, space: FreeSpace, rng: np.random.Generator) -> Iterator[Item]:
+    room = scenario.room
+    depth, width, height = room.size
+
+    def surface(
+        label: str, image: Path, size: tuple[float, float], *pose: tuple[float, float, float]
+    ) -> Item:
+        model = panel(load_texture(image, tiled=True), size[0] + _SEAM, size[1] + _SEAM, tile=1.0)
+        return Item("shell", label, model, pose[0], pose[1])
+
+    for wall, image in zip(space.walls, deal(rng, room.walls, 4), strict=True):
+        yield surface(
+            "wall", image, (2 * wall.half_width, height), wall.point(0, height / 2), (0, 0, wall.facing)
+        )
+    yield surface("floor", next(deal(rng, room.floor, 1)), (width, depth), (0, 0, 0), (0, -math.pi / 2, 0))
+    yield surface(
+        "ceiling", next(deal(rng, room.ceiling, 1)), (width, depth), (0, 0, height), (0, math.pi / 2, 0)
+    )
+
+
+def _user_objects(scenario: Scenario, space: FreeSpace) -> Iterator[Item]:
+    for index, spec in enumerate(scenario.objects):
+        path = spec.urdf or spec.mesh
+        assert path is not None
+        roll, pitch, yaw = map(math.radians, spec.rotation_deg)
+        label = spec.label or (path.parent.name if path.stem == "model" else path.stem)
+        model = load_model(path, spec.scale)
+        item = Item("user", label, model, spec.position, (roll, pitch, yaw), movable=spec.support != "fixed")
+        low, high = item.box
+        if (high - low > scenario.room.size).any():
+            raise InputError(
+                f"{scenario.name}: objects.{index}: {path.name} is {(high - low).max():.3g} m across, larger "
+                "than the room. If it is in millimetres, add 'scale: 0.001'."
+            )
+        if item.movable and low[2] < 0:  # sunk into the floor, it would be shot out
+            item = replace(item, position=(*item.position[:2], item.position[2] - low[2]))
+        corners = item.corners
+        corners[corners[:, 2].argmin(), 2] = 0  # it may fall, or have a stand
+        space.take(corners, insist=True)
+        yield item
+        if spec.support == "stand" and low[2] > 0.05:
+            stand = stand_under(item)
+            space.take(stand.corners, insist=True)
+            yield stand
+
+
+def _lighting(scenario: Scenario, items: list[Item], rng: np.random.Generator) -> Lighting:
+    spec = scenario.light
+    positions = [item.box.mean(0) for item in items if item.glows] or [
+        np.array([0, 0, scenario.room.size[2]])
+    ]
+    powers = rng.uniform(0.4, 1.0, len(positions))
+    warmth = rng.uniform(-spec.tint, spec.tint)
+    sources = np.column_stack([positions, powers / powers.sum()])
+    tint = (1 + warmth, 1.0, 1 - warmth)
+    return Lighting(sources, rng.uniform(*spec.brightness), rng.uniform(*spec.unevenness), tint)

@@ -1,0 +1,176 @@
+"""Sixteen-wide SIMD values for Numba kernels.
+
+LLVM vectorises neither short spans nor paired texel loads by itself, so the pixel loops spell their vectors
+out. LLVM lowers these portable vector types to whatever the processor has. Arithmetic takes two `Lanes`, or
+`Lanes` and then a scalar, which is converted to the lanes' type. Nothing here checks bounds.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+WIDTH = 16
+_I32 = ir.IntType(32)
+_MASK = ir.VectorType(ir.IntType(1), WIDTH)
+
+
+class Lanes(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        self.is_float = isinstance(dtype, types.Float)
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), WIDTH))
+
+
+def _spread(context: Any, builder: Any, value: Any, source: Any, lanes: Lanes) -> Any:
+    if source == lanes:
+        return value
+    blank = ir.Constant(context.get_value_type(lanes), None)
+    first = builder.insert_element(blank, context.cast(builder, value, source, lanes.dtype), _I32(0))
+    return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(_I32, WIDTH), None))
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def _binary(emit: Callable[..., Any], result: Lanes | None = None) -> Any:
+    @intrinsic
+    def operation(_: Any, left: Any, right: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return emit(builder, left.is_float, values[0], _spread(context, builder, values[1], right, left))
+
+        return (result or left)(left, right), generate
+
+    return operation
+
+
+def _define(python_operator: Any, emit: Callable[..., Any], result: Lanes | None = None) -> None:
+    operation = _binary(emit, result)
+    overload(python_operator)(lambda a, b: (lambda a, b: operation(a, b)) if isinstance(a, Lanes) else None)
+
+
+def _instruction(for_floats: str, for_integers: str) -> Callable[..., Any]:
+    return lambda builder, is_float, a, b: getattr(builder, for_floats if is_float else for_integers)(a, b)
+
+
+def _comparison(symbol: str) -> Callable[..., Any]:
+    return lambda builder, is_float, a, b: (builder.fcmp_ordered if is_float else builder.icmp_signed)(
+        symbol, a, b
+    )
+
+
+def _chooser(symbol: str) -> Callable[..., Any]:
+    return lambda builder, is_float, a, b: builder.select(_comparison(symbol)(builder, is_float, a, b), a, b)
+
+
+_define(operator.add, _instruction("fadd", "add"))
+_define(operator.sub, _instruction("fsub", "sub"))
+_define(operator.mul, _instruction("fmul", "mul"))
+_define(operator.truediv, _instruction("fdiv", "sdiv"))
+_define(operator.and_, _instruction("", "and_"))
+_define(operator.or_, _instruction("", "or_"))
+_define(operator.xor, _instruction("", "xor"))
+_define(operator.lshift, _instruction("", "shl"))
+_define(operator.rshift, _instruction("", "lshr"))
+_define(operator.lt, _comparison("<"), Lanes(types.boolean))
+_define(operator.gt, _comparison(">"), Lanes(types.boolean))
+_define(operator.eq, _comparison("=="), Lanes(types.boolean))
+# Both turn NaN into their second argument, which keeps texel addresses in bounds.
+at_most = _binary(_chooser("<"))
+at_least = _binary(_chooser(">"))
+
+
+@intrinsic
+def lane_numbers(_: Any) -> Any:
+    """0, 1, ... 15 as float32."""
+    numbers = ir.Constant(ir.VectorType(ir.FloatType(), WIDTH), [float(lane) for lane in range(WIDTH)])
+    return Lanes(types.float32)(), lambda *_: numbers
+
+
+def _pointer(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+    element = builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+    return builder.bitcast(element, context.get_value_type(Lanes(array_type.dtype)).as_pointer())
+
+
+@intrinsic
+def load(_: Any, array: Any, index: Any) -> Any:
+    """Sixteen elements of a C-contiguous array, from a flat index."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_pointer(context, builder, array, *values), align=1)
+
+    return Lanes(array.dtype)(array, types.intp), generate
+
+
+@intrinsic
+def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.store(values[2], _pointer(context, builder, array, *values[:2]), align=1)
+
+    return types.void(array, types.intp, Lanes(array.dtype)), generate
+
+
+@intrinsic
+def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(values[0], _spread(context, builder, values[1], chosen, otherwise), values[2])
+
+    return otherwise(mask, chosen, otherwise), generate
+
+
+@intrinsic
+def convert(_: Any, lanes: Any, dtype: Any) -> Any:
+    """Between float32 and int32 (towards zero), or between int32 and int64."""
+    result = Lanes(dtype.instance_type)
+    widens = result.dtype.bitwidth > lanes.dtype.bitwidth
+    name = "fptosi" if lanes.is_float else "sitofp" if result.is_float else "sext" if widens else "trunc"
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return getattr(builder, name)(values[0], context.get_value_type(result))
+
+    return result(lanes, dtype), generate
+
+
+@intrinsic
+def floor(_: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call(builder, f"llvm.floor.v{WIDTH}f32", values[0].type, values[0])
+
+    return lanes(lanes), generate
+
+
+@intrinsic
+def leading_run(_: Any, mask: Any) -> Any:
+    """How many lanes are true before the first false one."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = builder.not_(builder.bitcast(values[0], ir.IntType(WIDTH)))
+        return builder.zext(builder.cttz(bits, cgutils.false_bit), ir.IntType(64))
+
+    return types.int64(mask), generate
+
+
+@intrinsic
+def gather(_: Any, addresses: Any) -> Any:
+    """The eight bytes at each of sixteen memory addresses."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        gathered = ir.Constant(values[0].type, None)
+        for lane in map(_I32, range(WIDTH)):
+            pointer = builder.inttoptr(builder.extract_element(values[0], lane), ir.IntType(64).as_pointer())
+            gathered = builder.insert_element(gathered, builder.load(pointer, align=4), lane)
+        return gathered
+
+    return Lanes(types.int64)(Lanes(types.int64)), generate

@@ -1,0 +1,48 @@
+"""Sixteen packed pixels at a time: red in the low byte of an int32, then green and blue."""
+
+import numpy as np
+from numba import njit
+
+from fovsim.sim.raster.lanes import WIDTH, Lanes, at_most, convert, gather
+
+_ALTERNATE_BYTES = 0x00FF00FF
+
+
+def padded_buffer(width: int, height: int, dtype: type) -> np.ndarray:
+    """Rows with room for a vector that starts at their last pixel."""
+    return np.zeros((height, (width // WIDTH + 2) * WIDTH), dtype)
+
+
+def as_bytes(packed: np.ndarray, width: int) -> np.ndarray:
+    """A (h, w, 4) view of a padded buffer."""
+    return packed.view(np.uint8).reshape(len(packed), -1, 4)[:, :width]
+
+
+@njit(cache=True, inline="always")
+def mix(first: Lanes, second: Lanes, share: Lanes) -> Lanes:
+    """first + (second − first) · share / 256, two channels to a multiplication."""
+    rest = (share * -1) + 256
+    red_blue = (first & _ALTERNATE_BYTES) * rest + (second & _ALTERNATE_BYTES) * share + 0x00800080
+    green = (first & 0xFF00) * rest + (second & 0xFF00) * share + 0x8000
+    return ((red_blue >> 8) & _ALTERNATE_BYTES) | ((green >> 8) & 0xFF00)
+
+
+@njit(cache=True)
+def bilinear(upper_addresses: Lanes, lower_addresses: Lanes, across: Lanes, down: Lanes) -> Lanes:
+    """Each address holds a pixel and its right neighbour; `across` and `down` are in 256ths."""
+    upper, lower = gather(upper_addresses), gather(lower_addresses)
+    left = mix(convert(upper, np.int32), convert(lower, np.int32), down)
+    right = mix(convert(upper >> 32, np.int32), convert(lower >> 32, np.int32), down)
+    return mix(left, right, across)
+
+
+@njit(cache=True, inline="always")
+def _lit_channel(pixels: Lanes, shift: int, light: Lanes) -> Lanes:
+    value = convert((pixels >> shift) & 255, np.float32) * light + 0.5
+    return convert(at_most(value, 255), np.int32) << shift
+
+
+@njit(cache=True)
+def illuminate(pixels: Lanes, light: Lanes, gains: tuple[float, float, float]) -> Lanes:
+    red, green = _lit_channel(pixels, 0, light * gains[0]), _lit_channel(pixels, 8, light * gains[1])
+    return red | green | _lit_channel(pixels, 16, light * gains[2])

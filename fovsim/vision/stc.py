@@ -87,10 +87,10 @@ class STC:
             templates = self.preset.templates
         if not (isinstance(templates, Integral) and MIN_TEMPLATES <= templates <= MAX_TEMPLATES):
             raise InputError(
-                f"templates must be a whole number from {MIN_TEMPLATES} to {MAX_TEMPLATES}, not {templates!r}."
+                f"templates must be an integer from {MIN_TEMPLATES} to {MAX_TEMPLATES}, not {templates!r}."
             )
         if not (seed is None or (isinstance(seed, Integral) and seed >= 0)):
-            raise InputError(f"seed must be None or a whole number from 0, not {seed!r}.")
+            raise InputError(f"seed must be None or an integer from 0, not {seed!r}.")
         self.seed = seed
         self.profile = profile
         self.device = device

@@ -2,48 +2,44 @@
 
 import cv2
 import numpy as np
-from numba import njit
+from numpy.lib.stride_tricks import sliding_window_view
 
-kernel = njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
+from fovsim.vision.compiled import inlined, kernel
 
 ENTROPY_BINS = 32
-BYTES_TO_LAB = np.array([[100 / 255, 0, 0, 0], [0, 1, 0, -128], [0, 0, 1, -128]])
 TILE = 64  # templates that stay in the first-level cache while all the others pass by
 CHUNK = 16  # samples summed in registers
 ZERO, ONE, HALF = np.float32(0), np.float32(1), np.float32(0.5)
 
 
 def to_lab(image: np.ndarray, halvings: int) -> np.ndarray:
-    """Float32 CIE Lab under D65 with L in 0–100, shape (h, w, 3), from uint8 RGB halved so many times."""
+    """OpenCV's 8-bit CIE Lab (D65), shape (h, w, 3), from uint8 RGB halved so many times.
+
+    It is several times faster than the float form, and gives grey exactly no colour.
+    """
     for _ in range(halvings):
         image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    # The 8-bit conversion is several times faster than the float one, and gives grey exactly no colour.
-    return cv2.transform(cv2.cvtColor(image, cv2.COLOR_RGB2Lab).astype(np.float32), BYTES_TO_LAB)
+    return cv2.cvtColor(image, cv2.COLOR_RGB2Lab)
 
 
 def cut_templates(lab: np.ndarray, corners: np.ndarray, side: int, samples: int) -> np.ndarray:
-    """Squares of `side` pixels at top-left `corners` (n, 2), as samples² block means. Shape (n, 3, samples²)."""
+    """Squares of `side` pixels at top-left `corners` (n, 2), each as samples² block means.
+
+    Float32 of shape (n, 3, samples²), with L in 0–100. a and b keep their offset, which distances ignore.
+    """
     block = side // samples
-    means = cv2.blur(lab, (block, block), anchor=(0, 0)) if block > 1 else lab
-    return _gather(means, corners, block, samples)
-
-
-@kernel
-def _gather(lab: np.ndarray, corners: np.ndarray, step: int, samples: int) -> np.ndarray:
-    templates = np.empty((len(corners), 3, samples * samples), np.float32)
-    for index in range(len(corners)):
-        left, top = corners[index, 0], corners[index, 1]
-        for row in range(samples):
-            for column in range(samples):
-                y, x = np.uintp(top + row * step), np.uintp(left + column * step)
-                for channel in range(3):
-                    templates[index, channel, np.uintp(row * samples + column)] = lab[y, x, channel]
+    means = cv2.boxFilter(lab, cv2.CV_32F, (block, block), anchor=(0, 0)) if block > 1 else lab
+    windows = sliding_window_view(means, (side, side), axis=(0, 1))[..., ::block, ::block]
+    templates = (
+        windows[corners[:, 1], corners[:, 0]].astype(np.float32, order="C").reshape(len(corners), 3, -1)
+    )
+    templates[:, 0] *= 100 / 255
     return templates
 
 
 def entropies(lab: np.ndarray, corners: np.ndarray, side: int) -> np.ndarray:
     """Eq. 6: the entropy of lightness in each square, in bits. Shape (n,)."""
-    bins = cv2.convertScaleAbs(cv2.extractChannel(lab, 0), alpha=2.55) // (256 // ENTROPY_BINS)
+    bins = cv2.extractChannel(lab, 0) // (256 // ENTROPY_BINS)
     shares = np.arange(side * side + 1, dtype=np.float32) / side**2
     return _sum_over_histograms(bins, corners, side, -shares * np.log2(np.maximum(shares, shares[1])))
 
@@ -125,7 +121,7 @@ def _sum_over_pairs(rows: np.ndarray, tiles: np.ndarray, places: np.ndarray, off
     return sums
 
 
-@njit(fastmath=True, forceinline=True)
+@inlined
 def _add_squares(row: np.ndarray, tile: np.ndarray, squares: np.ndarray) -> None:
     for j in range(TILE):
         total = squares[j]

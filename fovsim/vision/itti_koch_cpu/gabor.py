@@ -1,0 +1,75 @@
+"""Orientation maps from separable Gabor filters."""
+
+import numpy as np
+
+from fovsim.vision import filters
+from fovsim.vision.compiled import kernel
+from fovsim.vision.itti_koch_cpu.pyramid import mirror
+
+GABOR_TAPS, GABOR_GAINS = filters.gabor_factors()
+RADIUS = filters.GABOR_RADIUS
+SIDE = 2 * RADIUS + 1
+ZERO = np.float32(0)
+
+
+@kernel
+def with_orientations(channels: np.ndarray) -> np.ndarray:
+    """I, RG and BY, followed by |cosine| + |sine| Gabor responses of I to lines at 0°, 45°, 90°, 135°."""
+    _, height, width = channels.shape
+    stride = width + 2 * RADIUS
+    padded = np.empty((height + 2 * RADIUS, stride), np.float32)
+    for y in range(height + 2 * RADIUS):
+        source, target = channels[0, mirror(y - RADIUS, height)], padded[y]
+        for x in range(width):
+            target[x + RADIUS] = source[x]
+        for x in range(RADIUS):
+            target[x] = source[mirror(x - RADIUS, width)]
+            target[width + RADIUS + x] = source[mirror(width + x, width)]
+
+    maps = np.empty((7, height, width), np.float32)
+    columns = np.empty((6, stride), np.float32)
+    for y in range(height):
+        for channel in range(3):
+            for x in range(width):
+                maps[channel, y, x] = channels[channel, y, x]
+        for tap in range(5):
+            for x in range(stride):
+                total = ZERO
+                for k in range(SIDE):
+                    total += GABOR_TAPS[tap, k] * padded[y + k, x]
+                columns[tap, x] = total
+        for x in range(stride):
+            total = ZERO
+            for k in range(SIDE):
+                total += padded[y + k, x]
+            columns[5, x] = total
+        _gabor_row(columns, maps[3, y], maps[4, y], maps[5, y], maps[6, y])
+    return maps
+
+
+@kernel
+def _gabor_row(
+    columns: np.ndarray, o0: np.ndarray, o45: np.ndarray, o90: np.ndarray, o135: np.ndarray
+) -> None:
+    """Finish one row from its five vertically filtered copies and its vertical box sum."""
+    t, g = GABOR_TAPS, GABOR_GAINS
+    for x in range(len(o0)):
+        box = cos0 = sin0 = cos90 = sin90 = ZERO
+        for k in range(SIDE):
+            box += columns[5, x + k]
+            cos0 += t[0, k] * columns[1, x + k]
+            sin0 += t[0, k] * columns[2, x + k]
+            cos90 += t[1, k] * columns[0, x + k]
+            sin90 += t[2, k] * columns[0, x + k]
+        o0[x] = g[0, 1] * abs(cos0 - g[0, 0] * box) + g[0, 2] * abs(sin0)
+        o90[x] = g[0, 1] * abs(cos90 - g[0, 0] * box) + g[0, 2] * abs(sin90)
+    for x in range(len(o0)):
+        box = cc = ss = cs = sc = ZERO
+        for k in range(SIDE):
+            box += columns[5, x + k]
+            cc += t[3, k] * columns[3, x + k]
+            sc += t[4, k] * columns[3, x + k]
+            cs += t[3, k] * columns[4, x + k]
+            ss += t[4, k] * columns[4, x + k]
+        o45[x] = g[1, 1] * abs(cc - ss - g[1, 0] * box) + g[1, 2] * abs(sc + cs)
+        o135[x] = g[1, 1] * abs(cc + ss - g[1, 0] * box) + g[1, 2] * abs(sc - cs)

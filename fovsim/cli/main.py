@@ -5,7 +5,10 @@ import sys
 import typer
 
 from fovsim.cli.match import match
+from fovsim.cli.recognize import recognize
 from fovsim.cli.saliency import saliency
+from fovsim.cli.segment import segment
+from fovsim.cli.train import train
 from fovsim.inputs.errors import InputError
 
 app = typer.Typer(
@@ -16,6 +19,9 @@ app = typer.Typer(
 )
 app.command()(match)
 app.command()(saliency)
+app.command()(segment)
+app.command()(train)
+app.command()(recognize)
 
 
 def main() -> None:

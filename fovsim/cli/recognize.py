@@ -1,0 +1,51 @@
+"""`fovsim recognize`: name the object in photographs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fovsim.cli.options import Device, Json, show
+from fovsim.cli.segment import parse_point
+from fovsim.inputs.errors import InputError
+
+if TYPE_CHECKING:
+    from fovsim.experiments.image_folders import Naming
+
+
+def recognize(
+    model: Annotated[Path, typer.Argument(help="A model file from 'fovsim train'.")],
+    images: Annotated[list[Path], typer.Argument(help="The photographs.")],
+    at: Annotated[
+        str | None, typer.Option(metavar="X,Y", help="Name the object at this pixel, from the top left.")
+    ] = None,
+    device: Device = "cpu",
+    as_json: Json = False,
+) -> None:
+    """Name the object in each image, or say that it is unknown."""
+    from fovsim.experiments.image_folders import LONGEST_SIDE, name_object
+    from fovsim.inputs.images import read_image
+    from fovsim.vision.recognizer import Recognizer
+
+    point = None if at is None else parse_point(at)
+    recognizer = Recognizer.load(model, device)
+    results, lines = [], []
+    for path in images:
+        image = read_image(path, None if point else LONGEST_SIDE)
+        try:
+            naming = name_object(recognizer, image, point)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        results.append({"image": str(path), **naming._asdict()})
+        lines.append(f"{path}: {_verdict(naming)}")
+    show({"model": str(model), "profile": recognizer.profile, "results": results}, "\n".join(lines), as_json)
+
+
+def _verdict(naming: "Naming") -> str:
+    if naming.reason == "empty mask":
+        return "unknown (no object at that point)"
+    if naming.reason == "background":
+        return "unknown (it looks like background)"
+    if naming.reason:
+        return f"unknown (unlike the training images; nearest to {next(iter(naming.probabilities))})"
+    return f"{naming.label} ({naming.probabilities[naming.label]:.0%})"

@@ -1,0 +1,59 @@
+"""`fovsim segment`: the mask of the object at a point."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fovsim.cli.options import Device, Force, Json, Profile, claim_output, show
+from fovsim.inputs.errors import InputError
+
+
+def segment(
+    image: Annotated[Path, typer.Argument(help="A photograph.")],
+    at: Annotated[str, typer.Option(metavar="X,Y", help="A pixel on the object, from the top left.")],
+    out: Annotated[Path | None, typer.Option(help="Write the mask as a .png, white on the object.")] = None,
+    profile: Profile = "robust",
+    device: Device = "cpu",
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Find the outline of the object at a point."""
+    import cv2
+    from PIL import Image
+
+    from fovsim.vision import object_mask
+
+    point = parse_point(at)
+    if out and out.suffix.lower() != ".png":
+        raise InputError(f"--out {out}: name a .png file, which keeps the mask exact.")
+    if out and out.resolve() == image.resolve():
+        raise InputError(f"--out would replace the input {image}. Choose another name.")
+    mask = object_mask.segment(image, point, profile, device).view("uint8")
+    if out:
+        claim_output(out, force)
+        Image.fromarray(255 * mask).save(out)
+    pixels = cv2.countNonZero(mask)
+    x, y, width, height = cv2.boundingRect(mask)
+    result = {
+        "image": str(image),
+        "at": point,
+        "pixels": pixels,
+        "share": pixels / mask.size,
+        "box": {"x": x, "y": y, "width": width, "height": height} if pixels else None,
+        "out": out and str(out),
+    }
+    found = f"{pixels} pixels ({pixels / mask.size:.1%}) in a {width}x{height} box at {x},{y}"
+    show(
+        result,
+        f"{image}: {found if pixels else f'no object at {at}'}" + (f" -> {out}" if out else ""),
+        as_json,
+    )
+
+
+def parse_point(text: str) -> tuple[float, float]:
+    try:
+        x, y = map(float, text.split(","))
+    except ValueError:
+        raise InputError(f"--at {text}: give two numbers of pixels as X,Y, such as 320,240.") from None
+    return x, y

@@ -1,0 +1,1 @@
+"""Episodes, trials, training sets, statistics and reports."""

@@ -1,0 +1,118 @@
+"""Learning from a folder of photographs with a sub-folder per class, and naming new photographs."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from fovsim.inputs.errors import InputError
+from fovsim.inputs.images import list_images, read_image
+from fovsim.vision.belief import BACKGROUND, UNKNOWN
+from fovsim.vision.object_mask import segment
+from fovsim.vision.recognizer import Recognizer
+from fovsim.vision.training_labels import MAX_IMAGES
+
+LONGEST_SIDE = 320
+MAX_PHOTOGRAPHS = MAX_IMAGES // 2  # each is learnt twice
+Progress = Callable[[range], Iterable[int]]
+
+
+@dataclass
+class Photographs:
+    images: list[np.ndarray] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+
+
+class Naming(NamedTuple):
+    label: str
+    """A class, or "unknown"."""
+    reason: str | None
+    """Why it is unknown: "empty mask", "unfamiliar" or "background"."""
+    probabilities: dict[str, float]
+    """Likeliest first. They assume that the object is of a known class."""
+    familiarity: float
+
+
+def read_class_folders(
+    folder: Path, pass_over: Callable[[str], object], progress: Progress = iter
+) -> Photographs:
+    """Read FOLDER/CLASS/IMAGE. `pass_over` hears of every entry that is left out, and why."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder. Give a folder with a sub-folder of images per class.")
+    paths: list[Path] = []
+    loose_images, entries = list_images(folder)
+    for entry in loose_images + entries:
+        if not entry.is_dir():
+            pass_over(f"{entry}: not in a class's sub-folder.")
+            continue
+        images, strays = list_images(entry)
+        paths += images
+        for stray in strays:
+            pass_over(f"{stray}: not an image file.")
+        if not images:
+            pass_over(f"{entry}: holds no images.")
+    if len(paths) > MAX_PHOTOGRAPHS:
+        raise InputError(f"{folder}: {len(paths)} images are too many. Keep at most {MAX_PHOTOGRAPHS}.")
+    _check_classes(folder, [path.parent.name for path in paths])
+    photographs = Photographs()
+    for index in progress(range(len(paths))):
+        try:
+            photographs.images.append(read_image(paths[index], LONGEST_SIDE))
+            photographs.labels.append(paths[index].parent.name)
+        except InputError as error:
+            pass_over(str(error))
+    _check_classes(folder, photographs.labels)
+    return photographs
+
+
+def fit_photographs(
+    recognizer: Recognizer, photographs: Photographs, progress: Progress = iter
+) -> Recognizer:
+    """Learn each photograph whole and masked to the object at its centre, as `name_object` will meet it."""
+    views: list[tuple[np.ndarray, str, np.ndarray | None, int]] = []
+    for index in progress(range(len(photographs.images))):
+        image, label = photographs.images[index], photographs.labels[index]
+        views += [(image, label, mask, index) for mask in _whole_and_central(image, recognizer)]
+    images, labels, masks, groups = zip(*views, strict=True)
+    return recognizer.fit(images, labels, masks, groups, progress)
+
+
+def name_object(
+    recognizer: Recognizer, image: np.ndarray, point: tuple[float, float] | None = None
+) -> Naming:
+    """Name the object at `point`; without one, the more familiar of the whole picture and its centre."""
+    masks: list[np.ndarray | None]
+    if point is None:
+        masks = _whole_and_central(image, recognizer)
+    else:
+        masks = [segment(image, point, recognizer.profile, recognizer.device)]
+        if not np.any(masks[0]):
+            return Naming(UNKNOWN, "empty mask", {}, 0.0)
+    result = recognizer.recognize([image] * len(masks), masks)
+    best = result.familiarity.argmax()
+    label, shares = str(result.labels[best]), result.probabilities[best]
+    reason = "unfamiliar" if not result.familiar[best] else "background" if label == BACKGROUND else None
+    ranked = {str(recognizer.classes_[index]): float(shares[index]) for index in np.argsort(-shares)}
+    return Naming(UNKNOWN if reason else label, reason, ranked, float(result.familiarity[best]))
+
+
+def _whole_and_central(image: np.ndarray, recognizer: Recognizer) -> list[np.ndarray | None]:
+    central = segment(
+        image, (image.shape[1] // 2, image.shape[0] // 2), recognizer.profile, recognizer.device
+    )
+    return [None, central] if central.any() else [None]
+
+
+def _check_classes(folder: Path, labels: list[str]) -> None:
+    names, counts = np.unique(labels, return_counts=True)
+    if len(names) < 2:
+        found = f"only the class '{names[0]}'" if len(names) else "no classes"
+        raise InputError(
+            f"{folder}: found {found}. Training needs at least two sub-folders, one per class."
+        )
+    if counts.min() < 2:
+        raise InputError(
+            f"{folder / names[counts.argmin()]}: only one usable image. A class needs at least two."
+        )

@@ -1,0 +1,139 @@
+"""From feature vectors to class probabilities and familiarity."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from fovsim.vision import svm
+
+BLOCK_WEIGHTS = {
+    "hmax": 0.2,
+    "colours": 0.12,
+    "edge_colours": 0.18,
+    "texture": 0.32,
+    "rings": 0.09,
+    "coarse_layout": 0.09,
+}
+LAYOUT_WEIGHTS = (0.1, 0.85)
+LAYOUT_ACCURACIES = (0.7, 0.95)
+SMALLEST_VARIANCE = 0.01
+FAMILIARITY_BOUNDS = (0.1, 0.45)
+
+Blocks = dict[str, np.ndarray]
+"""Named features, each (images, values)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """An RBF SVM with the kernel exp(−‖x − x'‖²), where x = (features − centre)·scale."""
+
+    profile: str
+    centre: np.ndarray
+    scale: np.ndarray
+    vectors: np.ndarray
+    """(n, values): the training images' x."""
+    coefficients: np.ndarray
+    intercepts: np.ndarray
+    calibration: np.ndarray
+    """(2, classes): the slope and offset from margin to logit."""
+    threshold: np.ndarray
+    """The score at which familiarity is 1."""
+
+    def classify(self, blocks: Blocks) -> tuple[np.ndarray, np.ndarray]:
+        """Probabilities (images, classes) and familiarity (images,)."""
+        points = (_join(blocks) - self.centre) * self.scale
+        kernel = np.exp(-_squared_distances(points, self.vectors, self._squared_norms))
+        margins = kernel @ self.coefficients + self.intercepts
+        logits = margins * self.calibration[0] + self.calibration[1]
+        probabilities = special.softmax(
+            special.log_expit(logits) if self.profile == "paper" else logits, axis=1
+        )
+        return probabilities, _known_score(self.profile, margins, kernel.max(axis=1)) / self.threshold
+
+    @cached_property
+    def _squared_norms(self) -> np.ndarray:
+        return (self.vectors**2).sum(axis=1)
+
+
+def fit_classifier(
+    profile: str,
+    blocks: Blocks,
+    classes: np.ndarray,
+    groups: np.ndarray,
+    layout_weight: float | None,
+    novelty_rate: float,
+) -> Classifier:
+    """`classes` and `groups` number the images from 0. Calibration and novelty rest on held-out groups."""
+    features, targets = _join(blocks), classes[:, None] == np.arange(classes.max() + 1)
+    centre = features.mean(axis=0)
+    if profile == "paper":
+        scale = 1 / ((features.std(axis=0) + 1e-6) * features.shape[1] ** 0.5)
+    else:
+        if layout_weight is None:
+            layout_weight = choose_layout_weight(blocks, targets, groups)
+        scale = _block_scale(blocks, layout_weight)
+    vectors = (features - centre) * scale
+    kernel = _kernel(vectors)
+    solution = (svm.hinge_svm if profile == "paper" else svm.least_squares_svm)(kernel, targets, groups)
+    calibration = (svm.fit_sigmoids if profile == "paper" else svm.fit_softmax)(solution.held_out, targets)
+    nearest = kernel.max(axis=1, where=groups[:, None] != groups, initial=0)
+    scores = _known_score(profile, solution.held_out, nearest)
+    if profile == "paper":
+        threshold = max(np.quantile(scores, novelty_rate), 1e-30)
+    else:
+        right = solution.held_out.argmax(axis=1) == classes
+        threshold = np.quantile(scores[right] if right.any() else scores, novelty_rate)
+        # Near-duplicates make held-out scores too good, and a handful of images makes them erratic.
+        threshold = np.clip(threshold, *FAMILIARITY_BOUNDS)
+    return Classifier(profile, centre, scale, vectors, *solution[:2], calibration, np.asarray(threshold))
+
+
+def choose_layout_weight(blocks: Blocks, targets: np.ndarray, groups: np.ndarray) -> float:
+    """Lean on the layout of edges as far as it alone names held-out images.
+
+    Layout carries over to new members of a category, whose colours differ. It fails when poses vary more
+    than the training set covers; colour and texture do not.
+    """
+    features = _join(blocks)
+    features -= features.mean(axis=0)
+
+    def accuracy(weight: float) -> float:
+        scale = _block_scale(blocks, weight)
+        solution = svm.least_squares_svm(_kernel((features * scale)[:, scale > 0]), targets, groups)
+        right = np.sum(solution.held_out.argmax(axis=1) == targets.argmax(axis=1))
+        return right / (len(targets) + targets.shape[1])  # one more miss per class: a few views prove little
+
+    least, weight = LAYOUT_WEIGHTS[0], float(np.interp(accuracy(1), LAYOUT_ACCURACIES, LAYOUT_WEIGHTS))
+    return weight if weight == least or accuracy(weight) >= accuracy(least) - 0.005 else least
+
+
+def _known_score(profile: str, margins: np.ndarray, nearest: np.ndarray) -> np.ndarray:
+    """The kernel to the nearest training image; `robust` also asks for a clear margin."""
+    return nearest if profile == "paper" else margins.max(axis=1).clip(0) * nearest
+
+
+def _block_scale(blocks: Blocks, layout_weight: float) -> np.ndarray:
+    """Gives each block its weight as its share of the mean squared distance between images, which is 1."""
+    weights = {name: (1 - layout_weight) * weight for name, weight in BLOCK_WEIGHTS.items()}
+    weights["layout"] = layout_weight
+    variances = {name: max(block.var(axis=0).sum(), SMALLEST_VARIANCE) for name, block in blocks.items()}
+    scales = [(weights[name] / (2 * variances[name])) ** 0.5 for name in blocks]
+    return np.repeat(scales, [block.shape[1] for block in blocks.values()]).astype(np.float32)
+
+
+def _join(blocks: Blocks) -> np.ndarray:
+    return np.hstack(list(blocks.values()))
+
+
+def _kernel(vectors: np.ndarray) -> np.ndarray:
+    return np.exp(-_squared_distances(vectors, vectors, (vectors**2).sum(axis=1)))
+
+
+def _squared_distances(points: np.ndarray, vectors: np.ndarray, squared_norms: np.ndarray) -> np.ndarray:
+    distances = points @ vectors.T
+    distances *= -2
+    distances += squared_norms
+    distances += (points**2).sum(axis=1)[:, None]
+    return np.maximum(distances, 0, out=distances)

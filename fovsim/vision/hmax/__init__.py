@@ -1,0 +1,1 @@
+"""HMAX features: the classic model (Serre et al.) and the modified one (Holzbach & Cheng)."""

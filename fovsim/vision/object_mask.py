@@ -1,0 +1,84 @@
+"""Object-based attention: the mask of the object at a fixation (Holzbach & Cheng, section III)."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from fovsim.inputs.errors import InputError
+from fovsim.inputs.images import ImageSource, as_rgb
+from fovsim.vision.object_evidence import object_log_odds
+from fovsim.vision.options import check_options
+from fovsim.vision.reference_template import move_off_edge, template_distance
+from fovsim.vision.resize import resize
+
+WORKING_PIXELS = 160 * 120
+SMALLEST_SHARE = 0.002
+LARGEST_SHARE = {"paper": 0.6, "robust": 0.95}
+LARGEST_TEMPLATE_DISTANCE = 30
+
+
+def segment(
+    image: ImageSource, point: Sequence[float], profile: str = "robust", device: str = "cpu"
+) -> np.ndarray:
+    """The object at `point` = (x, y) as a bool mask of the image's height and width.
+
+    The mask is one region without holes. It is empty where there is no object: when the region covers
+    under 0.2% of the picture, or over 95% (`paper`: 60%).
+    """
+    check_options(profile, device)
+    pixels = as_rgb(image)
+    height, width = pixels.shape[:2]
+    x, y = _checked_point(point, width, height)
+    scale = (WORKING_PIXELS / (width * height)) ** 0.5
+    columns, rows = (int(np.clip(round(side * scale), 16, 1200)) for side in (width, height))
+    fixation = int((x + 0.5) * columns / width), int((y + 0.5) * rows / height)
+    find_region = _threshold_templates if profile == "paper" else _weigh_evidence
+    region = find_region(resize(pixels, (columns, rows)), fixation)
+    if not SMALLEST_SHARE <= np.count_nonzero(region) / region.size <= LARGEST_SHARE[profile]:
+        return np.zeros((height, width), bool)
+    return cv2.resize(region, (width, height), interpolation=cv2.INTER_LINEAR) > 127
+
+
+def _threshold_templates(small: np.ndarray, fixation: tuple[int, int]) -> np.ndarray:
+    closed = cv2.morphologyEx(cv2.GaussianBlur(small, (0, 0), 1), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    distance = template_distance(_to_lab(closed), fixation)
+    otsu, _ = cv2.threshold(cv2.convertScaleAbs(distance), 0, 255, cv2.THRESH_OTSU)
+    region = _filled_region(distance <= min(otsu + 0.5, LARGEST_TEMPLATE_DISTANCE), fixation, connectivity=8)
+    return cv2.dilate(region, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5)))
+
+
+def _weigh_evidence(small: np.ndarray, fixation: tuple[int, int]) -> np.ndarray:
+    lab = _to_lab(small)
+    reference = move_off_edge(lab, fixation)
+    return _filled_region(object_log_odds(lab, reference) > 0, reference, connectivity=4)
+
+
+def _to_lab(pixels: np.ndarray) -> np.ndarray:
+    """CIE Lab with L in 0–100 and with 128 added to a and b."""
+    lab = cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab).astype(np.float32)
+    lab[..., 0] *= 100 / 255
+    return lab
+
+
+def _filled_region(chosen: np.ndarray, seed: tuple[int, int], connectivity: int) -> np.ndarray:
+    """255 inside the outline of the chosen pixels that connect to `seed`, else 0."""
+    region = chosen.astype(np.uint8)
+    if chosen[seed[1], seed[0]]:
+        cv2.floodFill(region, None, seed, 255, flags=connectivity)
+    region[region == 1] = 0
+    outlines, _ = cv2.findContours(region, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.drawContours(region, outlines, -1, 255, cv2.FILLED)
+
+
+def _checked_point(point: Sequence[float], width: int, height: int) -> tuple[float, float]:
+    try:
+        x, y = map(float, point)
+    except (TypeError, ValueError):
+        raise InputError(f"A point is two numbers (x, y), not {point!r}.") from None
+    if not (-0.5 <= x < width and -0.5 <= y < height):
+        raise InputError(
+            f"The point ({x:g}, {y:g}) is outside the {width}×{height} image. "
+            "Count x from the left and y from the top, both from 0."
+        )
+    return min(x, width - 1), min(y, height - 1)

@@ -1,0 +1,174 @@
+"""Names the object in a picture: HMAX features, a calibrated RBF SVM, and a measure of familiarity."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from numbers import Integral, Real
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import accuracy_score
+from sklearn.utils.validation import check_is_fitted
+
+from fovsim.inputs.errors import InputError, unknown_name
+from fovsim.inputs.images import ImageSource
+from fovsim.vision import model_file
+from fovsim.vision.classifier import fit_classifier
+from fovsim.vision.hmax.dictionary import learn_dictionary
+from fovsim.vision.hmax.model import PRESETS, REJECTIONS, Hmax
+from fovsim.vision.object_features import Features
+from fovsim.vision.options import check_options
+from fovsim.vision.training_labels import balanced_subset, count_images, number_groups, number_labels
+
+DICTIONARY_IMAGES = 300
+BATCH = 512
+
+Images = Sequence[ImageSource] | np.ndarray
+Masks = Sequence[np.ndarray | None] | np.ndarray | None
+
+
+class Recognition(NamedTuple):
+    """One row per image."""
+
+    labels: np.ndarray
+    probabilities: np.ndarray
+    """(images, classes), in the order of `classes_`."""
+    familiarity: np.ndarray
+    """Below 1 for an image unlike the training set, and 0 for an empty mask."""
+
+    @property
+    def familiar(self) -> np.ndarray:
+        return self.familiarity >= 1
+
+
+class Recognizer(ClassifierMixin, BaseEstimator):
+    """A scikit-learn classifier of images, which may be of any sizes and may each have an object mask.
+
+    Args:
+        profile: "paper" is grey HMAX on the whole frame. "robust" crops to the mask and adds colour,
+            texture and edge histograms.
+        hmax: "classic", "modified" or "colour"; by default "modified" for `paper`, "colour" for `robust`.
+        rejection: how uninformative templates are dropped: "range", "entropy" or "none".
+        layout_weight: under `robust`, from 0 (colour and texture decide, in any pose) to 1 (the layout of
+            edges decides, in any colour). By default the training set chooses.
+        novelty_rate: the share of held-out training images that would be called unfamiliar.
+        random_state: seeds the dictionary.
+    """
+
+    def __init__(
+        self,
+        profile: str = "robust",
+        device: str = "cpu",
+        *,
+        hmax: str | None = None,
+        rejection: str = "range",
+        layout_weight: float | None = None,
+        novelty_rate: float = 0.01,
+        random_state: int | None = 0,
+    ) -> None:
+        self.profile = profile
+        self.device = device
+        self.hmax = hmax
+        self.rejection = rejection
+        self.layout_weight = layout_weight
+        self.novelty_rate = novelty_rate
+        self.random_state = random_state
+
+    def fit(
+        self,
+        images: Images,
+        labels: Sequence | np.ndarray,
+        masks: Masks = None,
+        groups: Sequence | np.ndarray | None = None,
+        progress: Callable[[range], Iterable[int]] = iter,
+    ) -> Self:
+        """Learn from at least two images of each of at least two classes.
+
+        `groups` names each image's scene, so that calibration does not count near-duplicates as held out.
+        `progress` wraps the loop over the images, as `rich.progress.track` does.
+        """
+        hmax = self._checked_hmax()
+        count = count_images(images, labels=labels, masks=masks, groups=groups)
+        names, classes = number_labels(labels)
+        scenes = number_groups(groups, names, classes)
+        masks = [None] * count if masks is None else list(masks)
+        images, rng = list(images), np.random.default_rng(self.random_state)
+        features = Features(self.profile, hmax, masked=any(mask is not None for mask in masks))
+        subset = balanced_subset(classes, DICTIONARY_IMAGES, rng)
+        bands = [hmax.c1(features.view(images[index], masks[index])) for index in subset]
+        dictionary = learn_dictionary(hmax, bands, classes[subset], rng)
+        views = (features.view(images[index], masks[index]) for index in progress(range(count)))
+        blocks = features.blocks(views, dictionary)
+        classifier = fit_classifier(
+            self.profile, blocks, classes, scenes, self.layout_weight, self.novelty_rate
+        )
+        self.model_ = model_file.Model(names, features, dictionary, classifier)
+        return self
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return self.model_.classes
+
+    def recognize(self, images: Images, masks: Masks = None) -> Recognition:
+        """Labels, probabilities and familiarity from one pass over the images."""
+        check_is_fitted(self)
+        classes, features, dictionary, classifier = self.model_
+        count = count_images(images, masks=masks)
+        pairs = list(zip(images, [None] * count if masks is None else masks, strict=True))
+        probabilities, familiarity = np.empty((count, len(classes))), np.empty(count)
+        for start in range(0, count, BATCH):
+            batch = slice(start, start + BATCH)
+            views = (features.view(image, mask) for image, mask in pairs[batch])
+            probabilities[batch], familiarity[batch] = classifier.classify(features.blocks(views, dictionary))
+        familiarity *= np.array([mask is None or np.any(mask) for _, mask in pairs])
+        return Recognition(classes[probabilities.argmax(axis=1)], probabilities, familiarity)
+
+    def predict(self, images: Images, masks: Masks = None) -> np.ndarray:
+        """The likeliest known class of each image, however unfamiliar it is."""
+        return self.recognize(images, masks).labels
+
+    def predict_proba(self, images: Images, masks: Masks = None) -> np.ndarray:
+        return self.recognize(images, masks).probabilities
+
+    def is_familiar(self, images: Images, masks: Masks = None) -> np.ndarray:
+        return self.recognize(images, masks).familiar
+
+    def score(
+        self,
+        images: Images,
+        labels: Sequence | np.ndarray,
+        sample_weight: np.ndarray | None = None,
+        masks: Masks = None,
+    ) -> float:
+        return accuracy_score(labels, self.predict(images, masks), sample_weight=sample_weight)
+
+    def save(self, path: str | Path) -> None:
+        """Write a model file. An existing one is replaced only once the new one is complete."""
+        check_is_fitted(self)
+        model_file.write_model(Path(path), self.get_params(), self.model_)
+
+    @classmethod
+    def load(cls, path: str | Path, device: str = "cpu") -> Self:
+        settings, model = model_file.read_model(Path(path))
+        recognizer = cls()
+        recognizer.set_params(**{name: settings.get(name) for name in recognizer.get_params()})
+        recognizer.device = device
+        recognizer._checked_hmax()
+        recognizer.model_ = model
+        return recognizer
+
+    def _checked_hmax(self) -> Hmax:
+        check_options(self.profile, self.device)
+        name = self.hmax or ("modified" if self.profile == "paper" else "colour")
+        if name not in list(PRESETS):
+            raise unknown_name("hmax", name, PRESETS)
+        if self.rejection not in REJECTIONS:
+            raise unknown_name("rejection", self.rejection, REJECTIONS)
+        layout_weight = 0 if self.layout_weight is None else self.layout_weight
+        for field, share in (("layout_weight", layout_weight), ("novelty_rate", self.novelty_rate)):
+            if not (isinstance(share, Real) and 0 <= float(share) <= 1):
+                raise InputError(f"{field} must be a number from 0 to 1, not {share!r}.")
+        if not isinstance(self.random_state, Integral | None):
+            raise InputError(f"random_state must be a whole number or None, not {self.random_state!r}.")
+        return replace(PRESETS[name], rejection=self.rejection)

@@ -24,6 +24,11 @@ def match(
     force: Force = False,
 ) -> None:
     """Say whether a sample picture is in each image, and whether it is identical or a look-alike."""
+    for path in (sample, *images):
+        if not path.is_file():
+            raise InputError(f"{path}: no such file. Give the paths of images.")
+    pictures = _picture_paths(out, images, sample, force) if out else [None] * len(images)
+
     from PIL import Image
 
     from fovsim.inputs.images import read_image
@@ -31,10 +36,6 @@ def match(
     from fovsim.vision.sift_verifier import SiftVerifier
 
     verifier = SiftVerifier(sample, profile, device, thorough=True)
-    for path in images:
-        if not path.is_file():
-            raise InputError(f"{path}: no such file. Give the paths of images.")
-    pictures = _picture_paths(out, images, sample, force) if out else [None] * len(images)
     sample_pixels = read_image(sample) if out else None
     results, lines = [], []
     for path, picture in zip(images, pictures, strict=True):
@@ -56,7 +57,8 @@ def _picture_paths(out: Path, images: list[Path], sample: Path, force: bool) -> 
         raise InputError(f"--out {out}: name a .png or .jpg file, or a folder.")
     if len(set(paths)) < len(paths):
         raise InputError(
-            f"--out {out}: several images would share a picture. Name a folder, and give the images different names."
+            f"--out {out}: several images would share one picture. "
+            "Name a folder, and give the images different names."
         )
     inputs = {path.resolve() for path in (sample, *images)}
     for path in paths:

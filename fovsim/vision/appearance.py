@@ -27,7 +27,7 @@ MIN_SIDE = 48
 RIM = 4  # template pixels that the wall behind may blur into
 TEXTURED = 0.15  # of the contrast of the sample's strong windows
 SMOOTHING = 0.75  # px² of blur on both sides, against noise and resampling
-SHARP_BLUR, LEGIBLE_BLUR, MAX_BLUR = 2.5, 10.0, 100.0  # px²
+SHARP_BLUR, LEGIBLE_BLUR, MAX_BLUR = 2.5, 7.5, 100.0  # px²
 STEPS = 6
 MIN_WINDOWS = 4
 # The share of a window's variance that may go unexplained. The loosest is a correlation of 0.8.
@@ -131,7 +131,10 @@ class Template:
 
 
 def _errors(fits: WindowFits, textured: np.ndarray, sharpness: float) -> np.ndarray:
-    """Unexplained variance over what noise and the usual misfit allow. Blur dims a difference, so it tightens."""
+    """Unexplained variance, over what noise and the usual misfit allow.
+
+    Blur dims a real difference and leaves no aliasing, so the allowance shrinks with `sharpness`.
+    """
     gains, variances = fits.coefficients[:, 0], fits.moments[:, 0, 0]
     gain = max(_quantile(gains[textured], 0.5), 0.02)
     held = np.clip(gains, gain / GAIN_RANGE, gain * GAIN_RANGE)

@@ -61,7 +61,7 @@ def full_frame_features(grey: np.ndarray) -> Features:
     scale = min(1, (FULL_FRAME_PIXELS / grey.size) ** 0.5)
     grey, back = resize(grey, scale, scale)
     found, descriptors = cv2.SIFT_create(enable_precise_upscale=True).detectAndCompute(grey, None)
-    if descriptors is None:
+    if not found:
         return _features(np.empty((0, 4)), np.empty((0, 128), np.float32))
     x, y, size, angle = np.array([(*key.pt, key.size, np.radians(key.angle)) for key in found]).T
     keypoints = np.stack([x, y, size / 2 * np.cos(angle), size / 2 * np.sin(angle)], axis=1)

@@ -47,6 +47,7 @@ class SampleSearch:
         levels = Level(grey).pyramid()
         finds: list[np.ndarray] = []
         for pairs, unsearched in self._coarse_to_fine(levels):
+            last_pass = bool(finds) and not self._thorough  # one octave past the first find
             while len(finds) < MAX_COPIES:
                 for outline in finds:
                     pairs = pairs.take(~inside(outline, pairs.image_points))
@@ -59,7 +60,7 @@ class SampleSearch:
                 if not sighting.found:
                     break
                 finds.append(sighting.outline)
-            if finds and not self._thorough:
+            if last_pass:
                 return
 
     def _coarse_to_fine(self, levels: list[Level]) -> Iterator[tuple[Pairs, int]]:
@@ -68,11 +69,11 @@ class SampleSearch:
         features = pyramid_features(levels[unsearched:])
         yield self._quick_matcher.pair(features), unsearched
         pixels = levels[0].pixels.size
-        if FIRST_PASS_PIXELS < pixels <= VIDEO_FRAME_PIXELS and not self._thorough:
+        doubling = self._thorough or 4 * pixels <= FIRST_PASS_PIXELS
+        if pixels <= VIDEO_FRAME_PIXELS and not doubling:
             return
         pairs = self._matcher.pair(features)
-        last = -1 if self._thorough or pixels <= FIRST_PASS_PIXELS else 0
-        for index in range(unsearched - 1, last - 1, -1):
+        for index in range(unsearched - 1, -2 if doubling else -1, -1):
             level = _octave(levels[max(index, 0)], index < 0, MAX_OCTAVE_PIXELS)
             if level is None:
                 return

@@ -13,9 +13,9 @@ _D46_STEP_DEG = 185.1428 / 3600
 class Axis(Settings):
     """Starts at once at the base speed, and ramps between that and the top speed."""
 
-    step_deg: float = Field(_D46_STEP_DEG, ge=1e-6, le=5)
-    min_deg: float = Field(-3090 * _D46_STEP_DEG, ge=-360, le=0)
-    max_deg: float = Field(3090 * _D46_STEP_DEG, ge=0, le=360)
+    step_deg: float = Field(default=_D46_STEP_DEG, ge=1e-6, le=5)
+    min_deg: float = Field(default=-3090 * _D46_STEP_DEG, ge=-360, le=0)
+    max_deg: float = Field(default=3090 * _D46_STEP_DEG, ge=0, le=360)
     base_speed_deg: PositiveFloat = 1000 * _D46_STEP_DEG
     speed_deg: PositiveFloat = 2902 * _D46_STEP_DEG
     acceleration_deg: PositiveFloat = 2000 * _D46_STEP_DEG
@@ -67,5 +67,5 @@ class Axis(Settings):
 
 
 class TiltAxis(Axis):
-    min_deg: float = Field(-907 * _D46_STEP_DEG, ge=-89, le=0)
-    max_deg: float = Field(604 * _D46_STEP_DEG, ge=0, le=89)
+    min_deg: float = Field(default=-907 * _D46_STEP_DEG, ge=-89, le=0)
+    max_deg: float = Field(default=604 * _D46_STEP_DEG, ge=0, le=89)

@@ -10,7 +10,7 @@ from fovsim.head.camera import Camera, Pose, bearing, gaze_rotation
 
 
 class Rectifier:
-    """`camera` is the ideal left camera of the rectified pair; depth = `camera.fx` · `baseline` / disparity."""
+    """`camera` is the rectified pair's left one; depth = `camera.fx` · `baseline` / disparity."""
 
     def __init__(self, left: Camera, right: Camera) -> None:
         leftwards = np.subtract(left.position, right.position)

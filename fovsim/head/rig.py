@@ -9,8 +9,7 @@ from pydantic import Field, model_validator
 
 from fovsim.head.axis import Axis, TiltAxis
 from fovsim.head.camera import Camera, Pose, Vector, bearing, wrap_angle
-from fovsim.head.errors import HeadError
-from fovsim.inputs.errors import InputError, unknown_name
+from fovsim.inputs.errors import HeadError, InputError, unknown_name
 from fovsim.inputs.yaml_files import Settings, merge
 
 CAMERA_NAMES = ("left", "right", "tele")
@@ -34,17 +33,16 @@ class CameraSpec(Settings):
     """Metres forward, left and up from the pivot."""
     rotation_deg: Vector = (0, 0, 0)
     """Left, up and roll."""
-    aperture: float = Field(0, ge=0, le=0.1)
+    aperture: float = Field(default=0, ge=0, le=0.1)
     """Diameter of the entrance pupil in metres; 0 keeps everything sharp."""
-    focus: float = Field(3, ge=0.1)
+    focus: float = Field(default=3, ge=0.1)
 
     def camera(self, pivot_height: float = 0) -> Camera:
         width, height = self.resolution
         focal = width / 2 / math.tan(math.radians(self.fov_deg) / 2)
         left, up, roll = map(math.radians, self.rotation_deg)
-        centre = (width - 1) / 2, (height - 1) / 2
-        mounting = self.position, (left, up, roll), pivot_height
-        return Camera(width, height, focal, focal, *centre, self.distortion, *mounting)
+        lens = width, height, focal, focal, (width - 1) / 2, (height - 1) / 2
+        return Camera(*lens, self.distortion, self.position, (left, up, roll), pivot_height)
 
     @model_validator(mode="after")
     def _check_distortion_inverts(self) -> Self:
@@ -67,7 +65,7 @@ _DEFAULT_CAMERAS = {
 
 
 class Base(Settings):
-    speed_deg: float = Field(18, ge=0.1)
+    speed_deg: float = Field(default=18, ge=0.1)
     """The paper's robot takes 5 s for a quarter turn."""
 
 
@@ -84,8 +82,8 @@ class Rig(Settings):
     left: CameraSpec
     right: CameraSpec
     tele: CameraSpec
-    frame_rate: float = Field(30, ge=0.1, le=1000)
-    height: float = Field(1.3, ge=0.1, le=10)
+    frame_rate: float = Field(default=30, ge=0.1, le=1000)
+    height: float = Field(default=1.3, ge=0.1, le=10)
     """Of the pivot, where the pan and tilt axes meet, above the floor."""
     pan: Axis = Axis()
     tilt: TiltAxis = TiltAxis()
@@ -139,3 +137,7 @@ class Rig(Settings):
             pan += wrap_angle(wanted[0] - actual[0])
             tilt += wanted[1] - actual[1]
         return Pose(self.pan.clamp(pan), self.tilt.clamp(tilt), yaw)
+
+
+RigSetting = Rig
+"""A scenario's `rig` field."""

@@ -1,4 +1,4 @@
-"""The error for input that the user can mend."""
+"""The errors that commands print without a traceback."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Bad input. The message names the file or field and the remedy; commands print it as it is."""
+
+
+class HeadError(RuntimeError):
+    """A head could not do what was asked."""
 
 
 def unknown_name(kind: str, name: object, valid: Iterable[str]) -> InputError:

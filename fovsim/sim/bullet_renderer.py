@@ -34,7 +34,7 @@ def camera_arguments(camera: Camera, pose: Pose) -> dict[str, Any]:
     view[:3, 3] = view[:3, :3] @ -origin
     width, height = camera.size
     # It samples half a pixel left of and below each pixel's centre.
-    projection = [
+    projection: list[list[float]] = [
         [2 * camera.fx / width, 0, 1 - 2 * camera.cx / width, 0],
         [0, 2 * camera.fy / height, 2 * (camera.cy + 1) / height - 1, 0],
         [0, 0, (_FAR + _NEAR) / (_NEAR - _FAR), 2 * _FAR * _NEAR / (_NEAR - _FAR)],
@@ -63,7 +63,9 @@ class BulletRenderer(Renderer):
         light = self._light(camera, pose, depth)
         light[np.isin(ids, [body.id for body in self.world.bodies if body.item.glows])] = GLOW
         light[ids < 0] = 0
-        lit = np.reshape(albedo, (height, width, 4))[..., :3] * (light[..., None] * np.float32(gains))
+        lit = np.reshape(albedo, (height, width, 4))[..., :3] * (
+            light[..., None] * np.array(gains, np.float32)
+        )
         as_bytes(canvas.colour, width)[..., :3] = np.minimum(lit + 0.5, 255)
         canvas.inverse_depth[:, :width] = np.where(ids < 0, 0, 1 / depth)
         canvas.labels[:, :width] = ids
@@ -93,7 +95,7 @@ class BulletRenderer(Renderer):
         spheres, (_, frustum) = scene.spheres, view_projection(camera, pose)
         in_view = (spheres[:, :3] @ frustum[:, :3].T + frustum[:, 3] > -spheres[:, 3:]).all(1)
         distances = np.linalg.norm(spheres[:, :3] - camera.placement(pose)[1], axis=1)
-        for index in np.flatnonzero(in_view):
+        for index in np.flatnonzero(in_view).tolist():
             body, part, link = scene.parts[index]
             if body.links.count(link) > 1:  # PyBullet holds one texture for a link: leave it the file's
                 continue

@@ -22,7 +22,7 @@ class Boxes:
     def overlap(self, lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
         """For each of (..., dimensions) boxes, whether it overlaps any of these."""
         overlaps = (lows[..., None, :] < self._boxes[:, 1]) & (highs[..., None, :] > self._boxes[:, 0])
-        return overlaps.all(-1).any(-1)
+        return np.asarray(overlaps.all(-1).any(-1))
 
 
 @dataclass

@@ -71,7 +71,8 @@ def to_part(mesh: trimesh.Trimesh, transform: np.ndarray, paint: Paint, link: st
     uv = np.zeros((len(vertices), 2)) if uv is None else uv * (1, -1) + (0, 1)
     image = _albedo(getattr(mesh.visual, "material", None), paint)
     texture = Texture(image, tiled=bool(uv.min() < -0.01 or uv.max() > 1.01))
-    return Part(*map(_floats, (vertices, normals, uv)), np.ascontiguousarray(faces, np.int32), texture, link)  # type: ignore[call-arg, arg-type]
+    faces = np.ascontiguousarray(faces, np.int32)
+    return Part(_floats(vertices), _floats(normals), _floats(uv), faces, texture, link)
 
 
 def _floats(values: np.ndarray) -> np.ndarray:
@@ -91,4 +92,8 @@ def _albedo(material: Any, paint: Paint) -> np.ndarray:
         if colour in (None, (1, 1, 1)) and "kd" in getattr(material, "kwargs", ()):
             colour = tuple(material.diffuse[:3] / 255)
         colour = colour or _UNPAINTED
-    return image if colour in (None, (1, 1, 1)) else np.rint(image * np.float32(colour)).astype(np.uint8)
+    return (
+        image
+        if colour in (None, (1, 1, 1))
+        else np.rint(image * np.array(colour, np.float32)).astype(np.uint8)
+    )

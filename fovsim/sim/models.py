@@ -47,7 +47,7 @@ def panel(texture: Texture, width: float, height: float, tile: float | None = No
     grid, normals, faces = _grid(math.ceil(width / _CELL), math.ceil(height / _CELL))
     vertices = np.zeros((len(grid), 3), np.float32)
     vertices[:, 1:] = (grid - 0.5) * (width, -height)
-    uv = grid * np.float32([width / tile, height / tile]) if tile else grid
+    uv = grid * np.array([width / tile, height / tile], np.float32) if tile else grid
     corner = np.array([0, width / 2, height / 2])
     return Model((Part(vertices, normals, uv, faces, texture),), np.array([-corner, corner]))
 
@@ -58,4 +58,8 @@ def _grid(columns: int, rows: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     index = np.arange(points.size // 2, dtype=np.int32).reshape(rows + 1, columns + 1)
     a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]
     faces = np.stack([a, b, c, a, c, d], -1).reshape(-1, 3)
-    return points.reshape(-1, 2).astype(np.float32), np.tile(np.float32([1, 0, 0]), (index.size, 1)), faces
+    return (
+        points.reshape(-1, 2).astype(np.float32),
+        np.tile(np.array([1, 0, 0], np.float32), (index.size, 1)),
+        faces,
+    )

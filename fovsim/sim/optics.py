@@ -91,7 +91,7 @@ class Lens:
         pixels = np.stack(np.meshgrid(np.arange(camera.width), np.arange(camera.height)), -1)
         sources = camera.undistort(pixels) * (camera.fx, camera.fy)
         cx, cy = (math.ceil(-sources[..., axis].min()) + 0.5 for axis in (0, 1))
-        fixed = np.rint((sources + (cx, cy)) * 256).astype(np.int32)
+        fixed = np.rint((sources + np.array([cx, cy])) * 256).astype(np.int32)
         width, height = (int(fixed[..., axis].max() >> 8) + 2 for axis in (0, 1))
         self.pinhole = replace(camera, width=width, height=height, cx=cx, cy=cy, distortion=(0.0,) * 5)
         self._cells, self._fractions = (padded_buffer(*camera.size, np.int32) for _ in range(2))

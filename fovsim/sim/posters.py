@@ -47,7 +47,7 @@ def hang_distractors(scenario: Scenario, space: FreeSpace, rng: np.random.Genera
     images = [image for image in spec.images if not (target and filecmp.cmp(image, target.image, False))]
     if count and not images:
         raise InputError(f"{scenario.name}: distractors.images holds only the target. Add other images.")
-    sides = np.sort(rng.uniform(*spec.longer_side, count))[::-1]
+    sides = np.sort(rng.uniform(spec.longer_side[0], spec.longer_side[1], count))[::-1]
     for image, longer_side in zip(deal(rng, images, count), sides, strict=True):
         texture = _texture(scenario, image, spec.longer_side[1])
         yield _hang(scenario, space, rng, "distractor", image, texture, _keep_shape(texture, longer_side))

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from fovsim.head.camera import Vector
-from fovsim.head.rig import Rig
+from fovsim.head.rig import RigSetting
 from fovsim.inputs.images import IMAGE_SUFFIXES, list_images
 from fovsim.inputs.yaml_files import FileText, Settings, stated_path
 from fovsim.sim.locations import ASSETS
@@ -75,6 +75,11 @@ def _range(kind: type, least: float, most: float) -> Any:
     return Annotated[tuple[bound, bound], BeforeValidator(_one_or_two), AfterValidator(_ordered)]
 
 
+def _by_default(as_written: object) -> Any:
+    """A default in the form that a file would give, which validation then converts."""
+    return Field(default=as_written)
+
+
 File = Annotated[Path, BeforeValidator(_existing_file)]
 Images = Annotated[tuple[Path, ...], BeforeValidator(_image_files), Field(min_length=1)]
 Length = Annotated[float, Field(ge=0.01, le=3)]
@@ -87,9 +92,9 @@ Fractions: Any = _range(float, 0, 1)
 
 class Room(Settings):
     size: tuple[Extent, Extent, Extent] = (6.4, 6.2, 2.8)
-    walls: Images = Field("fovsim:surfaces/wall_*")  # type: ignore[assignment]
-    floor: Images = Field("fovsim:surfaces/floor_*")  # type: ignore[assignment]
-    ceiling: Images = Field("fovsim:surfaces/ceiling_*")  # type: ignore[assignment]
+    walls: Images = _by_default("fovsim:surfaces/wall_*")
+    floor: Images = _by_default("fovsim:surfaces/floor_*")
+    ceiling: Images = _by_default("fovsim:surfaces/ceiling_*")
     doors: Count = (1, 2)
     windows: Count = (1, 2)
     fixtures: Count = (4, 6)
@@ -102,14 +107,14 @@ class Light(Settings):
     lamps: Count = (2, 4)
     brightness: Factors = (0.85, 1.1)
     unevenness: Fractions = (0.5, 0.8)
-    tint: float = Field(0.05, ge=0, le=0.5)
+    tint: float = Field(default=0.05, ge=0, le=0.5)
 
 
 class Sensor(Settings):
-    shutter_seconds: float = Field(0.008, ge=1e-5, le=1)
-    gain: float = Field(1, ge=0.01, le=100)
-    shot_noise: float = Field(3, ge=0, le=100)
-    read_noise: float = Field(1, ge=0, le=100)
+    shutter_seconds: float = Field(default=0.008, ge=1e-5, le=1)
+    gain: float = Field(default=1, ge=0.01, le=100)
+    shot_noise: float = Field(default=3, ge=0, le=100)
+    read_noise: float = Field(default=1, ge=0, le=100)
 
 
 class Target(Settings):
@@ -130,7 +135,7 @@ class LookAlikes(Settings):
 
 
 class Distractors(Settings):
-    images: Images = Field("fovsim:posters")  # type: ignore[assignment]
+    images: Images = _by_default("fovsim:posters")
     count: Count = (36, 44)
     longer_side: Lengths = (0.2, 0.45)
 
@@ -140,8 +145,8 @@ class UserObject(Settings):
     mesh: File | None = None
     position: Vector
     rotation_deg: Vector = (0, 0, 0)
-    scale: float = Field(1, ge=1e-4, le=1000)
-    label: str | None = Field(None, coerce_numbers_to_str=True)
+    scale: float = Field(default=1, ge=1e-4, le=1000)
+    label: str | None = Field(default=None, coerce_numbers_to_str=True)
     support: Literal["stand", "drop", "fixed"] = "stand"
 
     @model_validator(mode="after")
@@ -153,14 +158,14 @@ class UserObject(Settings):
 
 class Scenario(Settings):
     version: Literal[1] = 1
-    name: str = Field("scenario", coerce_numbers_to_str=True)
+    name: str = Field(default="scenario", coerce_numbers_to_str=True)
     room: Room = Field(default_factory=Room)
     light: Light = Light()
     target: Target | None = None
     look_alikes: LookAlikes | None = None
     distractors: Distractors = Field(default_factory=Distractors)
-    objects: tuple[UserObject, ...] = Field((), max_length=1000)
-    rig: Rig = Rig.model_validate({})
+    objects: tuple[UserObject, ...] = Field(default=(), max_length=1000)
+    rig: RigSetting = _by_default({})
     sensor: Sensor = Sensor()
 
     @model_validator(mode="after")

@@ -46,7 +46,7 @@ class GroundTruth:
         ids = self.ids(camera, frame.pose)
         shares = []
         for poster in posters:
-            seen = np.count_nonzero(ids == poster.id)
+            seen = int(np.count_nonzero(ids == poster.id))
             whole = self._projected_area(poster, camera, frame.pose) if seen else 1.0
             shares.append((seen / whole, seen / ids.size))
         return shares

@@ -19,20 +19,24 @@ _I32 = ir.IntType(32)
 _MASK = ir.VectorType(ir.IntType(1), WIDTH)
 
 
-class Lanes(types.Type):
+Lanes = Any
+"""For annotations: such values exist only inside kernels."""
+
+
+class _LanesType(types.Type):
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
         self.is_float = isinstance(dtype, types.Float)
         super().__init__(f"Lanes({dtype})")
 
 
-@register_model(Lanes)
+@register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: Lanes) -> None:
+    def __init__(self, manager: Any, lanes: _LanesType) -> None:
         super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), WIDTH))
 
 
-def _spread(context: Any, builder: Any, value: Any, source: Any, lanes: Lanes) -> Any:
+def _spread(context: Any, builder: Any, value: Any, source: Any, lanes: _LanesType) -> Any:
     if source == lanes:
         return value
     blank = ir.Constant(context.get_value_type(lanes), None)
@@ -45,7 +49,7 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-def _binary(emit: Callable[..., Any], result: Lanes | None = None) -> Any:
+def _binary(emit: Callable[..., Any], result: _LanesType | None = None) -> Any:
     @intrinsic
     def operation(_: Any, left: Any, right: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -56,9 +60,11 @@ def _binary(emit: Callable[..., Any], result: Lanes | None = None) -> Any:
     return operation
 
 
-def _define(python_operator: Any, emit: Callable[..., Any], result: Lanes | None = None) -> None:
+def _define(python_operator: Any, emit: Callable[..., Any], result: _LanesType | None = None) -> None:
     operation = _binary(emit, result)
-    overload(python_operator)(lambda a, b: (lambda a, b: operation(a, b)) if isinstance(a, Lanes) else None)
+    overload(python_operator)(
+        lambda a, b: (lambda a, b: operation(a, b)) if isinstance(a, _LanesType) else None
+    )
 
 
 def _instruction(for_floats: str, for_integers: str) -> Callable[..., Any]:
@@ -84,9 +90,9 @@ _define(operator.or_, _instruction("", "or_"))
 _define(operator.xor, _instruction("", "xor"))
 _define(operator.lshift, _instruction("", "shl"))
 _define(operator.rshift, _instruction("", "lshr"))
-_define(operator.lt, _comparison("<"), Lanes(types.boolean))
-_define(operator.gt, _comparison(">"), Lanes(types.boolean))
-_define(operator.eq, _comparison("=="), Lanes(types.boolean))
+_define(operator.lt, _comparison("<"), _LanesType(types.boolean))
+_define(operator.gt, _comparison(">"), _LanesType(types.boolean))
+_define(operator.eq, _comparison("=="), _LanesType(types.boolean))
 # Both turn NaN into their second argument, which keeps texel addresses in bounds.
 at_most = _binary(_chooser("<"))
 at_least = _binary(_chooser(">"))
@@ -96,12 +102,12 @@ at_least = _binary(_chooser(">"))
 def lane_numbers(_: Any) -> Any:
     """0, 1, ... 15 as float32."""
     numbers = ir.Constant(ir.VectorType(ir.FloatType(), WIDTH), [float(lane) for lane in range(WIDTH)])
-    return Lanes(types.float32)(), lambda *_: numbers
+    return _LanesType(types.float32)(), lambda *_: numbers
 
 
 def _pointer(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
     element = builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
-    return builder.bitcast(element, context.get_value_type(Lanes(array_type.dtype)).as_pointer())
+    return builder.bitcast(element, context.get_value_type(_LanesType(array_type.dtype)).as_pointer())
 
 
 @intrinsic
@@ -111,7 +117,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_pointer(context, builder, array, *values), align=1)
 
-    return Lanes(array.dtype)(array, types.intp), generate
+    return _LanesType(array.dtype)(array, types.intp), generate
 
 
 @intrinsic
@@ -119,7 +125,7 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         builder.store(values[2], _pointer(context, builder, array, *values[:2]), align=1)
 
-    return types.void(array, types.intp, Lanes(array.dtype)), generate
+    return types.void(array, types.intp, _LanesType(array.dtype)), generate
 
 
 @intrinsic
@@ -133,7 +139,7 @@ def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
 @intrinsic
 def convert(_: Any, lanes: Any, dtype: Any) -> Any:
     """Between float32 and int32 (towards zero), or between int32 and int64."""
-    result = Lanes(dtype.instance_type)
+    result = _LanesType(dtype.instance_type)
     widens = result.dtype.bitwidth > lanes.dtype.bitwidth
     name = "fptosi" if lanes.is_float else "sitofp" if result.is_float else "sext" if widens else "trunc"
 
@@ -173,4 +179,4 @@ def gather(_: Any, addresses: Any) -> Any:
             gathered = builder.insert_element(gathered, builder.load(pointer, align=4), lane)
         return gathered
 
-    return Lanes(types.int64)(Lanes(types.int64)), generate
+    return _LanesType(types.int64)(_LanesType(types.int64)), generate

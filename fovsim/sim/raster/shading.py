@@ -58,7 +58,7 @@ def shade(
             texels = np.float32(mipmaps[part, 0, 1] * mipmaps[part, 0, 2])
             footprint = records[record, triangles.TEXEL_RATE] * texels / (closeness * closeness * closeness)
             # The float's exponent is log2 of the texels under a pixel; each level divides them by four.
-            exponent = (np.float32(footprint).view(np.int32) >> 23 & 255) - 127
+            exponent = int(np.float32(footprint).view(np.int32) >> 23 & 255) - 127
             level = min(max((exponent + 1) >> 1, 0), mipmaps.shape[1] - 1)
             address, columns, rows = mipmaps[part, level, 0], mipmaps[part, level, 1], mipmaps[part, level, 2]
 

@@ -1,0 +1,1 @@
+"""One search in progress on any head."""

@@ -1,0 +1,59 @@
+"""Attentions: what proposes places to look at."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from fovsim.gaze.codes import SLOTS
+from fovsim.gaze.events import Fixation, Proposal
+from fovsim.gaze.presets import Preset, preset_for
+from fovsim.gaze.view import View
+from fovsim.inputs.errors import InputError
+from fovsim.vision.centring import centre_on_object
+from fovsim.vision.object_map import find_regions
+
+
+class Attention(Protocol):
+    """It may also have `reset(seed)`, called before each episode, and `saliency` and `weights` to show."""
+
+    def propose(self, view: View) -> Sequence[Proposal]:
+        """Best first. Called for each new view, and again after each fixation."""
+
+    def learn(self, fixation: Fixation) -> None:
+        """Called after every fixation, rejections included."""
+
+
+class MapAttention:
+    """Proposes the peaks of any function from image to map."""
+
+    def __init__(self, model: Callable[[np.ndarray], Any], profile: str = "robust") -> None:
+        self.model, self.preset = model, preset_for(profile)
+        self.saliency: np.ndarray | None = None
+        self._view: View | None = None
+
+    def propose(self, view: View) -> Sequence[Proposal]:
+        if view is not self._view:
+            self.saliency = np.asarray(self.model(view.image), np.float32)
+            if self.saliency.ndim != 2 or not self.saliency.size or not np.isfinite(self.saliency).all():
+                shape = self.saliency.shape
+                raise InputError(
+                    f"An attention function must return a finite 2-D map; got the shape {shape}."
+                )
+            self._view, self._proposals = view, proposals_from(self.saliency, view, self.preset)
+        return self._proposals
+
+    def learn(self, fixation: Fixation) -> None:
+        """A fixed map has nothing to learn."""
+
+
+def proposals_from(saliency: np.ndarray, view: View, preset: Preset) -> list[Proposal]:
+    regions = find_regions(saliency, view.left.camera.size, preset.threshold, preset.split_regions)
+    return [
+        Proposal(
+            centre_on_object(view.image, r.centroid) if preset.centre_on_objects else r.centroid,
+            r.peak,
+            r.mask,
+        )
+        for r in regions[: 2 * SLOTS]  # some will turn out to be doubles, or visited
+    ]

@@ -1,0 +1,44 @@
+"""The built-in attentions by name, and users' own."""
+
+from collections.abc import Callable
+from typing import Any
+
+from fovsim.gaze.attention import Attention, MapAttention
+from fovsim.gaze.weighted_attention import WeightedAttention
+from fovsim.inputs.errors import InputError
+from fovsim.inputs.plugins import find_plugin
+from fovsim.vision.weights import KalmanWeights, LatestWeights
+
+
+def _stc(profile: str, device: str, seed: int) -> Attention:
+    from fovsim.vision.stc import STC
+
+    return MapAttention(STC(seed=seed, profile=profile, device=device), profile)
+
+
+_BUILT_IN: dict[str, Callable[[str, str, int], Attention]] = {
+    "bottom-up": lambda profile, device, _: WeightedAttention(None, profile, device),
+    "top-down": lambda profile, device, _: WeightedAttention(LatestWeights(), profile, device),
+    "kalman": lambda profile, device, _: WeightedAttention(KalmanWeights(), profile, device),
+    "stc": _stc,
+}
+_BUILT_IN["itti-koch"] = _BUILT_IN["bottom-up"]
+
+
+def make_attention(choice: Any, profile: str, device: str, seed: int) -> Attention:
+    """For one episode, from a name, `module:name`, a class, an attention or a function from image to map."""
+    if isinstance(choice, str):
+        if choice in _BUILT_IN:
+            return _BUILT_IN[choice](profile, device, seed)
+        choice = find_plugin("attention", choice, _BUILT_IN)
+    if isinstance(choice, type):
+        choice = choice()
+    if hasattr(choice, "propose") and hasattr(choice, "learn"):
+        if hasattr(choice, "reset"):
+            choice.reset(seed)
+        return choice
+    if not callable(choice):
+        raise InputError(
+            "An attention needs propose(view) and learn(fixation), or must map an image to a map."
+        )
+    return MapAttention(choice, profile)

@@ -1,0 +1,164 @@
+"""Scan, saccade, fixate and turn, on any head."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+
+from fovsim.gaze.attention import Attention
+from fovsim.gaze.clock import taking
+from fovsim.gaze.codes import SLOTS
+from fovsim.gaze.coverage import plan_views
+from fovsim.gaze.events import Candidate, Detection, Fixation, Listener, Ranking
+from fovsim.gaze.memory import Places
+from fovsim.gaze.presets import Preset
+from fovsim.gaze.view import ASSUMED_RANGE, View
+from fovsim.head import Head
+
+
+class Examiner(Protocol):
+    def examine(self, distance: float) -> Fixation:
+        """Makes up its mind about what lies along the gaze, about `distance` metres away."""
+
+
+class Search:
+    """Holds what one episode has seen. Which action comes next is the caller's choice."""
+
+    view: View | None
+    fixation: Fixation | None
+    """The latest one since the head last left a view."""
+
+    def __init__(
+        self,
+        head: Head,
+        attention: Attention,
+        examiner: Examiner,
+        preset: Preset,
+        listeners: Sequence[Listener] = (),
+    ) -> None:
+        self.head, self.attention, self.examiner, self.preset = head, attention, examiner, preset
+        self._listeners = listeners
+        self.plan = plan_views(head.rig, preset.view_overlap)
+        self.detections: list[Detection] = []
+        self.fixations = self.attempts = 0
+        self._radius = preset.inhibition * head.rig.camera("tele").fov[0]
+        self._visited = Places(head.rig.pivot)
+        self._start = head.now()
+        self._enter_view(0)
+
+    @property
+    def seconds(self) -> float:
+        return self.head.now() - self._start
+
+    @property
+    def views_left(self) -> int:
+        return len(self.plan) - 1 - self.view_index
+
+    def scan(self) -> None:
+        """Takes a wide view where the head points now, and ranks its candidates."""
+        self.view = View(*self.head.grab_stereo(), self.view_index)
+        self._rank(announce=True)
+
+    def saccade(self, pan: float, tilt: float) -> None:
+        """Moves as near to these angles as the limits allow, and leaves the last view behind."""
+        rig = self.head.rig
+        self.head.move_to(rig.pan.clamp(pan), rig.tilt.clamp(tilt))
+        self._forget_view()
+
+    def look_at(self, point: np.ndarray, candidate: Candidate | None = None) -> Fixation:
+        """Saccades so that a world point lies on the telephoto's axis, and fixates it."""
+        rig = self.head.rig
+        pose = rig.aim(point, self.head.pose().yaw)
+        self.head.move_to(pose.pan, pose.tilt)
+        self._visited.add(point, self._radius)
+        origin = rig.camera("tele").placement(pose)[1]
+        return self.fixate(float(np.linalg.norm(point - origin)), candidate)
+
+    def visit(self, candidate: Candidate) -> Fixation:
+        self._reserves_left -= candidate.proposal.reserve
+        return self.look_at(candidate.point, candidate)
+
+    def look_again(self) -> Fixation:
+        """Fixates where the last fixation suggested, or else the same place."""
+        assert self.fixation is not None
+        last = self.fixation
+        return self.look_at(last.point if last.next_aim is None else last.next_aim, last.candidate)
+
+    def fixate(self, distance: float = ASSUMED_RANGE, candidate: Candidate | None = None) -> Fixation:
+        fixation = replace(self.examiner.examine(distance), candidate=candidate)
+        self.fixation = fixation
+        self.fixations += 1
+        self.attempts += fixation.attempts
+        self._visited.add(fixation.point, self._radius)
+        if fixation.detection:
+            self.detections.append(fixation.detection)
+        self.attention.learn(fixation)
+        self._tell(fixation)
+        if self.view:
+            self._rank(announce=fixation.detection is not None)
+        return fixation
+
+    def turn(self) -> None:
+        """Takes up the next view of the plan."""
+        self._enter_view(self.view_index + 1)
+
+    def _enter_view(self, index: int) -> None:
+        pose = self.plan[index]
+        self.head.move_to(pose.pan, pose.tilt, wait=self.head.rig.base is None)
+        if self.head.rig.base:
+            self.head.turn_to(pose.yaw)
+            self.head.move_to(pose.pan, pose.tilt)  # in case the base was the quicker
+        self.view_index = index
+        self._forget_view()
+
+    def _forget_view(self) -> None:
+        self.view = self.fixation = None
+        self.candidates: list[Candidate] = []
+        self._visited_earlier = len(self._visited)
+        self._reserves_left = self.preset.reserves
+
+    def _rank(self, announce: bool) -> None:
+        assert self.view is not None
+        costs = self.head.rig.compute_seconds
+        with taking(self.head, costs.saliency + costs.stereo if announce else 0):
+            self.candidates = self._select(self.view)
+        if announce:
+            shown = (getattr(self.attention, name, None) for name in ("saliency", "weights"))
+            self._tell(Ranking(self.view, self.candidates, *shown))
+
+    def _select(self, view: View) -> list[Candidate]:
+        """The best proposals that are distinct, within reach and not yet visited.
+
+        One visited from this view keeps its slot, or the list would refill until every last peak was seen.
+        """
+        listed = Places(self.head.rig.pivot)
+        chosen: list[Candidate] = []
+        slots, reserves = SLOTS, self._reserves_left
+        for proposal in self.attention.propose(view):
+            if (reserves if proposal.reserve else slots) <= 0:
+                continue
+            seen_in = proposal.view or view
+            point = seen_in.point_at((float(proposal.pixel[0]), float(proposal.pixel[1])))
+            if point in listed or not self._can_reach(point, view):
+                continue
+            listed.add(point, self._radius)
+            visit = self._visited.index(point)
+            if visit is None:
+                chosen.append(Candidate(proposal, point, seen_in))
+                reserves -= proposal.reserve
+            if not proposal.reserve and (visit is None or visit >= self._visited_earlier):
+                slots -= 1
+        return chosen[:SLOTS]
+
+    def _can_reach(self, point: np.ndarray, view: View) -> bool:
+        rig = self.head.rig
+        x, y, z = point - rig.pivot
+        pan = math.remainder(math.atan2(y, x) - view.left.yaw, math.tau)
+        tilt = math.atan2(z, math.hypot(x, y))
+        return max(abs(rig.pan.clamp(pan) - pan), abs(rig.tilt.clamp(tilt) - tilt)) < self._radius
+
+    def _tell(self, event: Ranking | Fixation) -> None:
+        for listener in self._listeners:
+            listener(event)

@@ -1,0 +1,53 @@
+"""One stereo look at the room, and the range to anything in it."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from fovsim.head import Frame
+from fovsim.head.rectify import rectifier_for
+from fovsim.vision.stereo import disparity_at
+
+ASSUMED_RANGE = 3.0
+NEAREST_RANGE = 0.5
+
+
+class View:
+    def __init__(self, left: Frame, right: Frame, index: int) -> None:
+        self.left, self.right = left, right
+        self.index = index
+        """Its place in the coverage plan."""
+        self.rectifier = rectifier_for(left.camera, right.camera)
+        self._points: dict[tuple[float, float], np.ndarray] = {}
+
+    @property
+    def image(self) -> np.ndarray:
+        return self.left.image
+
+    @cached_property
+    def rectified(self) -> tuple[np.ndarray, np.ndarray]:
+        """The grey pair."""
+        return self.rectifier.rectify(
+            *(cv2.cvtColor(f.image, cv2.COLOR_RGB2GRAY) for f in (self.left, self.right))
+        )
+
+    def point_at(self, pixel: tuple[float, float]) -> np.ndarray:
+        """The world point under a pixel of the left image; 3 m away if stereo finds no match."""
+        if pixel not in self._points:
+            self._points[pixel] = self.measure(
+                self.left.camera.back_project(pixel, ASSUMED_RANGE, self.left.pose)
+            )
+        return self._points[pixel]
+
+    def measure(self, guess: np.ndarray) -> np.ndarray:
+        """The surface on the left camera's ray through a world point; the point itself without a match."""
+        camera, pose = self.rectifier.camera, self.left.pose
+        scale = camera.fx * self.rectifier.baseline
+        x, y = np.nan_to_num(camera.project(guess, pose), nan=-1)
+        disparity = disparity_at(*self.rectified, (x, y), round(scale / NEAREST_RANGE))
+        if disparity is None:
+            return guess
+        axes, origin = camera.placement(pose)
+        ray = guess - origin
+        return origin + ray * (scale / max(disparity, 0.5) / (ray @ axes[:, 2]))

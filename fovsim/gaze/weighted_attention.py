@@ -1,0 +1,74 @@
+"""Xu et al.'s attention: Itti-Koch saliency whose 45 weights adapt to each confirmed target."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fovsim.gaze.attention import proposals_from
+from fovsim.gaze.events import Fixation, Proposal
+from fovsim.gaze.presets import preset_for
+from fovsim.gaze.view import View
+from fovsim.vision.colour_gate import colour_at, colour_field, colour_gate
+from fovsim.vision.itti_koch import IttiKoch
+from fovsim.vision.weights import NAMES, LatestWeights
+
+_LEAST_LIKENESS = 0.3
+
+
+class WeightedAttention:
+    """Without a `learner` the weights stay at one."""
+
+    def __init__(self, learner: LatestWeights | None, profile: str = "robust", device: str = "cpu") -> None:
+        self._model, self._learner, self._preset = IttiKoch(profile, device), learner, preset_for(profile)
+        self.weights = np.ones(len(NAMES))
+        self._colours: list[np.ndarray] = []
+        self._view: View | None = None
+        self._seen_unprimed: dict[int, View] = {}
+        self._recalled: list[Proposal] = []
+        self._proposals: list[Proposal] | None = None
+
+    def propose(self, view: View) -> Sequence[Proposal]:
+        if view is not self._view:
+            self._view, self._proposals, self._has_find = view, None, False
+            if not self._colours:
+                self._seen_unprimed[view.index] = view
+        if self._proposals is None:
+            features = self._model.features(view.image)
+            self.saliency, self._proposals = self._rank(view, self._model.combine(features, self.weights))
+            self._proposals += self._recalled
+            if self._colours and not self._has_find:
+                bottom_up = proposals_from(self._model.combine(features), view, self._preset)
+                self._proposals += [replace(proposal, reserve=True) for proposal in bottom_up]
+        return self._proposals
+
+    def learn(self, fixation: Fixation) -> None:
+        candidate = fixation.candidate
+        if not (self._learner and fixation.detection and candidate and candidate.proposal.region is not None):
+            return
+        view = candidate.view
+        self._learner.update(self._model.measure(self._model.features(view.image), candidate.proposal.region))
+        self.weights, self._proposals = self._learner.values, None
+        self._has_find |= view is self._view
+        if self._preset.colour_gate:
+            pixel = view.left.camera.project(fixation.detection.position, view.left.pose)
+            self._colours.append(colour_at(colour_field(view.image), pixel, view.left.camera.size))
+            self._recall()
+
+    def _rank(self, view: View, saliency: np.ndarray) -> tuple[np.ndarray, list[Proposal]]:
+        if not self._colours:
+            return saliency, proposals_from(saliency, view, self._preset)
+        field = colour_field(view.image)
+        gate = np.max([colour_gate(field, colour, saliency.shape) for colour in self._colours], axis=0)
+        gated = np.sqrt(saliency) * gate * (gate > _LEAST_LIKENESS)
+        return gated, proposals_from(gated, view, self._preset)
+
+    def _recall(self) -> None:
+        """Views searched before the first find may hold a target that was not salient enough then."""
+        for view in self._seen_unprimed.values():
+            if view is not self._view:
+                _, proposals = self._rank(
+                    view, self._model.combine(self._model.features(view.image), self.weights)
+                )
+                self._recalled += [replace(proposal, view=view) for proposal in proposals]
+        self._seen_unprimed.clear()

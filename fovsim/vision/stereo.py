@@ -1,0 +1,28 @@
+"""Disparity in a rectified grey pair: the left pixel (x, y) shows what the right pixel (x − d, y) shows."""
+
+import cv2
+import numpy as np
+
+_HALF_PATCH = (10, 7)
+_MIN_CORRELATION = 0.6
+_MIN_CONTRAST = 1.0
+
+
+def disparity_at(left: np.ndarray, right: np.ndarray, point: tuple[float, float], most: int) -> float | None:
+    """From 0 to `most` pixels, to a fraction of one, by normalised correlation. None without a good match."""
+    height, width = left.shape
+    x, y = round(point[0]), round(point[1])
+    if not (0 <= x < width and 0 <= y < height):
+        return None
+    rows = slice(max(y - _HALF_PATCH[1], 0), y + _HALF_PATCH[1] + 1)
+    first, last = max(x - _HALF_PATCH[0], 0), x + _HALF_PATCH[0] + 1
+    patch, start = left[rows, first:last], max(first - most, 0)
+    if patch.std() < _MIN_CONTRAST:
+        return None
+    scores = cv2.matchTemplate(right[rows, start : last + 1], patch, cv2.TM_CCOEFF_NORMED)[0]
+    best = int(scores.argmax())
+    if not 0 < best < len(scores) - 1 or scores[best] < _MIN_CORRELATION:
+        return None
+    before, peak, after = scores[best - 1 : best + 2].tolist()
+    disparity = first - start - best - (after - before) / (2 * (2 * peak - before - after) + 1e-9)
+    return disparity if disparity > 0 else None

@@ -1,0 +1,182 @@
+"""What all the envs share: the head, the episode's budget, the reward and the observations."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from fovsim.envs.observations import OBSERVERS
+from fovsim.envs.reward import Reward
+from fovsim.envs.stage import open_stage, referee_for, sample_for
+from fovsim.gaze.attention_choice import make_attention
+from fovsim.gaze.events import Listener
+from fovsim.gaze.presets import preset_for
+from fovsim.gaze.search import Search
+from fovsim.gaze.sign_examiner import SignExaminer
+from fovsim.gaze.verifiers import make_verifier
+from fovsim.head import Head
+from fovsim.head.rig import check_resolution
+from fovsim.inputs.errors import InputError, unknown_name
+from fovsim.inputs.images import ImageSource
+from fovsim.inputs.yaml_files import validate
+from fovsim.sim.scenario_file import ScenarioSource
+
+Observation = dict[str, np.ndarray]
+
+
+class HeadEnv(gymnasium.Env[Observation, Any], ABC):
+    """Args:
+    scenario: A built-in name, a YAML file or a mapping.
+    head: Instead of the simulated one: a rig file, "emulated", or an open `Head`.
+    target: The picture to search for. In simulation it also replaces the scenario's target poster.
+    truth: A file of surveyed target positions, which scores a real head's reports.
+    attention: A built-in name, `module:name`, an attention, or a function from image to map.
+    verifier: "sift", `module:name`, an object with `verify(image)`, or such a function.
+    profile: "robust" or "paper".
+    device: Where vision runs.
+    renderer: "raster" or "bullet".
+    observations: The keys of the observation.
+    resolution: Width and height of the pictures in it. Recognition always has full frames.
+    reward: Weights that replace those of `Reward`.
+    max_steps: The budget, after which the episode is truncated.
+    """
+
+    default_observations: tuple[str, ...]
+    search: Search
+    observation_space: spaces.Space
+    choices: int
+    """How many discrete actions or modes the mask covers."""
+
+    def __init__(
+        self,
+        scenario: ScenarioSource = "exit_signs",
+        head: Head | str | Path | None = None,
+        target: ImageSource | None = None,
+        truth: str | Path | None = None,
+        attention: Any = "kalman",
+        verifier: Any = "sift",
+        profile: str = "robust",
+        device: str = "cpu",
+        renderer: str = "raster",
+        observations: Sequence[str] | None = None,
+        resolution: tuple[int, int] = (128, 96),
+        reward: Mapping[str, float] | None = None,
+        max_steps: int = 200,
+    ) -> None:
+        if max_steps < 1:
+            raise InputError(f"max_steps must be at least 1, not {max_steps}.")
+        self.max_steps, self.resolution = max_steps, check_resolution(resolution)
+        self.profile, self.device, self.preset = profile, device, preset_for(profile)
+        self.reward_weights = validate(Reward, reward or {}, "reward").model_dump()
+        self._observe_only(self.default_observations if observations is None else observations)
+        self.action_space = self._action_space()
+        self._attention = attention
+        make_attention(attention, profile, device, 0)  # a bad choice should fail here, not at the first reset
+
+        self.stage = open_stage(scenario, head, target, renderer, truth)
+        self.sample = sample_for(self.stage, target)
+        self._verify = make_verifier(verifier, self.sample, profile, device)
+        self.listeners: list[Listener] = []
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """A seed gives the room that `open_head` gives for it; later unseeded resets follow from it."""
+        super().reset(seed=seed)
+        self.room_seed = int(self.np_random.integers(2**62)) if seed is None else seed
+        head = self.stage.reset(self.room_seed)
+        self.referee = referee_for(self.stage)
+        attention = make_attention(self._attention, self.profile, self.device, self.room_seed)
+        examiner = SignExaminer(head, self._verify, self.preset)
+        self.search = Search(head, attention, examiner, self.preset, self.listeners)
+        self.steps = self._masked_actions = self._judged = 0
+        observation = self._observe()
+        self._paid = self._tally()
+        return observation, self._info()
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        choice = self._decode(action)
+        stopped = choice == self.choices - 1
+        self.steps += 1
+        if not self.action_masks()[choice]:
+            self._masked_actions += 1
+        elif not stopped:
+            self._act(choice, action)
+        if self.referee:
+            for detection in self.search.detections[self._judged :]:
+                self.referee.judge(detection)
+            self._judged = len(self.search.detections)
+        observation = self._observe()
+        paid, self._paid = self._paid, self._tally()
+        terms = {
+            name: weight * (self._paid[name] - paid[name]) for name, weight in self.reward_weights.items()
+        }
+        truncated = not stopped and self.steps >= self.max_steps
+        return observation, sum(terms.values()), stopped, truncated, {**self._info(), "reward_terms": terms}
+
+    def close(self) -> None:
+        self.stage.close()
+
+    def scanned_search(self) -> Search:
+        """The search, with a wide view and its candidates."""
+        if self.search.view is None:
+            self.search.scan()
+        return self.search
+
+    @abstractmethod
+    def action_masks(self) -> np.ndarray:
+        """Which choices would do something now. The last one stops, and is always open."""
+
+    @abstractmethod
+    def camera_image(self, name: str) -> np.ndarray | None:
+        """The picture to observe, at any size."""
+
+    @abstractmethod
+    def _action_space(self) -> spaces.Space: ...
+
+    @abstractmethod
+    def _decode(self, action: Any) -> int:
+        """The action's place in the mask."""
+
+    @abstractmethod
+    def _act(self, choice: int, action: Any) -> None: ...
+
+    def _observe_only(self, names: Sequence[str]) -> None:
+        names = [names] if isinstance(names, str) else names
+        if not names:
+            raise InputError(f"Choose at least one observation from: {', '.join(OBSERVERS)}.")
+        for name in names:
+            if name not in OBSERVERS:
+                raise unknown_name("observation", name, OBSERVERS)
+        # A fixed order, since reading a camera takes time on the head's clock.
+        self._observers = {name: observer for name, observer in OBSERVERS.items() if name in names}
+        self.observation_space = spaces.Dict({name: o.space(self) for name, o in self._observers.items()})
+
+    def _observe(self) -> Observation:
+        return {name: observer.read(self) for name, observer in self._observers.items()}
+
+    def _tally(self) -> dict[str, float]:
+        """Without ground truth, every report counts as a find."""
+        search, referee = self.search, self.referee
+        return {
+            "find": len(referee.found) if referee else len(search.detections),
+            "false_report": referee.false_positives if referee else 0,
+            "fixation": search.fixations,
+            "second": search.seconds,
+            "masked_action": self._masked_actions,
+        }
+
+    def _info(self) -> dict[str, Any]:
+        search = self.search
+        info = {
+            "detections": len(search.detections),
+            "fixations": search.fixations,
+            "task_seconds": search.seconds,
+        }
+        if self.referee:
+            info |= {"found": len(self.referee.found), "false_positives": self.referee.false_positives}
+        return info

@@ -1,0 +1,60 @@
+"""fovsim/Search-v0."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from fovsim.envs.base import HeadEnv, Observation
+from fovsim.gaze.codes import SLOTS, Action
+from fovsim.inputs.errors import InputError
+
+
+class SearchEnv(HeadEnv):
+    """Search a room for posters, with attention, stereo, aiming and verification in the loop.
+
+    | Action | Effect | Masked |
+    |---|---|---|
+    | 0 to 9 | Saccade to candidate k and fixate it | if that slot is empty |
+    | 10 | Fixate again, re-aiming if the verifier saw part of a sign | before a view's first fixation |
+    | 11 | Turn to the next view | after the last view |
+    | 12 | Stop | never |
+
+    A fixation that verifies a new sign reports it. A masked action does nothing, and is penalised.
+    "left" and "right" show the current view, and "tele" its latest fixation. `HeadEnv` lists the arguments.
+    """
+
+    default_observations = ("candidates", "recognition", "pose", "progress", "action_mask")
+    choices = Action.STOP + 1
+
+    def action_masks(self) -> np.ndarray:
+        search, mask = self.search, np.ones(self.choices, bool)
+        mask[len(search.candidates) : SLOTS] = False
+        mask[Action.AGAIN] = search.fixation is not None
+        mask[Action.TURN] = search.views_left > 0
+        return mask
+
+    def camera_image(self, name: str) -> np.ndarray | None:
+        if name == "tele":
+            return self.search.fixation.frame.image if self.search.fixation else None
+        return getattr(self.search.view, name).image
+
+    def _action_space(self) -> spaces.Space:
+        return spaces.Discrete(self.choices)
+
+    def _decode(self, action: Any) -> int:
+        if np.size(action) != 1 or action not in range(self.choices):
+            raise InputError(f"An action is a whole number from 0 to {self.choices - 1}, not {action!r}.")
+        return int(np.asarray(action).item())
+
+    def _act(self, choice: int, action: Any) -> None:
+        if choice == Action.TURN:
+            self.search.turn()
+        elif choice == Action.AGAIN:
+            self.search.look_again()
+        else:
+            self.search.visit(self.search.candidates[choice])
+
+    def _observe(self) -> Observation:
+        self.scanned_search()
+        return super()._observe()

@@ -1,0 +1,90 @@
+"""Runs one agent through one episode, and sums it up."""
+
+import math
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any, Protocol, cast
+
+import gymnasium
+
+from fovsim.envs.base import HeadEnv, Observation
+from fovsim.gaze.events import Detection
+from fovsim.head import Rig
+from fovsim.head.camera import bearing
+from fovsim.inputs.errors import InputError
+from fovsim.inputs.plugins import find_plugin
+
+RESULT_VERSION = 1
+
+
+class Agent(Protocol):
+    env_id: str
+    env_kwargs: dict[str, Any]
+
+    def reset(self, seed: int) -> None: ...
+
+    def act(self, observation: Observation) -> Any: ...
+
+
+def load_agent(choice: Any) -> Agent:
+    """From an installed name, `module:name`, a class or an agent."""
+    agent = find_plugin("agent", choice) if isinstance(choice, str) else choice
+    agent = agent() if isinstance(agent, type) else agent
+    if missing := [name for name in ("env_id", "env_kwargs", "reset", "act") if not hasattr(agent, name)]:
+        raise InputError(f"The agent '{choice}' lacks {', '.join(missing)}.")
+    return agent
+
+
+def make_env(agent: Agent, **overrides: Any) -> HeadEnv:
+    """The agent's own env. Overrides that are None are left out."""
+    given = {name: value for name, value in overrides.items() if value is not None}
+    env = gymnasium.make(agent.env_id, disable_env_checker=True, **{**agent.env_kwargs, **given})
+    return cast(HeadEnv, env.unwrapped)
+
+
+def run_episode(env: HeadEnv, agent: Agent, seed: int) -> dict[str, Any]:
+    """The result holds only plain values, and nothing that depends on wall time."""
+    observation, _ = env.reset(seed=seed)
+    agent.reset(seed)
+    stopped = truncated = False
+    while not (stopped or truncated):
+        observation, _, stopped, truncated, _ = env.step(agent.act(observation))
+    search, referee = env.search, env.referee
+    return {
+        "version": RESULT_VERSION,
+        "seed": seed,
+        "detections": [_describe(detection, search.head.rig) for detection in search.detections],
+        "fixations": search.fixations,
+        "attempts": search.attempts,
+        "task_seconds": search.seconds,
+        "table_i_seconds": table_i_seconds(len(search.detections), search.fixations, search.attempts),
+        "truncated": truncated,
+        "targets": len(referee.targets) if referee else None,
+        "found": len(referee.found) if referee else None,
+        "false_positives": referee.false_positives if referee else None,
+    }
+
+
+def settings_in_force(env: HeadEnv) -> dict[str, Any]:
+    scenario = env.stage.scenario.model_dump(mode="json") if env.stage.scenario else None
+    return {
+        "fovsim": version("fovsim"),
+        "profile": env.profile,
+        "search": asdict(env.preset),
+        "scenario": scenario,
+    }
+
+
+def table_i_seconds(detections: int, fixations: int, attempts: int) -> float:
+    """Xu et al.'s model of task time. Its 26 s are 6 to start up and 20 to turn."""
+    return 26 + 0.033 * (detections + 1 + attempts) + fixations
+
+
+def _describe(detection: Detection, rig: Rig) -> dict[str, Any]:
+    azimuth, elevation = map(math.degrees, bearing(detection.position - rig.pivot))
+    return {
+        "time": detection.time,
+        "direction": {"azimuth_deg": azimuth, "elevation_deg": elevation},
+        "position": detection.position.tolist(),
+        "score": float(detection.score),
+    }

@@ -1,6 +1,7 @@
 """Assembles the commands, and turns bad input into a message and an exit status."""
 
 import sys
+from importlib.metadata import entry_points
 
 import typer
 
@@ -9,7 +10,8 @@ from fovsim.cli.recognize import recognize
 from fovsim.cli.saliency import saliency
 from fovsim.cli.segment import segment
 from fovsim.cli.train import train
-from fovsim.inputs.errors import InputError
+from fovsim.cli.search import search
+from fovsim.inputs.errors import HeadError, InputError
 
 app = typer.Typer(
     help="Foveated active vision, in simulation and on robots.",
@@ -17,16 +19,19 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(search)
 app.command()(match)
 app.command()(saliency)
 app.command()(segment)
 app.command()(train)
 app.command()(recognize)
+for _group in entry_points(group="fovsim.commands"):
+    app.add_typer(_group.load(), name=_group.name)
 
 
 def main() -> None:
     try:
         app()
-    except (InputError, OSError) as error:
+    except (InputError, HeadError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -1,0 +1,36 @@
+"""A search's progress, on stderr."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+
+from rich.console import Console
+
+from fovsim.gaze.events import Fixation, Listener, Ranking
+
+
+@contextmanager
+def search_progress() -> Iterator[Listener]:
+    """A live line on a terminal, and a line for each view and find anywhere.
+
+    What a user's own parts print goes to stderr too, which leaves stdout to the result.
+    """
+    console = Console(stderr=True, highlight=False, markup=False)
+    fixations, view = 0, None
+
+    def listen(event: Ranking | Fixation) -> None:
+        nonlocal fixations, view
+        if isinstance(event, Fixation):
+            fixations += 1
+            status.update(f"Searching: {fixations} fixations")
+            if event.detection:
+                console.print(f"  reported at fixation {fixations}")
+        elif event.view.index != view:
+            view = event.view.index
+            console.print(f"View {view + 1}: {len(event.candidates)} candidates")
+
+    with (
+        redirect_stdout(sys.stderr),
+        console.status("Getting ready (a first run compiles its kernels)") as status,
+    ):
+        yield listen

@@ -1,0 +1,98 @@
+"""fovsim search."""
+
+import json
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from fovsim.cli import options
+from fovsim.inputs.errors import InputError
+
+REPORT, RESULT = "report.html", "result.json"
+
+
+def search(
+    scenario: Annotated[str, typer.Argument(help="A built-in name or a YAML file.")] = "exit_signs",
+    agent: Annotated[
+        str, typer.Option(help="kalman, top-down, bottom-up, exhaustive, random, or module:name.")
+    ] = "kalman",
+    seed: options.Seed = 0,
+    head: Annotated[str | None, typer.Option(help="A rig file for real hardware, or 'emulated'.")] = None,
+    truth: Annotated[
+        Path | None, typer.Option(help="Surveyed target positions, to score a real run.")
+    ] = None,
+    target: Annotated[
+        Path | None, typer.Option(help="The picture to find. A simulated room hangs it up.")
+    ] = None,
+    attention: Annotated[
+        str | None, typer.Option(help="Replaces the agent's: a name or module:name.")
+    ] = None,
+    verifier: Annotated[str | None, typer.Option(help="sift, or module:name.")] = None,
+    renderer: Annotated[str, typer.Option(help="raster, or PyBullet's own: bullet.")] = "raster",
+    profile: options.Profile = "robust",
+    device: options.Device = "cpu",
+    out: Annotated[
+        Path | None, typer.Option(help="The report's folder.", show_default="a new one in runs/")
+    ] = None,
+    force: options.Force = False,
+    as_json: options.Json = False,
+) -> None:
+    """Search one room, print a summary and write a report with pictures."""
+    from fovsim.cli.progress import search_progress
+    from fovsim.experiments.episode import load_agent, make_env, run_episode, settings_in_force
+    from fovsim.experiments.report.journal import Journal
+    from fovsim.experiments.report.page import report_page
+
+    if out and out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file. Give --out a folder.")
+    for name in (REPORT, RESULT) if out else ():
+        options.claim_output(Path(out or "", name), force)
+    choices = {"attention": attention, "verifier": verifier, "renderer": renderer, "device": device}
+    with search_progress() as progress:
+        policy = load_agent(agent)
+        with make_env(
+            policy, scenario=scenario, head=head, truth=truth, target=target, profile=profile, **choices
+        ) as env:
+            journal = Journal(env.sample)
+            env.listeners += [journal, progress]
+            result = {
+                "scenario": Path(scenario).stem,
+                "agent": agent,
+                "head": head,
+                **run_episode(env, policy, seed),
+            }
+            result["settings"] = {**settings_in_force(env), **choices}
+            page = report_page(result, journal, env.stage.truth)
+
+    folder = out or _new_folder(f"{result['scenario']}-{seed}")
+    (folder / REPORT).write_text(page, encoding="utf-8")
+    (folder / RESULT).write_text(json.dumps(result, indent=1), encoding="utf-8")
+    options.show(result, _summary(result, folder / REPORT), as_json)
+
+
+def _new_folder(name: str) -> Path:
+    for number in count(1):
+        folder = Path("runs", name if number == 1 else f"{name}.{number}")
+        if not folder.exists():
+            break
+    folder.mkdir(parents=True)
+    return folder
+
+
+def _summary(result: dict[str, Any], report: Path) -> str:
+    if result["targets"] is None:
+        outcome = f"Reported {len(result['detections'])} targets (there is no ground truth to check them)"
+    else:
+        outcome = f"Found {result['found']} of {result['targets']} targets"
+        outcome += f" with {result['false_positives']} false positives"
+    lines = [
+        f"{outcome}, in {result['fixations']} fixations and {result['task_seconds']:.1f} s of robot time."
+    ]
+    for detection in result["detections"]:
+        place = "x {:5.2f}  y {:5.2f}  z {:4.2f} m".format(*detection["position"])
+        lines.append(f"  {detection['time']:6.1f} s   {place}   score {detection['score']:.2f}")
+    if result["truncated"]:
+        lines.append("The step budget ran out before the agent stopped.")
+    return "\n".join([*lines, f"Report: {report}"])

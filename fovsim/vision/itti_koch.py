@@ -18,6 +18,7 @@ GRID_LEVEL = 4
 UNIT_WEIGHTS = np.ones(len(NAMES), np.float32)
 BACKGROUND_FLOOR = 0.01
 COLOUR_MAPS = slice(len(SCALES), 3 * len(SCALES))
+OPPOSITE_MAPS = slice(len(CHANNELS) * len(SCALES), None)
 
 # Rows of (channel, sign) for `primitives.contrast`. One red bar among green ones is a lone peak only while
 # red and green are apart, so SIGNED ends with two more rows, for green and for yellow.
@@ -32,6 +33,7 @@ FREE_VIEWING_BLUR = 1.5  # cells
 @dataclass(frozen=True)
 class Preset:
     surround_gaps: tuple[int, int]  # pyramid levels from a centre to its near and its far surround
+    colour_per_pixel: bool  # or per 2×2 block, which is cheaper and less noisy
     colour_damping: float  # added to the brightness that divides the colours, so that shadows stay quiet
     signed: bool  # normalise opposite colours apart, and let no lack of colour or edges stand out
     against_background: bool  # measure a target relative to the rest of the view
@@ -39,8 +41,22 @@ class Preset:
 
 
 PRESETS = {
-    "paper": Preset((3, 4), 0.0, signed=False, against_background=False, free_viewing=False),
-    "robust": Preset((2, 3), 0.3, signed=True, against_background=True, free_viewing=True),
+    "paper": Preset(
+        surround_gaps=(3, 4),
+        colour_per_pixel=True,
+        colour_damping=0.0,
+        signed=False,
+        against_background=False,
+        free_viewing=False,
+    ),
+    "robust": Preset(
+        surround_gaps=(2, 3),
+        colour_per_pixel=False,
+        colour_damping=0.3,
+        signed=True,
+        against_background=True,
+        free_viewing=True,
+    ),
 }
 
 
@@ -121,31 +137,47 @@ class IttiKoch:
         return contributions(strengths)
 
     def normalise(self, maps: np.ndarray) -> np.ndarray:
-        """Itti's N on a stack (maps, h, w): promotes maps with one strong peak over those with many."""
-        maps = primitives.rescale(maps)
+        """Itti's N, which promotes maps with one strong peak. Overwrites the float32 stack (maps, h, w)."""
+        primitives.rescale(maps)
         if self.iterative:
             return _compete(maps)
-        return maps * (1 - primitives.mean_other_peak(maps)[:, None, None]) ** 2
+        maps *= (1 - primitives.mean_other_peak(maps)[:, None, None]) ** 2
+        return maps
 
     def _feature_maps(self, pixels: np.ndarray) -> np.ndarray:
-        channels = primitives.opponent_channels(
-            saliency_map.to_working_size(pixels), self.preset.colour_damping
+        maps = self._contrasts(saliency_map.to_working_size(pixels))
+        height, width = maps.shape[1:]
+        maps *= filters.border_fade(height)[:, None] * filters.border_fade(width)
+        if not self.preset.signed:
+            return self.normalise(maps)
+        # Green joins red and yellow joins blue after N, each at the relative strength it had before.
+        first, second = (maps[part].max(axis=(1, 2), keepdims=True) for part in (COLOUR_MAPS, OPPOSITE_MAPS))
+        top = np.maximum(first, second) + np.float32(1e-12)
+        maps = self.normalise(maps)
+        maps[COLOUR_MAPS] = np.maximum(
+            maps[COLOUR_MAPS] * (first / top), maps[OPPOSITE_MAPS] * (second / top)
         )
-        pyramid = {CENTRE_LEVELS[0]: primitives.with_orientations(channels)}
-        for level in range(CENTRE_LEVELS[0] + 1, CENTRE_LEVELS[-1] + max(self.preset.surround_gaps) + 1):
-            channels = primitives.halve(channels)
-            pyramid[level] = primitives.with_orientations(channels)
+        return maps[: OPPOSITE_MAPS.start]
 
-        polarities = SIGNED if self.preset.signed else UNSIGNED
-        height, width = pyramid[GRID_LEVEL].shape[1:]
-        maps = np.empty((len(polarities), len(SCALES), height, width), np.float32)
-        for scale, (level, gap) in enumerate(product(CENTRE_LEVELS, self.preset.surround_gaps)):
+    def _contrasts(self, image: np.ndarray) -> np.ndarray:
+        """Six centre-surround maps on the grid for each polarity, shape (maps, h, w)."""
+        preset = self.preset
+        if preset.colour_per_pixel:
+            channels = primitives.halve(primitives.opponent_channels(image, preset.colour_damping))
+        else:
+            channels = primitives.opponent_channels(primitives.average_pairs(image), preset.colour_damping)
+        pyramid = {}
+        for level in range(CENTRE_LEVELS[0], CENTRE_LEVELS[-1] + max(preset.surround_gaps) + 1):
+            pyramid[level] = primitives.with_orientations(channels)
+            channels = primitives.halve(channels)
+
+        polarities = SIGNED if preset.signed else UNSIGNED
+        grid = pyramid[GRID_LEVEL].shape[1:]
+        maps = np.empty((len(polarities), len(SCALES), *grid), np.float32)
+        for scale, (level, gap) in enumerate(product(CENTRE_LEVELS, preset.surround_gaps)):
             centre, surround = pyramid[level], pyramid[level + gap]
             primitives.contrast(centre, surround, gap, polarities, GRID_LEVEL - level, maps[:, scale])
-        maps = maps.reshape(-1, height, width)
-        maps *= filters.border_fade(height)[:, None] * filters.border_fade(width)
-        normalised = self.normalise(maps)
-        return _merge_opposites(normalised, maps) if self.preset.signed else normalised
+        return maps.reshape(-1, *grid)
 
     def _weighted(self, feature_maps: np.ndarray, weights: np.ndarray) -> np.ndarray:
         weights = weights.astype(np.float32)
@@ -154,23 +186,10 @@ class IttiKoch:
     def _conspicuity(self, feature_maps: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """N cancels any common factor, so each orientation is weighted again after its own N."""
         per_channel = weights[GROUPS["conspicuity"].stop :].reshape(len(CHANNELS), 1, len(SCALES))
-        height, width = feature_maps.shape[1:]
-        sums = (per_channel @ feature_maps.reshape(len(CHANNELS), -1, height * width)).reshape(
-            -1, height, width
-        )
+        sums = per_channel @ feature_maps.reshape(len(CHANNELS), len(SCALES), -1)
+        sums = sums.reshape(len(CHANNELS), *feature_maps.shape[1:])
         orientations = self.normalise(sums[3:]) * per_channel[3:].mean(axis=2, keepdims=True)
         return self.normalise(np.stack([sums[0], sums[1] + sums[2], orientations.sum(axis=0)]))
-
-
-def _merge_opposites(normalised: np.ndarray, raw: np.ndarray) -> np.ndarray:
-    """Fold the green and yellow maps into the red and blue ones, each at its strength before N."""
-    opposites = slice(len(CHANNELS) * len(SCALES), None)
-    first, second = (raw[part].max(axis=(1, 2), keepdims=True) for part in (COLOUR_MAPS, opposites))
-    top = np.maximum(first, second) + np.float32(1e-12)
-    normalised[COLOUR_MAPS] = np.maximum(
-        normalised[COLOUR_MAPS] * (first / top), normalised[opposites] * (second / top)
-    )
-    return normalised[: opposites.start]
 
 
 def _compete(maps: np.ndarray) -> np.ndarray:

@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 
@@ -85,11 +84,11 @@ class STC:
         self.preset = PRESETS[profile]
         if templates is None:
             templates = self.preset.templates
-        if not (isinstance(templates, Integral) and MIN_TEMPLATES <= templates <= MAX_TEMPLATES):
+        if not (isinstance(templates, int | np.integer) and MIN_TEMPLATES <= templates <= MAX_TEMPLATES):
             raise InputError(
                 f"templates must be an integer from {MIN_TEMPLATES} to {MAX_TEMPLATES}, not {templates!r}."
             )
-        if not (seed is None or (isinstance(seed, Integral) and seed >= 0)):
+        if not (seed is None or (isinstance(seed, int | np.integer) and seed >= 0)):
             raise InputError(f"seed must be None or an integer from 0, not {seed!r}.")
         self.seed = seed
         self.profile = profile

@@ -1,8 +1,12 @@
 import json
+import sys
+from subprocess import CompletedProcess
 
 import numpy as np
 import pytest
 from PIL import Image
+
+from fovsim.cli.main import main
 
 
 @pytest.fixture
@@ -14,32 +18,46 @@ def photo(tmp_path):
     return tmp_path / "photos/spot.png"
 
 
+@pytest.fixture
+def saliency(tmp_path, monkeypatch, capsys):
+    """The command inside this process, which saves loading the kernels again."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["fovsim", "saliency", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return CompletedProcess(sys.argv, stop.value.code, *capsys.readouterr())
+
+    return run
+
+
 @pytest.mark.parametrize("model", ["itti-koch", "stc"])
 def test_writes_a_map_and_an_overlay_and_reports_the_peak(fovsim_command, photo, tmp_path, model):
     run = fovsim_command("saliency", photo, "--model", model, "--json")
     [result] = json.loads(run.stdout)["images"]
     assert result["peak"] == pytest.approx([300, 90], abs=10)
-    saliency, overlay = (np.array(Image.open(tmp_path / result[name])) for name in ("map", "overlay"))
-    assert saliency[90, 300] > 200 > 50 > saliency[250, 50]
+    heat, overlay = (np.array(Image.open(tmp_path / result[name])) for name in ("map", "overlay"))
+    assert heat[90, 300] > 200 > 50 > heat[250, 50]
     assert overlay.shape == (300, 400, 3)
 
 
-def test_a_damaged_file_fails_the_run_but_not_the_other_pictures(fovsim_command, photo, tmp_path):
+def test_a_damaged_file_fails_the_run_but_not_the_other_pictures(saliency, photo, tmp_path):
     photo.with_name("broken.jpg").write_text("no picture")
     photo.with_name("notes.txt").touch()
     Image.new("L", (9, 9)).save(photo.with_name("blank.png"))
-    run = fovsim_command("saliency", photo.parent)
+    run = saliency(photo.parent)
     assert run.returncode == 2
     assert all(name in run.stderr for name in ("broken.jpg", "notes.txt"))
     assert "blank.png: nothing stands out" in run.stdout
     assert (tmp_path / "saliency/spot_map.png").exists()
 
 
-def test_replaces_a_file_only_when_forced(fovsim_command, photo, tmp_path):
+def test_replaces_a_file_only_when_forced(saliency, photo, tmp_path):
     (tmp_path / "map.png").write_text("mine")
-    assert "--force" in fovsim_command("saliency", photo, "--out", "map.png").stderr
+    assert "--force" in saliency(photo, "--out", "map.png").stderr
     assert (tmp_path / "map.png").read_text() == "mine"
-    assert fovsim_command("saliency", photo, "--out", "map.png", "--force").returncode == 0
+    assert saliency(photo, "--out", "map.png", "--force").returncode == 0
     assert np.array(Image.open(tmp_path / "map.png")).shape == (300, 400)
 
 
@@ -52,12 +70,11 @@ def test_replaces_a_file_only_when_forced(fovsim_command, photo, tmp_path):
         (["--model", "itti"], "itti-koch, stc"),
     ],
 )
-def test_bad_input_gets_a_message_and_writes_nothing(fovsim_command, photo, tmp_path, arguments, message):
+def test_bad_input_gets_a_message_and_writes_nothing(saliency, photo, tmp_path, arguments, message):
     (tmp_path / "spot.jpg").touch()
     before = photo.read_bytes()
-    run = fovsim_command("saliency", photo, *arguments)
+    run = saliency(photo, *arguments)
     assert (run.returncode, run.stdout) == (2, "")
     assert message in run.stderr
-    assert "Traceback" not in run.stderr
     assert photo.read_bytes() == before
     assert not (tmp_path / "saliency").exists()

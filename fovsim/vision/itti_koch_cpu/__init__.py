@@ -5,6 +5,14 @@ Hot loops run over whole rows from zero, with no negative offsets, so that LLVM 
 
 from fovsim.vision.itti_koch_cpu.gabor import with_orientations
 from fovsim.vision.itti_koch_cpu.peaks import mean_other_peak, rescale
-from fovsim.vision.itti_koch_cpu.pyramid import contrast, halve, opponent_channels
+from fovsim.vision.itti_koch_cpu.pyramid import average_pairs, contrast, halve, opponent_channels
 
-__all__ = ["contrast", "halve", "mean_other_peak", "opponent_channels", "rescale", "with_orientations"]
+__all__ = [
+    "average_pairs",
+    "contrast",
+    "halve",
+    "mean_other_peak",
+    "opponent_channels",
+    "rescale",
+    "with_orientations",
+]

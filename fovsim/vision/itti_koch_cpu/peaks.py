@@ -9,11 +9,18 @@ MIN_PEAK = np.float32(0.1)
 ZERO, ONE = np.float32(0), np.float32(1)
 
 
-def rescale(maps: np.ndarray) -> np.ndarray:
-    """Each map stretched to [0, 1], or zeros if it is flat."""
-    above = maps - maps.min(axis=(1, 2), keepdims=True)
-    span = above.max(axis=(1, 2), keepdims=True)
-    return above / np.where(span < FLAT, np.float32(np.inf), span)
+@kernel
+def rescale(maps: np.ndarray) -> None:
+    """Stretch each map to [0, 1] in place, or zero it if it is flat."""
+    count, height, width = maps.shape
+    cells = maps.reshape(count, height * width)
+    for index in range(count):
+        low = high = cells[index, 0]
+        for i in range(height * width):
+            low, high = min(low, cells[index, i]), max(high, cells[index, i])
+        gain = ONE / (high - low) if high - low >= FLAT else ZERO
+        for i in range(height * width):
+            cells[index, i] = min((cells[index, i] - low) * gain, ONE)
 
 
 @kernel

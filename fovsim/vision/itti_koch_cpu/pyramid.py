@@ -1,5 +1,6 @@
 """Gaussian pyramids of the opponent channels, and the differences between their levels."""
 
+import cv2
 import numpy as np
 
 from fovsim.vision import filters
@@ -68,38 +69,38 @@ def _opponent_row(
         by[x] = (b - min(r, g)) * scale
 
 
+def average_pairs(image: np.ndarray) -> np.ndarray:
+    """A uint8 image with even sides, halved by averaging 2×2 blocks."""
+    return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
 @kernel
 def opponent_channels(image: np.ndarray, damping: float) -> np.ndarray:
-    """I, RG and BY at pyramid level 2, from uint8 RGB whose sides are multiples of four.
+    """I, RG and BY one pyramid level above a uint8 RGB image with even sides.
 
-    Colours are divided by max(r, g, b) + `damping`, with white as 1. Levels 0 and 1 exist only as rings
-    of rows, which stay in the cache.
+    Colours are divided by max(r, g, b) + `damping`, with white as 1. At the image's own size the channels
+    exist only as a ring of rows, which stays in the cache.
     """
     height, width = image.shape[:2]
     pixels = image.reshape(height, 3 * width)
-    level0 = np.empty((3, RING + 1, width), np.float32)
-    level1 = np.empty((3, RING + 1, width // 2), np.float32)
-    level2 = np.empty((3, height // 4, width // 4), np.float32)
+    lines = np.empty((3, RING + 1, width), np.float32)
+    halved = np.empty((3, height // 2, width // 2), np.float32)
     padded = np.empty(width + 5, np.float32)
-    y0 = y1 = 0
-    for y2 in range(height // 4):
-        while y1 < min(2 * y2 + 4, height // 2):
-            while y0 < min(2 * y1 + 4, height):
-                row = y0 & RING
-                _opponent_row(
-                    pixels[y0], np.float32(255 * damping), level0[0, row], level0[1, row], level0[2, row]
-                )
-                y0 += 1
-            for channel in range(3):
-                _halve_row(level0[channel], RING, y1, height, padded, level1[channel, y1 & RING])
-            y1 += 1
+    done = 0
+    for y in range(height // 2):
+        while done < min(2 * y + 4, height):
+            row = done & RING
+            _opponent_row(
+                pixels[done], np.float32(255 * damping), lines[0, row], lines[1, row], lines[2, row]
+            )
+            done += 1
         for channel in range(3):
-            _halve_row(level1[channel], RING, y2, height // 2, padded, level2[channel, y2])
-    return level2
+            _halve_row(lines[channel], RING, y, height, padded, halved[channel, y])
+    return halved
 
 
 @inlined
-def _between(index: int, gap: int, size: int) -> tuple[int, int, float]:
+def _between(index: int, gap: int, size: int) -> tuple[int, int, np.float32]:
     """The two cells of the level `gap` coarser that lie round this one, and the second's share."""
     position = min(max((index + 0.5) / (1 << gap) - 0.5, 0.0), size - 1.0)
     first = int(position)

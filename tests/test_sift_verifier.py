@@ -124,6 +124,18 @@ def test_other_posters_are_not_found_and_rarely_hinted(verifier):
     assert sum(match.homography is not None for match in matches) <= len(posters) // 10
 
 
+def test_a_few_shared_letters_are_not_a_find(verifier):
+    assert not verifier.verify(picture("voltage")).found  # dangER, emERgency
+
+
+def test_blank_windows_never_agree(verifier):
+    frame = photograph(picture("exit"))[0]
+    frame[:, 270:] = 90
+    match = verifier.verify(frame)
+    assert match.found and match.contradicted
+    assert not match.agreed[match.windows[:, 0] > 290].any()
+
+
 def test_a_sign_too_small_to_read_is_never_identical():
     thorough = SiftVerifier(EXIT, thorough=True)
     for name in ("exit", "exit_print_1"):

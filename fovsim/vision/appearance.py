@@ -17,7 +17,6 @@ from fovsim.vision.homography import (
     jacobian,
     normaliser,
     project,
-    resize,
 )
 from fovsim.vision.pyramid import Level
 from fovsim.vision.window_fit import CELL, WindowFits, fit_windows
@@ -35,6 +34,7 @@ STRICTEST, LOOSEST = 0.03, 0.36
 # Likewise as a share of the strongest windows' variance: aliasing and JPEG spill into faint windows.
 FAINTEST = (0.001, 0.01)
 NOISE_MARGIN = 3.0
+ROUNDING_NOISE = 0.3  # grey levels squared
 GAIN_RANGE = 3.0
 
 
@@ -50,7 +50,12 @@ class Template:
     def __init__(self, sample: np.ndarray) -> None:
         self.sample_shape = sample.shape
         scale = min(1, (TEMPLATE_PIXELS / sample.size) ** 0.5)
-        small, self._to_sample = resize(sample, *(max(scale, MIN_SIDE / side) for side in sample.shape[::-1]))
+        scale_x, scale_y = (max(scale, MIN_SIDE / side) for side in sample.shape[::-1])
+        level = Level(sample)
+        if max(scale_x, scale_y) < 0.5:  # averaging alone would alias fine texture, such as gravel
+            level = level.scaled(2 * scale_x, 2 * scale_y)
+            level, scale_x, scale_y = level._replace(pixels=_blur(level.pixels, np.ones(2))), 0.5, 0.5
+        small, self._to_sample = level.scaled(scale_x, scale_y)
         self._pixels = small.astype(np.float32)
         xs, ys = (_window_starts(side) for side in small.shape[::-1])
         self._origins = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
@@ -92,7 +97,7 @@ class Template:
                 break
             warp, blur = warp @ nudge, np.clip(blur + extra_blur, -MAX_BLUR, MAX_BLUR)
         if blur.mean() < LEGIBLE_BLUR:  # or any small print would agree
-            errors[seen] = _errors(fits, textured, min(1, SHARP_BLUR / max(blur.mean(), 1e-3)))
+            errors[seen] = _errors(fits, similar, min(1, SHARP_BLUR / max(blur.mean(), 1e-3)))
         refined = to_image @ warp @ np.linalg.inv(self._to_sample)
         return Comparison(refined, errors[self._textured], similar.sum() / textured.sum())
 
@@ -130,22 +135,23 @@ class Template:
         return nudge, extra_blur, float(np.abs(motions.reshape(-1, 8) @ entries).max())
 
 
-def _errors(fits: WindowFits, textured: np.ndarray, sharpness: float) -> np.ndarray:
-    """Unexplained variance, over what noise and the usual misfit allow.
+def _errors(fits: WindowFits, similar: np.ndarray, sharpness: float) -> np.ndarray:
+    """Unexplained variance, over what the noise and the misfit of the `similar` windows allow.
 
     Blur dims a real difference and leaves no aliasing, so the allowance shrinks with `sharpness`.
     """
+    if similar.sum() < MIN_WINDOWS:
+        return np.full(len(similar), np.inf)
     gains, variances = fits.coefficients[:, 0], fits.moments[:, 0, 0]
-    gain = max(_quantile(gains[textured], 0.5), 0.02)
+    gain = _quantile(gains[similar], 0.5)
     held = np.clip(gains, gain / GAIN_RANGE, gain * GAIN_RANGE)
     residuals = fits.residuals + (gains - held) ** 2 * variances  # or a blank patch would fit, with no gain
     signal = held**2 * variances + 0.05
-    noise = min(_quantile(fits.residuals, 0.25), LOOSEST * _quantile(signal[textured], 0.5)) + 0.3
-    usual = _quantile(np.maximum(residuals - noise, 0)[textured] / signal[textured], 0.75)
-    floor = NOISE_MARGIN * noise + np.clip(2 * usual, FAINTEST[0] * sharpness, FAINTEST[1]) * _quantile(
-        signal[textured], 0.95
-    )
-    return residuals / (floor + np.clip(5 * usual, STRICTEST * sharpness, LOOSEST) * signal)
+    noise = min(_quantile(fits.residuals, 0.25), _quantile(fits.residuals[similar], 0.5)) + ROUNDING_NOISE
+    usual = _quantile(np.maximum(residuals - noise, 0)[similar] / signal[similar], 0.75)
+    spill = np.clip(2 * usual, FAINTEST[0] * sharpness, FAINTEST[1]) * _quantile(signal[similar], 0.95)
+    share = np.clip(5 * usual, STRICTEST * sharpness, LOOSEST)
+    return residuals / (NOISE_MARGIN * noise + spill + share * signal)
 
 
 def _quantile(values: np.ndarray, share: float) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from fovsim.vision.appearance import Comparison, Template
@@ -10,11 +11,12 @@ from fovsim.vision.homography import corners, inside, project
 from fovsim.vision.pyramid import Level
 from fovsim.vision.sift_features import Features, join, pyramid_features
 from fovsim.vision.sift_matching import QUICK_DIMENSIONS, Matcher, Pairs
-from fovsim.vision.sift_pose import find_pose, supporters
+from fovsim.vision.sift_pose import Pose, find_pose, supporters
 
 FOUND_INLIERS = 10
 LEAD_INLIERS = 3
 LEAD_RESEMBLANCE = 0.5
+MIN_COVERAGE = 0.1  # two shared letters give ten inliers, but all in one spot
 MAX_COPIES = 4
 FIRST_PASS_PIXELS = 100_000
 VIDEO_FRAME_PIXELS = 640 * 480
@@ -99,13 +101,20 @@ class SampleSearch:
             return None
         comparison = self._template.compare(levels, pose.homography)
         if comparison.resemblance >= LEAD_RESEMBLANCE:
-            # Appearance vouches for this pose, so even pairs that fail the ratio test may count.
+            # Appearance vouches for the refined pose, which may fit more pairs.
             inliers = max(pose.inliers, supporters(comparison.homography, pairs), key=lambda p: len(p.ratios))
-        elif len(pose.inliers.ratios) >= FOUND_INLIERS:
+        elif len(pose.inliers.ratios) >= FOUND_INLIERS and _coverage(pose, shape, levels[0]) >= MIN_COVERAGE:
             inliers, comparison = pose.inliers, comparison._replace(homography=pose.homography)
         else:
             return None
         return Sighting(inliers, project(comparison.homography, corners(shape)), comparison)
+
+
+def _coverage(pose: Pose, sample_shape: tuple[int, ...], image: Level) -> float:
+    """The share of the sample's visible part that the inliers span."""
+    outline, frame = project(pose.homography, corners(sample_shape)), corners(image.pixels.shape)
+    visible = cv2.intersectConvexConvex(outline.astype(np.float32), frame.astype(np.float32))[0]
+    return cv2.contourArea(cv2.convexHull(pose.inliers.image_points.astype(np.float32))) / max(visible, 1)
 
 
 def _octave(level: Level, doubled: bool, max_pixels: int) -> Level | None:

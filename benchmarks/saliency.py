@@ -76,11 +76,10 @@ def speed(peer: dict[str, Model]) -> None:
     print_table(["Image to full-size map", *(f"{w}×{h}, ms" for w, h in sizes)], rows)
     image = frame()
     for name, model in peer.items():
-        pair = {"ours": partial(models["Itti-Koch robust"], image), name: partial(model, image)}
-        ours, theirs = side_by_side(pair, 101).values()
-        print(
-            f"Alternating at 640×480: Itti-Koch {ours:.2f} ms, {name} {theirs:.1f} ms, {theirs / ours:.1f}×.\n"
-        )
+        ours, theirs = side_by_side(
+            {"ours": partial(models["Itti-Koch robust"], image), name: partial(model, image)}, 101
+        ).values()
+        print(f"In turns, 640×480: Itti-Koch {ours:.2f} ms, {name} {theirs:.1f} ms, {theirs / ours:.1f}×.\n")
 
 
 def accuracy(peer: dict[str, Model]) -> None:

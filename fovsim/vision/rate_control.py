@@ -6,6 +6,7 @@ from fovsim.inputs.errors import InputError
 
 MIN_TEMPLATES, MAX_TEMPLATES = 16, 20_000
 MAX_STEP = 2.0  # one stalled frame must not throw the count away
+JITTER_GAIN = 0.03
 
 
 class RateControl:
@@ -20,6 +21,7 @@ class RateControl:
         self.rate = rate
         self.reachable = True
         self._templates = float(templates)  # fractional, or small corrections would be rounded away
+        self._jitter = 0.0
 
     @property
     def templates(self) -> int:
@@ -27,7 +29,12 @@ class RateControl:
 
     def update(self, seconds: float) -> None:
         """Take in how long the last frame took."""
-        step = 1 / math.sqrt(seconds * self.rate) if seconds > 0 else MAX_STEP
+        lateness = max(seconds * self.rate, 1e-9)
+        step = 1 / math.sqrt(lateness * math.exp(self._jitter))
         wanted = self._templates * min(max(step, 1 / MAX_STEP), MAX_STEP)
         self._templates = min(max(wanted, MIN_TEMPLATES), MAX_TEMPLATES)
         self.reachable = self._templates == wanted
+        # Eq. 8 alone holds the geometric mean of frame times. When they jitter, as they do on a shared
+        # core, their plain mean is longer by this share, and the rate would fall short.
+        if 1 / MAX_STEP < step < MAX_STEP:
+            self._jitter += JITTER_GAIN * (lateness - 1 - math.log(lateness) - self._jitter)

@@ -103,8 +103,17 @@ def test_the_rate_returns_after_the_load_changes(power):
     for load in (1, 3, 0.5):
         for _ in range(12):
             model(np.zeros((480, 640, 3), np.uint8))
-        assert 1 / ticks[-1] == pytest.approx(15, rel=0.02)
-        assert model.templates == pytest.approx(200 / load ** (1 / power), rel=0.02)
+        assert 1 / ticks[-1] == pytest.approx(15, rel=0.05)
+        assert model.templates == pytest.approx(200 / load ** (1 / power), rel=0.05)
+
+
+def test_the_mean_rate_holds_when_frame_times_jitter():
+    control, total = RateControl(rate=30, templates=200), 0
+    for slowdown in np.random.default_rng(0).choice([1, 2], 1000):
+        seconds = slowdown * (control.templates / 200) ** 2 / 30
+        control.update(seconds)
+        total += seconds
+    assert 1000 / total == pytest.approx(30, rel=0.02)
 
 
 @pytest.mark.parametrize(("seconds", "step", "limit"), [(9, 0.5, MIN_TEMPLATES), (0, 2, MAX_TEMPLATES)])

@@ -98,9 +98,7 @@ def speed():
     models = {name: fitted(name, np.flatnonzero(azimuths % 90 == 0)) for name in MODELS}
     start = time.perf_counter()
     models["robust, 3,000 training frames"] = fitted("robust", np.arange(3000) % len(frames))
-    print(
-        f"Fitting robust to 3,000 masked frames (216, repeated): {time.perf_counter() - start:.1f} s\n"
-    )
+    print(f"Fitting robust to 3,000 masked frames (216, repeated): {time.perf_counter() - start:.1f} s\n")
     alone = side_by_side({name: partial(m.recognize, frames[1:2], masks[1:2]) for name, m in models.items()})
     whole = side_by_side({name: partial(chain, model) for name, model in models.items()})
     print_table(

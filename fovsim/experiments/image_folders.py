@@ -109,9 +109,7 @@ def _check_classes(folder: Path, labels: list[str]) -> None:
     names, counts = np.unique(labels, return_counts=True)
     if len(names) < 2:
         found = f"only the class '{names[0]}'" if len(names) else "no classes"
-        raise InputError(
-            f"{folder}: found {found}. Training needs at least two sub-folders, one per class."
-        )
+        raise InputError(f"{folder}: found {found}. Training needs at least two sub-folders, one per class.")
     if counts.min() < 2:
         raise InputError(
             f"{folder / names[counts.argmin()]}: only one usable image. A class needs at least two."

@@ -19,7 +19,8 @@ BLOCK_WEIGHTS = {
 LAYOUT_WEIGHTS = (0.1, 0.85)
 LAYOUT_ACCURACIES = (0.7, 0.95)
 SMALLEST_VARIANCE = 0.01
-FAMILIARITY_BOUNDS = (0.1, 0.45)
+NOVELTY_RATES = {"paper": 0.01, "robust": 0.1}
+THRESHOLD_BOUNDS = (0.2, 0.5)
 
 Blocks = dict[str, np.ndarray]
 """Named features, each (images, values)."""
@@ -62,10 +63,14 @@ def fit_classifier(
     blocks: Blocks,
     classes: np.ndarray,
     groups: np.ndarray,
+    is_object: np.ndarray,
     layout_weight: float | None,
-    novelty_rate: float,
+    novelty_rate: float | None,
 ) -> Classifier:
-    """`classes` and `groups` number the images from 0. Calibration and novelty rest on held-out groups."""
+    """`classes` and `groups` number the images from 0. Calibration and novelty rest on held-out groups.
+
+    `is_object` is false for a background class, which is too varied to set the standard of familiarity.
+    """
     features, targets = _join(blocks), classes[:, None] == np.arange(classes.max() + 1)
     centre = features.mean(axis=0)
     if profile == "paper":
@@ -80,13 +85,14 @@ def fit_classifier(
     calibration = (svm.fit_sigmoids if profile == "paper" else svm.fit_softmax)(solution.held_out, targets)
     nearest = kernel.max(axis=1, where=groups[:, None] != groups, initial=0)
     scores = _known_score(profile, solution.held_out, nearest)
-    if profile == "paper":
-        threshold = max(np.quantile(scores, novelty_rate), 1e-30)
-    else:
-        right = solution.held_out.argmax(axis=1) == classes
-        threshold = np.quantile(scores[right] if right.any() else scores, novelty_rate)
+    counted = is_object[classes]
+    if profile == "robust":
+        counted &= solution.held_out.argmax(axis=1) == classes
+    rate = NOVELTY_RATES[profile] if novelty_rate is None else novelty_rate
+    threshold = max(np.quantile(scores[counted] if counted.any() else scores, rate), 1e-6)
+    if profile == "robust" and novelty_rate is None:
         # Near-duplicates make held-out scores too good, and a handful of images makes them erratic.
-        threshold = np.clip(threshold, *FAMILIARITY_BOUNDS)
+        threshold = np.clip(threshold, *THRESHOLD_BOUNDS)
     return Classifier(profile, centre, scale, vectors, *solution[:2], calibration, np.asarray(threshold))
 
 

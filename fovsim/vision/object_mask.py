@@ -16,6 +16,7 @@ WORKING_PIXELS = 160 * 120
 SMALLEST_SHARE = 0.002
 LARGEST_SHARE = {"paper": 0.6, "robust": 0.95}
 LARGEST_TEMPLATE_DISTANCE = 30
+FAINTEST_OUTLINE = 4
 
 
 def segment(
@@ -24,7 +25,7 @@ def segment(
     """The object at `point` = (x, y) as a bool mask of the image's height and width.
 
     The mask is one region without holes. It is empty where there is no object: when the region covers
-    under 0.2% of the picture, or over 95% (`paper`: 60%).
+    under 0.2% of the picture, or over 95% (`paper`: 60%), or, under `robust`, has no visible outline.
     """
     check_options(profile, device)
     pixels = as_rgb(image)
@@ -51,7 +52,15 @@ def _threshold_templates(small: np.ndarray, fixation: tuple[int, int]) -> np.nda
 def _weigh_evidence(small: np.ndarray, fixation: tuple[int, int]) -> np.ndarray:
     lab = _to_lab(small)
     reference = move_off_edge(lab, fixation)
-    return _filled_region(object_log_odds(lab, reference) > 0, reference, connectivity=4)
+    region = _filled_region(object_log_odds(lab, reference) > 0, reference, connectivity=4)
+    return region if _outline_contrast(lab, region) >= FAINTEST_OUTLINE else np.zeros_like(region)
+
+
+def _outline_contrast(lab: np.ndarray, region: np.ndarray) -> float:
+    """The mean colour range within two pixels of the outline. On a blank wall it is only the noise."""
+    square = np.ones((3, 3), np.uint8)
+    ranges = cv2.morphologyEx(cv2.blur(lab, (3, 3)), cv2.MORPH_GRADIENT, square)
+    return float(np.linalg.norm(cv2.mean(ranges, cv2.morphologyEx(region, cv2.MORPH_GRADIENT, square))))
 
 
 def _to_lab(pixels: np.ndarray) -> np.ndarray:
@@ -73,7 +82,7 @@ def _filled_region(chosen: np.ndarray, seed: tuple[int, int], connectivity: int)
 
 def _checked_point(point: Sequence[float], width: int, height: int) -> tuple[float, float]:
     try:
-        x, y = map(float, point)
+        x, y = map(float, np.asarray(point, float))
     except (TypeError, ValueError):
         raise InputError(f"A point is two numbers (x, y), not {point!r}.") from None
     if not (-0.5 <= x < width and -0.5 <= y < height):

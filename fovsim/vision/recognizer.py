@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.inputs.images import ImageSource
 from fovsim.vision import model_file
+from fovsim.vision.belief import BACKGROUND
 from fovsim.vision.classifier import fit_classifier
 from fovsim.vision.hmax.dictionary import learn_dictionary
 from fovsim.vision.hmax.model import PRESETS, REJECTIONS, Hmax
@@ -52,7 +53,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         rejection: how uninformative templates are dropped: "range", "entropy" or "none".
         layout_weight: under `robust`, from 0 (colour and texture decide, in any pose) to 1 (the layout of
             edges decides, in any colour). By default the training set chooses.
-        novelty_rate: the share of held-out training images that would be called unfamiliar.
+        novelty_rate: the share of held-out training images that would be called unfamiliar. By
+            default 1% for `paper`; for `robust` 10%, or fewer where those would still be clear matches.
         random_state: seeds the dictionary.
     """
 
@@ -64,7 +66,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         hmax: str | None = None,
         rejection: str = "range",
         layout_weight: float | None = None,
-        novelty_rate: float = 0.01,
+        novelty_rate: float | None = None,
         random_state: int | None = 0,
     ) -> None:
         self.profile = profile
@@ -100,8 +102,9 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         dictionary = learn_dictionary(hmax, bands, classes[subset], rng)
         views = (features.view(images[index], masks[index]) for index in progress(range(count)))
         blocks = features.blocks(views, dictionary)
+        is_object = names.astype(str) != BACKGROUND
         classifier = fit_classifier(
-            self.profile, blocks, classes, scenes, self.layout_weight, self.novelty_rate
+            self.profile, blocks, classes, scenes, is_object, self.layout_weight, self.novelty_rate
         )
         self.model_ = model_file.Model(names, features, dictionary, classifier)
         return self
@@ -150,11 +153,16 @@ class Recognizer(ClassifierMixin, BaseEstimator):
 
     @classmethod
     def load(cls, path: str | Path, device: str = "cpu") -> Self:
+        check_options("robust", device)
         settings, model = model_file.read_model(Path(path))
         recognizer = cls()
-        recognizer.set_params(**{name: settings.get(name) for name in recognizer.get_params()})
-        recognizer.device = device
-        recognizer._checked_hmax()
+        recognizer.set_params(
+            **{name: settings.get(name) for name in recognizer.get_params()} | {"device": device}
+        )
+        try:
+            recognizer._checked_hmax()
+        except InputError as error:
+            raise InputError(f"{path}: damaged settings. {error}") from None
         recognizer.model_ = model
         return recognizer
 
@@ -165,9 +173,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):
             raise unknown_name("hmax", name, PRESETS)
         if self.rejection not in REJECTIONS:
             raise unknown_name("rejection", self.rejection, REJECTIONS)
-        layout_weight = 0 if self.layout_weight is None else self.layout_weight
-        for field, share in (("layout_weight", layout_weight), ("novelty_rate", self.novelty_rate)):
-            if not (isinstance(share, Real) and 0 <= float(share) <= 1):
+        for field, share in (("layout_weight", self.layout_weight), ("novelty_rate", self.novelty_rate)):
+            if share is not None and not (isinstance(share, Real) and 0 <= float(share) <= 1):
                 raise InputError(f"{field} must be a number from 0 to 1, not {share!r}.")
         if not isinstance(self.random_state, Integral | None):
             raise InputError(f"random_state must be a whole number or None, not {self.random_state!r}.")

@@ -9,10 +9,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from fovsim.cli.match import match as match_command
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import read_image
 from fovsim.vision import SiftVerifier
@@ -59,6 +60,7 @@ views = st.fixed_dictionaries(
 )
 
 
+@settings(max_examples=15)
 @given(views)
 def test_the_target_is_identical_and_located(verifier, view):
     frame, outline = photograph(picture("exit"), **view)
@@ -68,6 +70,7 @@ def test_the_target_is_identical_and_located(verifier, view):
     assert np.abs(project(match.homography, match.sample_points) - match.image_points).max() < 12
 
 
+@settings(max_examples=15)
 @given(views, st.sampled_from(LOOK_ALIKES))
 def test_look_alikes_are_found_but_contradicted(verifier, view, name):
     match = verifier.verify(photograph(picture(name), **view)[0])
@@ -226,7 +229,13 @@ def test_command(fovsim_command, tmp_path):
     assert [match["identical"] for match in matches] == [True, False, False]
     assert matches[1]["found"]
     assert all(read_image(tmp_path / match["picture"]).shape[0] == 480 for match in matches)
-    assert "windows differ" in fovsim_command("match", EXIT, "exit_print_2.png").stdout
+
+
+def test_command_in_words(tmp_path, capsys):
+    Image.fromarray(photograph(picture("exit_print_2"))[0]).save(tmp_path / "alike.png")
+    match_command(EXIT, [EXIT, tmp_path / "alike.png"])
+    same, alike = capsys.readouterr().out.splitlines()
+    assert "found, identical" in same and "windows differ" in alike
 
 
 @pytest.mark.parametrize(

@@ -40,9 +40,9 @@ def train(
         print(f"Passed over {note}", file=sys.stderr)
 
     bar = partial(track, console=Console(stderr=True))
-    photographs = read_class_folders(folder, pass_over, partial(bar, description="Reading "))
+    photographs = read_class_folders(folder, pass_over, bar)
     recognizer = Recognizer(profile, device, random_state=seed)
-    fit_photographs(recognizer, photographs, partial(bar, description="Learning")).save(out)
+    fit_photographs(recognizer, photographs, bar).save(out)
     classes, images = Counter(photographs.labels), len(photographs.labels)
     result = {"model": str(out), "profile": profile, "images": images, "classes": classes}
     text = f"Learnt {len(classes)} classes from {images} images -> {out}"

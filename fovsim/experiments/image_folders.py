@@ -16,7 +16,12 @@ from fovsim.vision.training_labels import MAX_IMAGES
 
 LONGEST_SIDE = 320
 MAX_PHOTOGRAPHS = MAX_IMAGES // 2  # each is learnt twice
-Progress = Callable[[range], Iterable[int]]
+Progress = Callable[[range, str], Iterable[int]]
+"""Wraps a stage's loop, given its name, as `rich.progress.track` does."""
+
+
+def _quietly(steps: range, stage: str) -> range:
+    return steps
 
 
 @dataclass
@@ -36,7 +41,7 @@ class Naming(NamedTuple):
 
 
 def read_class_folders(
-    folder: Path, pass_over: Callable[[str], object], progress: Progress = iter
+    folder: Path, pass_over: Callable[[str], object], progress: Progress = _quietly
 ) -> Photographs:
     """Read FOLDER/CLASS/IMAGE. `pass_over` hears of every entry that is left out, and why."""
     if not folder.is_dir():
@@ -57,7 +62,7 @@ def read_class_folders(
         raise InputError(f"{folder}: {len(paths)} images are too many. Keep at most {MAX_PHOTOGRAPHS}.")
     _check_classes(folder, [path.parent.name for path in paths])
     photographs = Photographs()
-    for index in progress(range(len(paths))):
+    for index in progress(range(len(paths)), "Reading "):
         try:
             photographs.images.append(read_image(paths[index], LONGEST_SIDE))
             photographs.labels.append(paths[index].parent.name)
@@ -68,15 +73,15 @@ def read_class_folders(
 
 
 def fit_photographs(
-    recognizer: Recognizer, photographs: Photographs, progress: Progress = iter
+    recognizer: Recognizer, photographs: Photographs, progress: Progress = _quietly
 ) -> Recognizer:
     """Learn each photograph whole and masked to the object at its centre, as `name_object` will meet it."""
     views: list[tuple[np.ndarray, str, np.ndarray | None, int]] = []
-    for index in progress(range(len(photographs.images))):
+    for index in progress(range(len(photographs.images)), "Masking "):
         image, label = photographs.images[index], photographs.labels[index]
         views += [(image, label, mask, index) for mask in _whole_and_central(image, recognizer)]
     images, labels, masks, groups = zip(*views, strict=True)
-    return recognizer.fit(images, labels, masks, groups, progress)
+    return recognizer.fit(images, labels, masks, groups, lambda steps: progress(steps, "Learning"))
 
 
 def name_object(

@@ -9,7 +9,7 @@ import numpy as np
 
 from fovsim.sim.textures import Texture
 
-_CELL = 0.5  # light is computed at vertices, so large flat things are cut into cells of this size
+_CELL = 0.7  # light is computed at vertices, so large flat things are cut into cells of this size
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit
 
 from fovsim.head import Camera
-from fovsim.sim.raster.lanes import WIDTH, Lanes, at_least, at_most, convert, load, store
+from fovsim.sim.raster.lanes import WIDTH, Lanes, at_least, at_most, convert, gather, load, store
 from fovsim.sim.raster.pixels import bilinear, mix, padded_buffer
 from fovsim.sim.renderer import Canvas
 
@@ -94,31 +94,32 @@ class Lens:
         fixed = np.rint((sources + np.array([cx, cy])) * 256).astype(np.int32)
         width, height = (int(fixed[..., axis].max() >> 8) + 2 for axis in (0, 1))
         self.pinhole = replace(camera, width=width, height=height, cx=cx, cy=cy, distortion=(0.0,) * 5)
-        self._cells, self._fractions = (padded_buffer(*camera.size, np.int32) for _ in range(2))
-        self._cells[:, : camera.width] = fixed[..., 0] >> 8 | fixed[..., 1] >> 8 << 16
+        self._nearest = tuple((fixed[..., axis] + 128) >> 8 for axis in (1, 0))
+        pitch = padded_buffer(width, 1, np.int32).size
+        self._offsets, self._fractions = (padded_buffer(*camera.size, np.int32) for _ in range(2))
+        self._offsets[:, : camera.width] = 4 * ((fixed[..., 1] >> 8) * pitch + (fixed[..., 0] >> 8))
         self._fractions[:, : camera.width] = fixed[..., 0] & 255 | (fixed[..., 1] & 255) << 8
 
     def distort(self, drawn: np.ndarray, out: np.ndarray) -> None:
         """Resamples a padded drawing by `pinhole` into a padded picture of `camera`'s size."""
-        _remap(drawn, self._cells, self._fractions, self.camera.width, out)
+        _remap(drawn, self._offsets, self._fractions, self.camera.width, out)
 
     def distort_labels(self, labels: np.ndarray) -> np.ndarray:
         """The same for a picture whose values must not be mixed."""
-        if not self.distorts:
-            return labels
-        cells, fractions = (table[:, : self.camera.width] for table in (self._cells, self._fractions))
-        return labels[(cells >> 16) + (fractions >> 15), (cells & 0xFFFF) + (fractions >> 7 & 1)]
+        return labels[self._nearest] if self.distorts else labels
 
 
 lens_for = lru_cache(maxsize=16)(Lens)
 
 
 @njit(cache=True)
-def _remap(source: np.ndarray, cells: np.ndarray, fractions: np.ndarray, width: int, out: np.ndarray) -> None:
+def _remap(
+    source: np.ndarray, offsets: np.ndarray, fractions: np.ndarray, width: int, out: np.ndarray
+) -> None:
     height, pitch = out.shape
-    row_bytes = 4 * source.shape[1]
+    upper = np.int64(source.ctypes.data)
+    lower = upper + source.strides[0]
     for y in range(height):
         for index in range(y * pitch, y * pitch + width, WIDTH):
-            cell, shares = load(cells, index), load(fractions, index)
-            upper = convert((cell >> 16) * row_bytes + ((cell & 0xFFFF) << 2), np.int64) + source.ctypes.data
-            store(out, index, bilinear(upper, upper + row_bytes, shares & 255, shares >> 8))
+            rows = gather(offsets, index, upper), gather(offsets, index, lower)
+            store(out, index, bilinear(rows[0], rows[1], load(fractions, index)))

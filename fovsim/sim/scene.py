@@ -22,7 +22,7 @@ class Scene:
         ends = sizes.cumsum(0)
         self.ranges = np.stack([ends - sizes, ends], -1).reshape(-1, 4)
         self.largest_part = int(sizes[:, 0].max())
-        self.faces = np.concatenate([part.faces for part in meshes])
+        self.faces = np.concatenate([part.faces for part in meshes]).view(np.uint32)
         self.vertices = np.empty((ends[-1, 0], 3), np.float32)
         self.attributes = np.empty_like(self.vertices)
         self.spheres = np.empty((len(meshes), 4))

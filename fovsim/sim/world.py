@@ -62,6 +62,9 @@ class World:
                 useFixedBase=True,
                 flags=client.URDF_IGNORE_VISUAL_SHAPES,  # the cameras are inside it
             )
+        if self.visuals:  # or PyBullet's camera would draw the collision shapes instead
+            for link in range(client.getNumJoints(self.robot)):
+                client.changeVisualShape(self.robot, link, rgbaColor=(0, 0, 0, 0))
         self.pose_robot(Pose())
         self.settle()
 

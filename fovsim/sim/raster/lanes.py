@@ -16,7 +16,6 @@ from numba.extending import intrinsic, models, overload, register_model
 
 WIDTH = 16
 _I32 = ir.IntType(32)
-_MASK = ir.VectorType(ir.IntType(1), WIDTH)
 
 
 Lanes = Any
@@ -169,14 +168,22 @@ def leading_run(_: Any, mask: Any) -> Any:
 
 
 @intrinsic
-def gather(_: Any, addresses: Any) -> Any:
-    """The eight bytes at each of sixteen memory addresses."""
+def gather(_: Any, addresses: Any, index: Any, base: Any) -> Any:
+    """The eight bytes at each memory address `base + addresses.flat[index + lane]`.
+
+    Plain loads: they beat the processor's own gather instruction.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        gathered = ir.Constant(values[0].type, None)
+        word = ir.IntType(64)
+        first = builder.gep(context.make_array(addresses)(context, builder, values[0]).data, [values[1]])
+        gathered = ir.Constant(ir.VectorType(word, WIDTH), None)
         for lane in map(_I32, range(WIDTH)):
-            pointer = builder.inttoptr(builder.extract_element(values[0], lane), ir.IntType(64).as_pointer())
+            offset = context.cast(
+                builder, builder.load(builder.gep(first, [lane])), addresses.dtype, types.int64
+            )
+            pointer = builder.inttoptr(builder.add(offset, values[2]), word.as_pointer())
             gathered = builder.insert_element(gathered, builder.load(pointer, align=4), lane)
         return gathered
 
-    return _LanesType(types.int64)(_LanesType(types.int64)), generate
+    return _LanesType(types.int64)(addresses, types.intp, types.int64), generate

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from fovsim.sim.raster.lanes import WIDTH, Lanes, at_most, convert, gather
+from fovsim.sim.raster.lanes import WIDTH, Lanes, at_most, convert
 
 _ALTERNATE_BYTES = 0x00FF00FF
 
@@ -28,9 +28,9 @@ def mix(first: Lanes, second: Lanes, share: Lanes) -> Lanes:
 
 
 @njit(cache=True)
-def bilinear(upper_addresses: Lanes, lower_addresses: Lanes, across: Lanes, down: Lanes) -> Lanes:
-    """Each address holds a pixel and its right neighbour; `across` and `down` are in 256ths."""
-    upper, lower = gather(upper_addresses), gather(lower_addresses)
+def bilinear(upper: Lanes, lower: Lanes, fractions: Lanes) -> Lanes:
+    """Each lane holds a pixel and its right neighbour; `fractions` is across + 256 · down, in 256ths."""
+    across, down = fractions & 255, fractions >> 8
     left = mix(convert(upper, np.int32), convert(lower, np.int32), down)
     right = mix(convert(upper >> 32, np.int32), convert(lower >> 32, np.int32), down)
     return mix(left, right, across)

@@ -28,11 +28,11 @@ class RasterRenderer(Renderer):
         matrix, frustum = view_projection(camera, pose)
         geometry = scene.vertices, scene.attributes, scene.faces, scene.ranges, scene.spheres
         scratch = self._clip, self._cells, self._records
-        rasterise(
+        count = rasterise(
             *geometry, _NUDGE @ matrix, frustum, camera.width, *scratch, canvas.inverse_depth, canvas.labels
         )
         shade(
-            self._records,
+            self._records[:count],
             canvas.labels,
             canvas.inverse_depth,
             scene.mipmaps,

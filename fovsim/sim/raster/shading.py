@@ -11,6 +11,7 @@ from fovsim.sim.raster.lanes import (
     at_most,
     convert,
     floor,
+    gather,
     lane_numbers,
     leading_run,
     load,
@@ -20,7 +21,7 @@ from fovsim.sim.raster.pixels import bilinear, illuminate
 
 
 @njit(cache=True, inline="always")
-def _plane(records: np.ndarray, record: int, field: int, xs: Lanes, y: float) -> Lanes:
+def _plane(records: np.ndarray, record: np.uint32, field: int, xs: Lanes, y: float) -> Lanes:
     return xs * records[record, field] + (records[record, field + 1] * y + records[record, field + 2])
 
 
@@ -29,6 +30,21 @@ def _texel_position(coordinate: Lanes, size: int) -> Lanes:
     """In 256ths of a texel, counting the one-texel border. Coordinates repeat outside [0, 1)."""
     fraction = at_most(at_least(coordinate - floor(coordinate), 0), 1)
     return convert(fraction * (256 * size) + 128, np.int32)
+
+
+@njit(cache=True)
+def _choose_levels(records: np.ndarray, mipmaps: np.ndarray) -> np.ndarray:
+    """For each triangle, the mipmap level that has about one texel to a pixel."""
+    chosen = np.empty((len(records), 3), np.int64)
+    for record in range(len(records)):
+        part = int(records[record, triangles.PART])
+        texels = records[record, triangles.FOOTPRINT] * mipmaps[part, 0, 1] * mipmaps[part, 0, 2]
+        level = 0
+        while texels > 2 and level < mipmaps.shape[1] - 1:
+            texels, level = texels / 4, level + 1
+        for column in range(3):
+            chosen[record, column] = mipmaps[part, level, column]
+    return chosen
 
 
 @njit(cache=True, error_model="numpy")
@@ -47,21 +63,14 @@ def shade(
     overshooting into the next run, which overwrites it. The second fetches them in full vectors.
     """
     height, stride = nearest.shape
+    levels = _choose_levels(records, mipmaps)
     upper, lower = np.empty(stride, np.int64), np.empty(stride, np.int64)
     fractions, lights = np.empty(stride, np.int32), np.empty(stride, np.float32)
     for y in range(height):
         x = 0
         while x < width:
-            record = nearest[y, x]
-            part = int(records[record, triangles.PART])
-            closeness = inverse_depth[y, x]
-            texels = np.float32(mipmaps[part, 0, 1] * mipmaps[part, 0, 2])
-            footprint = records[record, triangles.TEXEL_RATE] * texels / (closeness * closeness * closeness)
-            # The float's exponent is log2 of the texels under a pixel; each level divides them by four.
-            exponent = int(np.float32(footprint).view(np.int32) >> 23 & 255) - 127
-            level = min(max((exponent + 1) >> 1, 0), mipmaps.shape[1] - 1)
-            address, columns, rows = mipmaps[part, level, 0], mipmaps[part, level, 1], mipmaps[part, level, 2]
-
+            record = np.uint32(nearest[y, np.uint64(x)])  # unsigned indices need no wrapping round
+            address, columns, rows = levels[record, 0], levels[record, 1], levels[record, 2]
             xs = lane_numbers() + (np.float32(x) - records[record, triangles.ORIGIN_X])
             down = np.float32(y) - records[record, triangles.ORIGIN_Y]
             depth = (xs * 0 + 1) / _plane(records, record, triangles.INVERSE_DEPTH, xs, down)
@@ -72,10 +81,9 @@ def shade(
             store(lower, x, addresses + 4 * (columns + 2))
             store(fractions, x, (u & 255) | ((v & 255) << 8))
             store(lights, x, at_least(_plane(records, record, triangles.LIGHT, xs, down) * depth, 0))
-            x += min(leading_run(load(nearest, y * stride + x) == record), WIDTH)
+            x += leading_run(load(nearest, y * stride + x) == record)
         # The last vector of the row reads past the last run's notes.
         upper[width : width + WIDTH] = lower[width : width + WIDTH] = upper[0]
         for x in range(0, width, WIDTH):
-            shares = load(fractions, x)
-            albedo = bilinear(load(upper, x), load(lower, x), shares & 255, shares >> 8)
+            albedo = bilinear(gather(upper, x, 0), gather(lower, x, 0), load(fractions, x))
             store(colour, y * stride + x, illuminate(albedo, load(lights, x), gains))

@@ -12,7 +12,7 @@ from fovsim.sim.raster.lanes import WIDTH, lane_numbers, load, store, where
 
 NEAR = 0.02
 # A record holds what shading needs of one triangle. Each plane is (d/dx, d/dy, value at the origin).
-ORIGIN_X, ORIGIN_Y, TEXEL_RATE, PART, INVERSE_DEPTH, U, V, LIGHT = 0, 1, 2, 3, 4, 7, 10, 13
+ORIGIN_X, ORIGIN_Y, FOOTPRINT, PART, INVERSE_DEPTH, U, V, LIGHT = 0, 1, 2, 3, 4, 7, 10, 13
 RECORD_SIZE = 16
 _BEHIND = 16
 
@@ -77,8 +77,10 @@ def rasterise(
     records: np.ndarray,
     inverse_depth: np.ndarray,
     nearest: np.ndarray,
-) -> None:
+) -> int:
     """Fills `inverse_depth` and `nearest`, the row of `records` seen at each pixel (0 for nothing).
+
+    Returns the number of rows used.
 
     `parts` rows are (first vertex, end vertex, first face, end face), and faces count from their part's first
     vertex. `attributes` rows are (u, v, light). Image rows are padded by `WIDTH` at least.
@@ -90,9 +92,9 @@ def rasterise(
     for part in range(len(parts)):
         if _is_outside(spheres[part], frustum):
             continue
-        first = parts[part, 0]
+        first = np.uint32(parts[part, 0])
         _project(vertices[first : parts[part, 1]], matrix, width, height, clip, cells)
-        for face in range(parts[part, 2], parts[part, 3]):
+        for face in range(np.uint64(parts[part, 2]), np.uint64(parts[part, 3])):
             i, j, k = faces[face, 0], faces[face, 1], faces[face, 2]
             left, right = (
                 min(cells[i, 0], cells[j, 0], cells[k, 0]),
@@ -141,6 +143,7 @@ def rasterise(
             if not drawn:
                 continue
 
+            distance = max((clip[i, 2] + clip[j, 2] + clip[k, 2]) / 3, NEAR)
             i, j, k = i + first, j + first, k + first
             records[count, ORIGIN_X], records[count, ORIGIN_Y], records[count, PART] = left, top, part
             records[count, INVERSE_DEPTH], records[count, INVERSE_DEPTH + 1] = depth_dx, depth_dy
@@ -150,8 +153,9 @@ def rasterise(
                 records[count, U + 3 * column] = (a * e0[0] + b * e1[0] + c * e2[0]) * scale
                 records[count, U + 3 * column + 1] = (a * e0[1] + b * e1[1] + c * e2[1]) * scale
                 records[count, U + 3 * column + 2] = (a * at0 + b * at1 + c * at2) * scale
-            # The texture area under one pixel is this rate times depth cubed.
+            # The texture area under one pixel grows with the cube of the depth.
             du, dv = attributes[j, 0] - attributes[i, 0], attributes[j, 1] - attributes[i, 1]
             area = du * (attributes[k, 1] - attributes[i, 1]) - dv * (attributes[k, 0] - attributes[i, 0])
-            records[count, TEXEL_RATE] = abs(area) * scale
+            records[count, FOOTPRINT] = abs(area) * scale * distance**3
             count += 1
+    return count

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from fovsim.inputs.errors import InputError
+from fovsim.inputs.images import as_rgb, read_image
+
+GREY = np.repeat(np.arange(0, 240, 20, dtype=np.uint8).reshape(3, 4), 8, 0).repeat(8, 1)
+
+
+@pytest.mark.parametrize(("mode", "suffix"), [("L", "PNG"), ("P", "gif"), ("RGBA", "webp"), ("CMYK", "tif")])
+def test_every_mode_gives_the_same_picture(tmp_path, mode, suffix):
+    Image.fromarray(GREY).convert(mode).save(tmp_path / f"é a.{suffix}", lossless=True)
+    assert np.array_equal(read_image(tmp_path / f"é a.{suffix}"), np.dstack([GREY] * 3))
+
+
+def test_sixteen_bits_are_scaled_and_exif_rotation_is_undone(tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(np.rot90(GREY).astype(np.uint16) * 257).save(tmp_path / "a.png", exif=exif)
+    assert np.array_equal(read_image(tmp_path / "a.png")[..., 0], GREY)
+
+
+def test_arrays_are_converted_or_refused():
+    assert np.array_equal(as_rgb(GREY / 255)[..., 1], GREY)
+    assert (as_rgb(np.zeros((2, 2, 4), np.uint8)) == 255).all()
+    for bad in (GREY.astype(float), np.zeros((3, 5, 7)), np.full((2, 2), np.nan)):
+        with pytest.raises(InputError):
+            as_rgb(bad)
+
+
+def test_a_cut_off_file_is_named(tmp_path):
+    Image.effect_noise((64, 64), 50).save(tmp_path / "a.png")
+    (tmp_path / "a.png").write_bytes((tmp_path / "a.png").read_bytes()[:900])
+    with pytest.raises(InputError, match=r"a\.png: not a readable image"):
+        read_image(tmp_path / "a.png")

@@ -1,0 +1,64 @@
+import pytest
+from PIL import Image
+
+from fovsim.inputs.errors import InputError
+from fovsim.sim.scenario_file import built_in_scenarios, load_scenario
+
+
+@pytest.mark.parametrize("name", built_in_scenarios())
+def test_a_scenario_survives_a_round_trip_through_plain_values(name):
+    scenario = load_scenario(name)
+    assert scenario.name == name
+    assert load_scenario(scenario.model_dump(mode="json")).model_dump() == scenario.model_dump()
+
+
+def test_paths_are_relative_to_the_file_that_states_them(tmp_path, caplog):
+    for name in ("base/sign.png", "mine/photos [old]/b.JPG", "mine/photos [old]/a.png"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.new("RGB", (4, 4)).save(tmp_path / name)
+    (tmp_path / "mine/photos [old]/Thumbs.db").touch()
+    (tmp_path / "base/room.yaml").write_text("extends: exit_signs\ntarget: {image: sign.png}")
+    own = "extends: ../base/room.yaml\ntarget: {count: 2}\ndistractors: {images: 'photos [old]/'}"
+    (tmp_path / "mine/room.yaml").write_text(own)
+
+    scenario = load_scenario(tmp_path / "mine/room.yaml")
+
+    assert scenario.target.image == tmp_path / "base/sign.png"
+    assert (scenario.target.count, scenario.target.size) == ((2, 2), (0.2, None))
+    assert [image.name for image in scenario.distractors.images] == ["a.png", "b.JPG"]
+    assert "Thumbs.db" in caplog.text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_as_windows_saves_it(tmp_path, encoding):
+    text = "# Büro\r\nextends: exit_signs\r\nsensor: {shutter_seconds: 1e-3}\r\n"
+    (tmp_path / "a.yaml").write_bytes(text.encode(encoding))
+    assert load_scenario(tmp_path / "a.yaml").sensor.shutter_seconds == 0.001
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("extends: exit_sign", "Did you mean 'exit_signs'"),
+        ("extends: a.yaml", "circular"),
+        ("room: {furnture: 3}", "room: unknown key 'furnture'. Did you mean 'furniture'"),
+        ("room: {}\nroom: {}", "line 2.*'room' is repeated"),
+        ("room: [", "not valid YAML"),
+        ("", "key: value"),
+        ("version: 2", "newer fovsim"),
+        ("target: {image: lost.png}", "target.image: .*lost.png is not a file"),
+        ("extends: exit_signs\ntarget: {size: [20, 14]}", "target.size.0"),
+        ("extends: exit_signs\ntarget: {count: [5, 2]}", "target.count: a range"),
+        ("distractors: {images: .}", "holds no images"),
+        ("light: {tint: .nan}", "light.tint"),
+        ("objects: [{mesh: a.yaml, position: [9, 0, 0]}]", "outside the room"),
+        ("name: !!python/object/apply:os.getcwd []", "not valid YAML"),
+        ("name: " + "[" * 5000 + "]" * 5000, "nested"),
+        ("a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(9)), "values"),
+    ],
+    ids=range(16),
+)
+def test_a_bad_file_is_named_with_its_cause(tmp_path, text, message):
+    (tmp_path / "a.yaml").write_text(text)
+    with pytest.raises(InputError, match=f"a.yaml.*{message}"):
+        load_scenario(tmp_path / "a.yaml")

@@ -40,20 +40,27 @@ class MapAttention:
                 raise InputError(
                     f"An attention function must return a finite 2-D map; got the shape {shape}."
                 )
-            self._view, self._proposals = view, proposals_from(self.saliency, view, self.preset)
+            self._view, self._proposals = (
+                view,
+                proposals_from(self.saliency, view, self.preset, self.preset.threshold),
+            )
         return self._proposals
 
     def learn(self, fixation: Fixation) -> None:
         """A fixed map has nothing to learn."""
 
 
-def proposals_from(saliency: np.ndarray, view: View, preset: Preset) -> list[Proposal]:
-    regions = find_regions(saliency, view.left.camera.size, preset.threshold, preset.split_regions)
-    return [
-        Proposal(
-            centre_on_object(view.image, r.centroid) if preset.centre_on_objects else r.centroid,
-            r.peak,
-            r.mask,
+def proposals_from(
+    saliency: np.ndarray, view: View, preset: Preset, threshold: float, sprawl: float = 1.0
+) -> list[Proposal]:
+    """Best first. `sprawl` scales the score of a peak that lies on no small, separate object."""
+    proposals = []
+    regions = find_regions(saliency, view.left.camera.size, threshold, preset.split_regions)
+    for region in regions[: 3 * SLOTS]:  # some will turn out to be doubles, or visited
+        centre = (
+            centre_on_object(view.image, region.centroid) if preset.centre_on_objects else region.centroid
         )
-        for r in regions[: 2 * SLOTS]  # some will turn out to be doubles, or visited
-    ]
+        score = region.peak if centre else region.peak * sprawl
+        proposals.append(Proposal(centre or region.centroid, score, region.mask))
+    proposals.sort(key=lambda proposal: -proposal.score)
+    return [proposal for proposal in proposals if proposal.score >= threshold * proposals[0].score]

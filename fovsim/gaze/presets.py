@@ -9,6 +9,10 @@ from fovsim.vision.options import check_options
 class Preset:
     threshold: float
     """The share of the saliency maximum that a candidate needs."""
+    unprimed_threshold: float
+    """The same for Itti-Koch before it has learnt anything, when a target may be far down the list."""
+    favour_small: bool
+    """Weight fine scales up, and peaks on the edges of furniture down."""
     split_regions: bool
     centre_on_objects: bool
     colour_gate: bool
@@ -26,8 +30,34 @@ class Preset:
 
 
 _PRESETS = {
-    "paper": Preset(0.35, False, False, False, 0, 0.6, -0.06, 10, False, False),
-    "robust": Preset(0.35, True, True, True, 3, 0.4, 0.1, 10, True, True),
+    "paper": Preset(
+        threshold=0.35,
+        unprimed_threshold=0.35,
+        favour_small=False,
+        split_regions=False,
+        centre_on_objects=False,
+        colour_gate=False,
+        reserves=0,
+        inhibition=0.6,
+        view_overlap=-0.06,
+        attempts=10,
+        retry_only_if_doubtful=False,
+        whole_sign=False,
+    ),
+    "robust": Preset(
+        threshold=0.35,
+        unprimed_threshold=0.12,
+        favour_small=True,
+        split_regions=True,
+        centre_on_objects=True,
+        colour_gate=True,
+        reserves=3,
+        inhibition=0.4,
+        view_overlap=0.1,
+        attempts=10,
+        retry_only_if_doubtful=True,
+        whole_sign=True,
+    ),
 }
 
 

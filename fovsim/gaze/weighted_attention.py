@@ -10,10 +10,12 @@ from fovsim.gaze.events import Fixation, Proposal
 from fovsim.gaze.presets import preset_for
 from fovsim.gaze.view import View
 from fovsim.vision.colour_gate import colour_at, colour_field, colour_gate
-from fovsim.vision.itti_koch import IttiKoch
-from fovsim.vision.weights import NAMES, LatestWeights
+from fovsim.vision.itti_koch import Features, IttiKoch
+from fovsim.vision.weights import CHANNELS, NAMES, LatestWeights
 
 _LEAST_LIKENESS = 0.3
+_FINE_SCALES = np.r_[1, 1, 1, np.tile([4.1, 1.1, 0.4, 0.2, 0.1, 0.1], len(CHANNELS))]
+_SPRAWL = 0.15
 
 
 class WeightedAttention:
@@ -22,6 +24,8 @@ class WeightedAttention:
     def __init__(self, learner: LatestWeights | None, profile: str = "robust", device: str = "cpu") -> None:
         self._model, self._learner, self._preset = IttiKoch(profile, device), learner, preset_for(profile)
         self.weights = np.ones(len(NAMES))
+        self._prior = _FINE_SCALES if self._preset.favour_small else np.ones(len(NAMES))
+        self._sprawl = _SPRAWL if self._preset.favour_small else 1.0
         self._colours: list[np.ndarray] = []
         self._view: View | None = None
         self._seen_unprimed: dict[int, View] = {}
@@ -35,10 +39,10 @@ class WeightedAttention:
                 self._seen_unprimed[view.index] = view
         if self._proposals is None:
             features = self._model.features(view.image)
-            self.saliency, self._proposals = self._rank(view, self._model.combine(features, self.weights))
+            self.saliency, self._proposals = self._rank(view, features)
             self._proposals += self._recalled
             if self._colours and not self._has_find:
-                bottom_up = proposals_from(self._model.combine(features), view, self._preset)
+                _, bottom_up = self._rank_unprimed(view, features)
                 self._proposals += [replace(proposal, reserve=True) for proposal in bottom_up]
         return self._proposals
 
@@ -55,20 +59,29 @@ class WeightedAttention:
             self._colours.append(colour_at(colour_field(view.image), pixel, view.left.camera.size))
             self._recall()
 
-    def _rank(self, view: View, saliency: np.ndarray) -> tuple[np.ndarray, list[Proposal]]:
-        if not self._colours:
-            return saliency, proposals_from(saliency, view, self._preset)
-        field = colour_field(view.image)
-        gate = np.max([colour_gate(field, colour, saliency.shape) for colour in self._colours], axis=0)
-        gated = np.sqrt(saliency) * gate * (gate > _LEAST_LIKENESS)
-        return gated, proposals_from(gated, view, self._preset)
+    def _rank(self, view: View, features: Features) -> tuple[np.ndarray, list[Proposal]]:
+        if (self.weights == 1).all():
+            return self._rank_unprimed(view, features)
+        saliency = self._model.combine(features, self.weights * self._prior)
+        if self._colours:
+            field = colour_field(view.image)
+            gate = np.max([colour_gate(field, colour, saliency.shape) for colour in self._colours], axis=0)
+            saliency = np.sqrt(saliency) * gate * (gate > _LEAST_LIKENESS)
+        # The gate already dims the furniture, and a target that touches something must not drop out.
+        return saliency, proposals_from(
+            saliency, view, self._preset, self._preset.threshold, self._sprawl**0.5
+        )
+
+    def _rank_unprimed(self, view: View, features: Features) -> tuple[np.ndarray, list[Proposal]]:
+        saliency = self._model.combine(features, self._prior)
+        return saliency, proposals_from(
+            saliency, view, self._preset, self._preset.unprimed_threshold, self._sprawl
+        )
 
     def _recall(self) -> None:
         """Views searched before the first find may hold a target that was not salient enough then."""
         for view in self._seen_unprimed.values():
             if view is not self._view:
-                _, proposals = self._rank(
-                    view, self._model.combine(self._model.features(view.image), self.weights)
-                )
+                _, proposals = self._rank(view, self._model.features(view.image))
                 self._recalled += [replace(proposal, view=view) for proposal in proposals]
         self._seen_unprimed.clear()

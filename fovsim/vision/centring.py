@@ -12,8 +12,8 @@ _MIN_CONTRAST = 40  # summed over the channels
 _CLOSING = np.ones((3, 3), np.uint8)
 
 
-def centre_on_object(image: np.ndarray, pixel: tuple[float, float]) -> tuple[float, float]:
-    """The centre of what differs from its surroundings near `pixel`; or `pixel`, if nothing stands apart."""
+def centre_on_object(image: np.ndarray, pixel: tuple[float, float]) -> tuple[float, float] | None:
+    """The centre of what differs from its surroundings near `pixel`; None if nothing small stands apart."""
     half = max(8, round(_HALF_WINDOW * image.shape[1]))
     x, y = round(pixel[0]), round(pixel[1])
     left, top = max(x - half, 0), max(y - half, 0)
@@ -37,4 +37,4 @@ def centre_on_object(image: np.ndarray, pixel: tuple[float, float]) -> tuple[flo
         column, row, width, height = boxes[1 + votes.argmax(), :4].tolist()
         if min(column, row, window.shape[1] - column - width, len(window) - row - height) > 0:
             return left + column + (width - 1) / 2, top + row + (height - 1) / 2
-    return pixel
+    return None

@@ -31,7 +31,9 @@ def search(
     ] = None,
     verifier: Annotated[str | None, typer.Option(help="sift, or module:name.")] = None,
     renderer: Annotated[str, typer.Option(help="raster, or PyBullet's own: bullet.")] = "raster",
-    profile: options.Profile = "robust",
+    profile: Annotated[
+        str | None, typer.Option(help="'paper' for the methods as printed.", show_default="robust")
+    ] = None,
     device: options.Device = "cpu",
     out: Annotated[
         Path | None, typer.Option(help="The report's folder.", show_default="a new one in runs/")
@@ -41,7 +43,8 @@ def search(
 ) -> None:
     """Search one room, print a summary and write a report with pictures."""
     from fovsim.cli.progress import search_progress
-    from fovsim.experiments.episode import load_agent, make_env, run_episode, settings_in_force
+    from fovsim.experiments.agents import load_agent, make_env
+    from fovsim.experiments.episode import run_episode, settings_in_force
     from fovsim.experiments.report.journal import Journal
     from fovsim.experiments.report.page import report_page
 

@@ -9,15 +9,13 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from fovsim.envs.observations import OBSERVERS
+from fovsim.envs.observations import OBSERVERS, Observer
 from fovsim.envs.reward import Reward
-from fovsim.envs.stage import open_stage, referee_for, sample_for
+from fovsim.envs.stage import open_stage, sample_for
 from fovsim.gaze.attention_choice import make_attention
 from fovsim.gaze.events import Listener
 from fovsim.gaze.presets import preset_for
-from fovsim.gaze.search import Search
-from fovsim.gaze.sign_examiner import SignExaminer
-from fovsim.gaze.verifiers import make_verifier
+from fovsim.gaze.search import Examiner, Search
 from fovsim.head import Head
 from fovsim.head.rig import check_resolution
 from fovsim.inputs.errors import InputError, unknown_name
@@ -35,7 +33,6 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
     target: The picture to search for. In simulation it also replaces the scenario's target poster.
     truth: A file of surveyed target positions, which scores a real head's reports.
     attention: A built-in name, `module:name`, an attention, or a function from image to map.
-    verifier: "sift", `module:name`, an object with `verify(image)`, or such a function.
     profile: "robust" or "paper".
     device: Where vision runs.
     renderer: "raster" or "bullet".
@@ -45,6 +42,7 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
     max_steps: The budget, after which the episode is truncated.
     """
 
+    observers: Mapping[str, Observer] = OBSERVERS
     default_observations: tuple[str, ...]
     search: Search
     observation_space: spaces.Space
@@ -54,11 +52,11 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
     def __init__(
         self,
         scenario: ScenarioSource = "exit_signs",
+        *,
         head: Head | str | Path | None = None,
         target: ImageSource | None = None,
         truth: str | Path | None = None,
         attention: Any = "kalman",
-        verifier: Any = "sift",
         profile: str = "robust",
         device: str = "cpu",
         renderer: str = "raster",
@@ -79,7 +77,6 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
 
         self.stage = open_stage(scenario, head, target, renderer, truth)
         self.sample = sample_for(self.stage, target)
-        self._verify = make_verifier(verifier, self.sample, profile, device)
         self.listeners: list[Listener] = []
 
     def reset(
@@ -89,10 +86,9 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
         super().reset(seed=seed)
         self.room_seed = int(self.np_random.integers(2**62)) if seed is None else seed
         head = self.stage.reset(self.room_seed)
-        self.referee = referee_for(self.stage)
+        self.referee = self._referee()
         attention = make_attention(self._attention, self.profile, self.device, self.room_seed)
-        examiner = SignExaminer(head, self._verify, self.preset)
-        self.search = Search(head, attention, examiner, self.preset, self.listeners)
+        self.search = Search(head, attention, self._examiner(head), self.preset, self.listeners)
         self.steps = self._masked_actions = self._judged = 0
         observation = self._observe()
         self._paid = self._tally()
@@ -136,6 +132,13 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
         """The picture to observe, at any size."""
 
     @abstractmethod
+    def _examiner(self, head: Head) -> Examiner: ...
+
+    @abstractmethod
+    def _referee(self) -> Any:
+        """With `targets`, `found`, `false_positives` and `judge(detection)`; None without ground truth."""
+
+    @abstractmethod
     def _action_space(self) -> spaces.Space: ...
 
     @abstractmethod
@@ -148,12 +151,12 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
     def _observe_only(self, names: Sequence[str]) -> None:
         names = [names] if isinstance(names, str) else names
         if not names:
-            raise InputError(f"Choose at least one observation from: {', '.join(OBSERVERS)}.")
+            raise InputError(f"Choose at least one observation from: {', '.join(self.observers)}.")
         for name in names:
-            if name not in OBSERVERS:
-                raise unknown_name("observation", name, OBSERVERS)
+            if name not in self.observers:
+                raise unknown_name("observation", name, self.observers)
         # A fixed order, since reading a camera takes time on the head's clock.
-        self._observers = {name: observer for name, observer in OBSERVERS.items() if name in names}
+        self._observers = {name: observer for name, observer in self.observers.items() if name in names}
         self.observation_space = spaces.Dict({name: o.space(self) for name, o in self._observers.items()})
 
     def _observe(self) -> Observation:

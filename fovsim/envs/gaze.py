@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from fovsim.envs.base import HeadEnv
+from fovsim.envs.posters import PosterEnv
 from fovsim.gaze.codes import Mode
 from fovsim.inputs.errors import InputError
 
 
-class GazeEnv(HeadEnv):
+class GazeEnv(PosterEnv):
     """Free gaze: the agent says where to look, for instance from pixels.
 
     The action is (pan, tilt, mode), each in [−1, 1]. Pan and tilt are a saccade from the present gaze, in

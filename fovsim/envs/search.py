@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from fovsim.envs.base import HeadEnv, Observation
+from fovsim.envs.base import Observation
+from fovsim.envs.posters import PosterEnv
 from fovsim.gaze.codes import SLOTS, Action
 from fovsim.inputs.errors import InputError
 
 
-class SearchEnv(HeadEnv):
+class SearchEnv(PosterEnv):
     """Search a room for posters, with attention, stereo, aiming and verification in the loop.
 
     | Action | Effect | Masked |

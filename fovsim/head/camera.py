@@ -40,6 +40,14 @@ def bearing(direction: np.ndarray) -> tuple[float, float]:
     return math.atan2(y, x), math.atan2(z, math.hypot(x, y))
 
 
+def mounting_angles(optical_axes: np.ndarray) -> Vector:
+    """The azimuth, elevation and roll of a camera whose optical frame has these axes (as columns)."""
+    forward, left, _ = (optical_axes @ _OPTICAL_AXES.T).T
+    azimuth, elevation = bearing(forward)
+    _, across, up = left @ gaze_rotation(azimuth, elevation)
+    return azimuth, elevation, math.atan2(up, across)
+
+
 def wrap_angle(angle: float) -> float:
     return math.remainder(angle, math.tau)
 

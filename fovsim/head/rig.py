@@ -1,11 +1,13 @@
 """What the stack believes about a head: cameras, limits and declared times."""
 
 import math
+from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from fovsim.head.axis import Axis, TiltAxis
 from fovsim.head.camera import Camera, Pose, Vector, bearing, wrap_angle
@@ -28,6 +30,10 @@ class CameraSpec(Settings):
     resolution: tuple[Side, Side] = (640, 480)
     fov_deg: float = Field(ge=0.5, le=140)
     """Across the image, for the pinhole before distortion."""
+    principal_point: tuple[float, float] | None = None
+    """(cx, cy) in pixels; the middle of the image unless calibrated."""
+    pixel_aspect: float = Field(default=1, ge=0.25, le=4)
+    """fy / fx."""
     distortion: tuple[float, float, float, float, float] = (0, 0, 0, 0, 0)
     position: Vector
     """Metres forward, left and up from the pivot."""
@@ -41,23 +47,27 @@ class CameraSpec(Settings):
         width, height = self.resolution
         focal = width / 2 / math.tan(math.radians(self.fov_deg) / 2)
         left, up, roll = map(math.radians, self.rotation_deg)
-        lens = width, height, focal, focal, (width - 1) / 2, (height - 1) / 2
+        cx, cy = self.principal_point or ((width - 1) / 2, (height - 1) / 2)
+        lens = width, height, focal, focal * self.pixel_aspect, cx, cy
         return Camera(*lens, self.distortion, self.position, (left, up, roll), pivot_height)
 
     @model_validator(mode="after")
     def _check_distortion_inverts(self) -> Self:
         camera = self.camera()
+        if not (0 < camera.cx < camera.width and 0 < camera.cy < camera.height):
+            raise ValueError("principal_point lies outside the image. Give it in pixels of this resolution")
         corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * self.resolution
         with np.errstate(all="ignore"):
             error = camera.project(camera.back_project(corners, 1, Pose()), Pose()) - corners
-            stretch = camera.undistort(corners) * camera.fx / (corners - (camera.cx, camera.cy))
+            pinhole = (corners - (camera.cx, camera.cy)) / (camera.fx, camera.fy)
+            stretch = camera.undistort(corners) / pinhole
         if not (np.abs(error).max() < 0.1 and stretch.min() > 0.5 and stretch.max() < 2):
             raise ValueError("the distortion folds the image's corners over. Use a weaker k1, or add k2")
         return self
 
 
 _WIDE = {"fov_deg": 85, "distortion": (-0.05, 0.01, 0, 0, 0)}
-_DEFAULT_CAMERAS = {
+DEFAULT_CAMERAS: dict[str, dict[str, Any]] = {
     "left": {**_WIDE, "position": (0, 0.06, 0)},
     "right": {**_WIDE, "position": (0, -0.06, 0)},
     "tele": {"fov_deg": 5, "position": (0, 0.06, 0.04), "aperture": 0.002},
@@ -94,7 +104,7 @@ class Rig(Settings):
     @model_validator(mode="before")
     @classmethod
     def _complete_cameras(cls, values: Any) -> Any:
-        return merge(_DEFAULT_CAMERAS, values) if isinstance(values, dict) else values
+        return merge(DEFAULT_CAMERAS, values) if isinstance(values, dict) else values
 
     @model_validator(mode="after")
     def _check_baseline(self) -> Self:
@@ -139,5 +149,13 @@ class Rig(Settings):
         return Pose(self.pan.clamp(pan), self.tilt.clamp(tilt), yaw)
 
 
-RigSetting = Rig
-"""A scenario's `rig` field."""
+def _from_file(value: Any) -> Any:
+    from fovsim.head.rig_file import rig_values  # which imports this module
+
+    if isinstance(value, str | Path):
+        return rig_values({"extends": value})
+    return rig_values(value) if isinstance(value, Mapping) else value
+
+
+RigSetting = Annotated[Rig, BeforeValidator(_from_file)]
+"""A scenario's `rig` field: a rig file's path, or a mapping, which may extend one."""

@@ -1,0 +1,119 @@
+"""Rig files: a `Rig`, the calibration files behind it, and sections that belong to the head's driver."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import InstanceOf, PositiveFloat, model_validator
+
+from fovsim.head.calibration import right_eye_fields
+from fovsim.head.calibration_files import blaming, read_calibration, read_opencv_stereo
+from fovsim.head.rig import CAMERA_NAMES, DEFAULT_CAMERAS, CameraSpec, Rig
+from fovsim.inputs.errors import InputError
+from fovsim.inputs.plugins import find_plugin
+from fovsim.inputs.yaml_files import Settings, merge, read_yaml, stated_path, validate
+
+RIG_VERSION = 1
+MAX_EXTENDS = 32
+_DRIVER_KEYS = ("driver", "hardware", "emulator")
+_FILE_DEFAULTS = {"base": None, "driver": "hardware"}  # a real head turns only if its file says so
+PathText = InstanceOf[str]  # plain `str` would make pydantic forget which file stated it
+
+
+class CalibrationFiles(Settings):
+    left: PathText | None = None
+    right: PathText | None = None
+    stereo: tuple[PathText, ...] = ()
+    """OpenCV's files for the pair, in place of `left` and `right`."""
+    tele: PathText | None = None
+    unit: PositiveFloat = 1
+    """Metres per unit of length in those files."""
+
+    @model_validator(mode="after")
+    def _check_one_source(self) -> Self:
+        if self.stereo and (self.left or self.right):
+            raise ValueError("give either 'stereo', or 'left' and 'right'")
+        return self
+
+
+@dataclass(frozen=True)
+class RigFile:
+    path: Path
+    rig: Rig
+    driver: str
+    """An entry point of the group `fovsim.heads`."""
+    sections: Mapping[str, Any]
+    """`hardware` and `emulator`, which that driver validates."""
+
+
+def load_rig_file(path: str | Path) -> RigFile:
+    path = stated_path(path)
+    values = _read(path, [])
+    sections = {key: values.pop(key) for key in _DRIVER_KEYS if key in values}
+    driver = sections.pop("driver")
+    if not isinstance(driver, str) or ":" in driver:
+        raise InputError(
+            f"{path}: driver: expected an installed head's name. A file cannot name code to run."
+        )
+    return RigFile(path, validate(Rig, values, path), driver, sections)
+
+
+def find_head(head: str | Path) -> tuple[Callable[..., Any], RigFile | None]:
+    """What opens the head that a rig file or a name stands for.
+
+    It is called with `rig_file`, `scenario` and `renderer`, and returns a `Head` or a `Stage`.
+    """
+    if isinstance(head, Path) or Path(head).suffix.lower() in (".yaml", ".yml") or Path(head).is_file():
+        rig_file = load_rig_file(head)
+        return find_plugin("head", rig_file.driver), rig_file
+    return find_plugin("head", head), None
+
+
+def rig_values(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The `Rig` fields of a mapping that may extend a rig file and name calibration files."""
+    return {key: value for key, value in _resolve(values, []).items() if key not in _DRIVER_KEYS}
+
+
+def _read(path: Path, descendants: list[Path]) -> dict[str, Any]:
+    if path in descendants or len(descendants) >= MAX_EXTENDS:
+        raise InputError(f"{path}: extends: circular, or over {MAX_EXTENDS} files long.")
+    values = read_yaml(path)
+    version = values.pop("version", RIG_VERSION)
+    if version != RIG_VERSION:
+        raise InputError(f"{path}: this fovsim reads rig files of version {RIG_VERSION}, not {version}.")
+    return {**_FILE_DEFAULTS, **_resolve(values, [*descendants, path])}
+
+
+def _resolve(values: Mapping[str, Any], chain: list[Path]) -> dict[str, Any]:
+    """A file's calibration files override its own keys, which override the file that it extends."""
+    own, source = dict(values), chain[-1] if chain else "rig"
+    parent, files = own.pop("extends", None), own.pop("calibration", None)
+    if not isinstance(parent, str | Path | None):
+        raise InputError(f"{source}: extends: expected the path of one rig file.")
+    stated = merge(_read(stated_path(parent), chain) if parent else {}, own)
+    if files is None:
+        return stated
+    return merge(
+        stated, _calibrated(validate(CalibrationFiles, files, f"{source}: calibration"), stated, source)
+    )
+
+
+def _calibrated(files: CalibrationFiles, stated: Mapping[str, Any], source: object) -> dict[str, Any]:
+    paths = {name: stated_path(text) for name in CAMERA_NAMES if (text := getattr(files, name))}
+    cameras = {name: read_calibration(path) for name, path in paths.items()}
+    if files.stereo:
+        cameras["left"], cameras["right"] = read_opencv_stereo(*map(stated_path, files.stereo))
+        paths["left"] = paths["right"] = stated_path(files.stereo[-1])
+    stated = merge(DEFAULT_CAMERAS, stated)
+    specs, fields = {}, {}
+    for name, calibration in cameras.items():
+        specs[name] = spec = validate(CameraSpec, stated[name], f"{source}: {name}")
+        size = spec.resolution if "resolution" in stated[name] else calibration.size or spec.resolution
+        with blaming(paths[name]):
+            fields[name] = calibration.lens_fields(size)
+    if "left" in cameras and "right" in cameras:
+        with blaming(paths["right"]):
+            mount = specs["left"].camera()
+            fields["right"] |= right_eye_fields(mount, cameras["left"], cameras["right"], files.unit)
+    return fields

@@ -1,1 +1,1 @@
-"""Real cameras and pan-tilt units behind the `Head` protocol."""
+"""Drivers for real heads, and emulators of their devices. `hw_bridge.opening.open_head` opens a rig file."""

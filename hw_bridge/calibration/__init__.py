@@ -1,0 +1,1 @@
+"""Calibrating the stereo pair and the telephoto."""

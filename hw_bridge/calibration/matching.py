@@ -1,0 +1,70 @@
+"""Finding the same thing in two pictures."""
+
+import cv2
+import numpy as np
+
+from fovsim.head import Frame
+
+_MIN_MATCHES = 8
+
+
+def grey(frame: Frame) -> np.ndarray:
+    return cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY)
+
+
+def locate(patch: np.ndarray, image: np.ndarray, least: float = 0.8) -> np.ndarray | None:
+    """Where the patch's middle lies in the image, to a fraction of a pixel. None without one clear match."""
+    if patch.std() < 2:
+        return None
+    scores = cv2.matchTemplate(image, patch, cv2.TM_CCOEFF_NORMED)
+    _, best, _, (x, y) = cv2.minMaxLoc(scores)
+    if best < least or not (0 < x < scores.shape[1] - 1 and 0 < y < len(scores) - 1):
+        return None
+    lines = scores[y, x - 1 : x + 2], scores[y - 1 : y + 2, x]
+    fraction = [(after - before) / (2 * (2 * best - before - after) + 1e-12) for before, _, after in lines]
+    rivals = scores.copy()
+    cv2.circle(rivals, (x, y), min(patch.shape) // 3, -1.0, cv2.FILLED)
+    if 1 - rivals.max() < 1.5 * (1 - best):  # a straight edge or a repeating pattern
+        return None
+    return np.add((x, y), fraction) + (np.array(patch.shape[::-1]) - 1) / 2
+
+
+def middle_of(image: np.ndarray, share: float) -> np.ndarray:
+    """A centred crop."""
+    top, left = (round(side * (1 - share) / 2) for side in image.shape[:2])
+    return image[top:-top, left:-left]
+
+
+def shift_of_middle(before: np.ndarray, after: np.ndarray, least: float = 0.8) -> np.ndarray | None:
+    """How far the middle third of one grey picture has moved in the next."""
+    before, after = (cv2.GaussianBlur(image, (0, 0), 1.5) for image in (before, after))
+    found = locate(middle_of(before, 1 / 3), after, least)
+    return None if found is None else found - (np.array(before.shape[::-1]) - 1) / 2
+
+
+def feature_pairs(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    """The pixels (n, 2) of features that two grey pictures share. None if there are few."""
+    orb = cv2.ORB_create(1500)
+    (points_a, codes_a), (points_b, codes_b) = (
+        orb.detectAndCompute(image, None) for image in (first, second)
+    )
+    if min(len(points_a), len(points_b)) < _MIN_MATCHES:
+        return None
+    neighbours = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(codes_a, codes_b, k=2)
+    matches = [best for best, runner_up in neighbours if best.distance < 0.7 * runner_up.distance]
+    if len(matches) < _MIN_MATCHES:
+        return None
+    return np.array([points_a[m.queryIdx].pt for m in matches]), np.array(
+        [points_b[m.trainIdx].pt for m in matches]
+    )
+
+
+def textured_pixels(frame: Frame, count: int) -> list[tuple[float, float]]:
+    """Well spread, best first, and away from the edges, where the lens model is worst."""
+    image, width = grey(frame), frame.camera.width
+    mask = np.zeros_like(image)
+    middle_of(mask, 0.75)[:] = 1
+    corners = cv2.goodFeaturesToTrack(
+        image, count, 0.01, width / 25, mask=mask, blockSize=max(width // 50, 3)
+    )
+    return [] if corners is None else [(x, y) for x, y in corners.reshape(-1, 2).tolist()]

@@ -1,0 +1,1 @@
+"""Measuring what a rig file can only guess."""

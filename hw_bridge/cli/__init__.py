@@ -1,0 +1,1 @@
+"""The `fovsim hw` commands. Each imports what it needs when it runs."""

@@ -1,0 +1,81 @@
+"""fovsim hw rig, list, reset and capture."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fovsim.inputs.errors import HeadError, InputError, unknown_name
+from hw_bridge.cli import shared
+
+RIGS = Path(__file__).parents[1] / "rigs"
+
+
+def rig(
+    name: Annotated[
+        str, typer.Argument(help="bumblebee2, bumblebee, genicam, webcams or emulated.")
+    ] = "bumblebee2",
+    out: Annotated[Path, typer.Option(help="The file to write.")] = Path("rig.yaml"),
+    force: shared.Force = False,
+) -> None:
+    """Write a commented rig file to start from."""
+    shipped = {file.stem: file for file in RIGS.glob("*.yaml")}
+    if name not in shipped:
+        raise unknown_name("rig", name, shipped)
+    shared.claim(out, force)
+    out.write_bytes(shipped[name].read_bytes())
+    print(f"Wrote {out}. Fill in its devices, and then run: fovsim hw check --head {out}")
+
+
+def list_devices(as_json: shared.Json = False) -> None:
+    """List this computer's serial ports and FireWire cameras."""
+    from serial.tools.list_ports import comports
+
+    from hw_bridge.dc1394.bindings import Library
+    from hw_bridge.dc1394.camera import connected_guids
+
+    ports, guids = sorted(port.device for port in comports()), []
+    try:
+        guids = connected_guids(Library())
+    except HeadError as error:
+        print(error, file=sys.stderr)
+    text = f"Serial ports: {', '.join(ports) or 'none'}\nFireWire GUIDs: {', '.join(guids) or 'none'}"
+    shared.show({"serial_ports": ports, "firewire_guids": guids}, text, as_json)
+
+
+def reset(head: Annotated[Path, typer.Option(help="A rig file.", show_default=False)]) -> None:
+    """Recalibrate the pan-tilt unit. It sweeps both axes to their ends, past the rig's limits."""
+    from fovsim.head.rig_file import load_rig_file
+    from hw_bridge.clock import Clock
+    from hw_bridge.opening import hardware_of
+    from hw_bridge.ptu.driver import PanTiltUnit
+
+    file = load_rig_file(head)
+    if file.driver != "hardware":
+        raise InputError(f"{head}: its driver is '{file.driver}', so there is no unit to recalibrate.")
+    with closing(PanTiltUnit(hardware_of(file).ptu, file.rig, Clock(), reset=True)) as unit:
+        for name, axis in (("Pan", unit.rig.pan), ("Tilt", unit.rig.tilt)):
+            print(f"{name}: {axis.min_deg:.1f}° to {axis.max_deg:.1f}°, in steps of {axis.step_deg:.4f}°")
+
+
+def capture(
+    head: shared.HeadChoice,
+    out: Annotated[Path, typer.Option(help="A new folder, for 01/left.png, 01/right.png and so on.")],
+    count: Annotated[int, typer.Option(min=1, max=200, help="How many sets.")] = 15,
+    interval: Annotated[float, typer.Option(min=0, max=600, help="Seconds before each.")] = 3,
+) -> None:
+    """Save pictures from all three cameras, for instance of a chessboard."""
+    from PIL import Image
+
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out} exists already. Give --out a new folder.")
+    with shared.opened_head(head) as opened:
+        for number in range(1, count + 1):
+            opened.wait(interval)
+            frames = *opened.grab_stereo(), opened.grab("tele")
+            (folder := out / f"{number:02}").mkdir(parents=True)
+            for name, frame in zip(("left", "right", "tele"), frames, strict=True):
+                Image.fromarray(frame.image).save(folder / f"{name}.png", compress_level=1)
+            print(f"Saved {folder}", flush=True)

@@ -1,0 +1,31 @@
+"""fovsim hw emulate-ptu."""
+
+from contextlib import suppress
+from functools import partial
+from typing import Annotated
+
+import typer
+
+
+def emulate_ptu(
+    tcp: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="Serve on this loopback port instead; 0 picks one.")
+    ] = None,
+    echo: Annotated[bool, typer.Option(help="The mode at power-up.")] = True,
+    verbose: Annotated[bool, typer.Option("--verbose/--terse", help="The mode at power-up.")] = True,
+    baud: Annotated[int, typer.Option(min=600, max=115200, help="Sets the pace of the bytes.")] = 9600,
+) -> None:
+    """Serve a PTU-D46's wire protocol, with its timing, until Ctrl-C. The first line says where."""
+    from fovsim.head.axis import Axis, TiltAxis
+    from hw_bridge.clock import Clock
+    from hw_bridge.emulators.controller import Controller
+    from hw_bridge.emulators.server import serve_tcp, serve_terminal
+    from hw_bridge.emulators.shaft import Shaft
+
+    controller = Controller(Shaft(Axis(), 0), Shaft(TiltAxis(), 0), echo, verbose, baud)
+    announce = partial(print, flush=True)
+    with suppress(KeyboardInterrupt):
+        if tcp is None:
+            serve_terminal(controller, announce, Clock())
+        else:
+            serve_tcp(controller, tcp, announce, Clock())

@@ -1,0 +1,1 @@
+"""Bumblebee and Dragonfly cameras on FireWire, through libdc1394."""

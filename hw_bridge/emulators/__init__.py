@@ -1,0 +1,1 @@
+"""Devices emulated at the wire, for the real drivers to talk to."""

@@ -1,0 +1,138 @@
+"""The `Head` that real devices make up."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+
+import cv2
+
+from fovsim.head import Frame, Head, HeadError, Pose
+from fovsim.head.rig import check_resolution
+from hw_bridge.base import TurningBase
+from hw_bridge.cameras.device import CameraDevice, Shot
+from hw_bridge.clock import Clock
+from hw_bridge.ptu.driver import PanTiltUnit
+
+_GRAB_ATTEMPTS = 3
+_POLL_SECONDS = 0.02
+_TURN_SLACK_SECONDS = 5
+
+
+class HardwareHead(Head):
+    """A grab waits until the head has settled. Whatever interrupts an action halts the head.
+
+    `cameras` has the keys "tele", and "stereo" or both "left" and "right". `resources` closes the devices.
+    """
+
+    def __init__(
+        self,
+        ptu: PanTiltUnit,
+        cameras: Mapping[str, CameraDevice],
+        base: TurningBase | None,
+        clock: Clock,
+        resources: ExitStack,
+    ) -> None:
+        self.rig, self.ptu, self.cameras, self.base, self.clock = ptu.rig, ptu, cameras, base, clock
+        self._resources, self._opened = resources, clock.now()
+        self._turned_at = -math.inf
+        self._closed = False
+
+    def move_to(self, pan: float, tilt: float, wait: bool = True) -> None:
+        self.rig.check_reach(pan, tilt)
+        with self._acting():
+            self.ptu.start_move(pan, tilt)
+            if wait:
+                self._settle()
+
+    def turn_to(self, yaw: float) -> None:
+        if not math.isfinite(yaw) or (yaw and self.base is None):
+            raise HeadError(f"Cannot turn to {yaw}: that needs a finite angle and a rig with a base.")
+        with self._acting():
+            if self.base:
+                self.base.start_turn(yaw)
+            self._settle()
+
+    def pose(self) -> Pose:
+        with self._acting():
+            return Pose(*self.ptu.angles(), self.base.yaw() if self.base else 0.0)
+
+    def grab(self, camera: str, resolution: tuple[int, int] | None = None) -> Frame:
+        return self._expose((camera,), resolution)[0]
+
+    def grab_stereo(self, resolution: tuple[int, int] | None = None) -> tuple[Frame, Frame]:
+        left, right = self._expose(("left", "right"), resolution)
+        return left, right
+
+    def now(self) -> float:
+        return self.clock.now() - self._opened
+
+    def wait(self, seconds: float) -> None:
+        if not 0 <= seconds < math.inf:
+            raise HeadError(f"Cannot wait for {seconds} seconds.")
+        with self._acting():
+            self.clock.sleep(seconds)
+
+    def halt(self) -> None:
+        if self._closed:
+            return
+        try:
+            if self.base:
+                self.base.halt()
+        finally:
+            self.ptu.halt()
+
+    def close(self) -> None:
+        with self._resources:
+            try:
+                with suppress(HeadError):  # it may be closing because the unit is gone
+                    self.halt()
+            finally:
+                self._closed = True
+
+    @contextmanager
+    def _acting(self) -> Iterator[None]:
+        if self._closed:
+            raise HeadError("This head is closed. Open another.")
+        try:
+            yield
+        except BaseException:
+            with suppress(HeadError):
+                self.halt()
+            raise
+
+    def _settle(self) -> None:
+        if self.base and self.rig.base:
+            seconds = 2 * 180 / self.rig.base.speed_deg + _TURN_SLACK_SECONDS
+            deadline = self.clock.now() + seconds
+            while self.base.is_turning():
+                if self.clock.now() > deadline:
+                    raise HeadError(f"The base is still turning after {seconds:.0f} s. Check base.speed_deg.")
+                self.clock.sleep(_POLL_SECONDS)
+                self._turned_at = self.clock.now()
+        self.ptu.finish_move()
+        self.clock.sleep_until(max(self.ptu.stopped_at, self._turned_at) + self.rig.settle_seconds)
+
+    def _expose(self, names: tuple[str, ...], resolution: tuple[int, int] | None) -> list[Frame]:
+        for name in names:
+            self.rig.camera(name)
+        size = None if resolution is None else check_resolution(resolution)
+        devices = [name if name in self.cameras else "stereo" for name in names]
+        with self._acting():
+            for _ in range(_GRAB_ATTEMPTS):
+                self._settle()
+                pose = Pose(*self.ptu.angles(), self.base.yaw() if self.base else 0.0)
+                shots = {device: self.cameras[device].grab()[0] for device in dict.fromkeys(devices)}
+                if self.ptu.has_stayed():
+                    return [self._frame(n, shots[d], pose, size) for n, d in zip(names, devices, strict=True)]
+            raise HeadError("The pan-tilt unit cannot confirm that it stood still. Check its cable.")
+
+    def _frame(self, name: str, shot: Shot, pose: Pose, size: tuple[int, int] | None) -> Frame:
+        camera, image = self.rig.camera(name), shot.rgb(len(shot.eyes) - 1 if name == "right" else 0)
+        if image.shape[1::-1] != camera.size:
+            height, width = image.shape[:2]
+            raise HeadError(
+                f"The {name} camera gives {width}×{height} pixels. Set {name}.resolution to that."
+            )
+        if size and size != camera.size:
+            camera, image = camera.resized(*size), cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+        return Frame(image, shot.time - self._opened, *pose, camera)

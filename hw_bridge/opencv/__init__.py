@@ -1,0 +1,1 @@
+"""Any camera that OpenCV can open."""

@@ -1,0 +1,80 @@
+"""A `cv2.VideoCapture`, which queues old frames, stamps none, and may block for ever."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, Literal
+
+import cv2
+from pydantic import Field, NonNegativeInt
+
+from fovsim.head import HeadError
+from hw_bridge.cameras.device import CameraDevice, CameraSettings, Shot, Stream
+from hw_bridge.cameras.watchdog import Watchdog
+from hw_bridge.clock import Clock
+
+_OPENING_SECONDS = 15
+
+
+class OpenCvSettings(CameraSettings):
+    driver: Literal["opencv"]
+    device: NonNegativeInt | str = Field(default=0)
+    """An index, or a path such as /dev/v4l/by-id/..., which survives replugging."""
+    fourcc: str | None = Field(default=None, min_length=4, max_length=4)
+    buffers: int = Field(default=4, ge=0, le=64)
+    """How many old frames the back end may hold."""
+    latency_seconds: float = Field(default=0.15, ge=0, le=5)
+    """The longest time from the start of an exposure to its delivery."""
+
+
+class OpenCvCamera(CameraDevice):
+    settings: OpenCvSettings
+
+    def __init__(
+        self,
+        settings: OpenCvSettings,
+        stream: Stream,
+        clock: Clock,
+        open_capture: Callable = cv2.VideoCapture,
+    ) -> None:
+        super().__init__(settings, stream, clock)
+        self._title = f"The {stream.name} camera ({settings.device})"
+        self._watchdog = Watchdog(self._title)
+        self._capture = self._watchdog.run(partial(self._open, open_capture), _OPENING_SECONDS)
+
+    def shots(self) -> Iterator[Shot]:
+        asked = self.clock.now()
+        for _ in range(self.settings.buffers):
+            self._call(self._capture.grab)
+        while True:
+            self._call(self._capture.grab)
+            arrived, latency = self.clock.now(), self.settings.latency_seconds
+            if arrived - latency >= asked:
+                picture = self._call(lambda: self._capture.retrieve()[1])
+                yield self._shot([cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)], None, arrived - latency / 2)
+
+    def close(self) -> None:
+        if not self._watchdog.is_stuck:  # releasing it under a blocked read would crash
+            self._watchdog.run(self._capture.release, self.settings.timeout_seconds)
+
+    def _open(self, open_capture: Callable) -> Any:
+        device = self.settings.device
+        if isinstance(device, str) and "!" in device:
+            raise HeadError(f"{self._title}: a rig file cannot hold a GStreamer pipeline. Name a device.")
+        capture = open_capture(device)
+        if not capture.isOpened():
+            raise HeadError(f"{self._title} cannot be opened. Check hardware.{self.stream.name}.device.")
+        if self.settings.fourcc:
+            capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*self.settings.fourcc))
+        capture.set(cv2.CAP_PROP_FRAME_WIDTH, self.stream.size[0] * self.stream.eyes)
+        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, self.stream.size[1])
+        capture.set(cv2.CAP_PROP_FPS, self.stream.frame_rate)
+        return capture
+
+    def _call(self, call: Callable[[], Any]) -> Any:
+        try:
+            result = self._watchdog.run(call, self.settings.timeout_seconds)
+        except cv2.error as error:
+            raise HeadError(f"{self._title} failed: {error}") from None
+        if result is None or result is False:
+            raise HeadError(f"{self._title} has stopped delivering frames. Check its cable.")
+        return result

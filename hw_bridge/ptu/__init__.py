@@ -1,0 +1,1 @@
+"""Directed Perception and FLIR pan-tilt units, over a serial line or TCP."""

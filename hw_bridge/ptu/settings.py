@@ -1,0 +1,33 @@
+"""The `hardware.ptu` section of a rig file."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from fovsim.inputs.yaml_files import Settings
+
+
+class PtuSettings(Settings):
+    port: str = Field(pattern=r"^(socket://[^/?]+:\d+|[^:]+)$")
+    """A serial device, or socket://HOST:4000. pyserial's other URLs can write files, and are refused."""
+    baud: Literal[600, 1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200] = 9600
+    pan_sign: Literal[1, -1] = 1
+    """1 if the unit's positive pan turns the cameras left."""
+    tilt_sign: Literal[1, -1] = 1
+    """1 if its positive tilt looks up."""
+    pan_zero_deg: float = Field(default=0, ge=-180, le=180)
+    """The unit's own angle when the cameras face forward."""
+    tilt_zero_deg: float = Field(default=0, ge=-90, le=90)
+    echo: bool = True
+    """The mode to put the unit in. An echo proves what it received; without one, targets are read back."""
+    verbose: bool = False
+    may_reset: bool | None = None
+    """Whether to recalibrate after lost steps, which sweeps both axes to their ends.
+
+    By default, only if the rig's limits allow the unit's whole travel.
+    """
+    reply_seconds: float = Field(default=0.5, ge=0.05, le=10)
+    recovery_seconds: float = Field(default=3, ge=0.1, le=120)
+    """How long one exchange is retried."""
+    reset_seconds: float = Field(default=60, ge=0.1, le=300)
+    """How long the unit may stay silent while it calibrates, as it does at power-up."""

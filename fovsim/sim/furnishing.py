@@ -1,7 +1,7 @@
 """Places doors, windows, furniture, lamps and clutter. Pieces that find no room are left out."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -75,9 +75,14 @@ def _in_the_open(scenario: Scenario, rng: np.random.Generator, entry: Entry, on_
 
 
 def scatter_clutter(
-    scenario: Scenario, space: FreeSpace, rng: np.random.Generator, pieces: Pieces, kinds: tuple[str, ...]
+    scenario: Scenario,
+    space: FreeSpace,
+    rng: np.random.Generator,
+    pieces: Pieces,
+    kinds: tuple[str, ...],
+    fits: Callable[[Item], bool] = lambda _: True,
 ) -> Iterator[Item]:
-    """Stands small things on the furniture's free surfaces."""
+    """Stands small things on the furniture's free surfaces, wherever `fits` allows."""
     surfaces = [(item, surface) for entry, item in pieces for surface in entry.surfaces]
     if not surfaces:
         return
@@ -94,6 +99,6 @@ def scatter_clutter(
             spot = np.add(surface["centre"], (*rng.uniform(-slack, slack), 0))
             x, y, z = gaze_rotation(carrier.rotation[2], 0) @ spot + carrier.position
             item = place_entry(entry, (x, y, z), yaw + carrier.rotation[2], movable=True)
-            if space.take(item.corners, taken):
+            if fits(item) and space.take(item.corners, taken):
                 yield item
                 break

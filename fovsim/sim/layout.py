@@ -9,6 +9,7 @@ import numpy as np
 
 from fovsim.inputs.errors import InputError
 from fovsim.sim.chance import deal
+from fovsim.sim.exhibits import Display
 from fovsim.sim.free_space import FreeSpace
 from fovsim.sim.furnishing import furnish, scatter_clutter
 from fovsim.sim.lighting import Lighting
@@ -26,13 +27,18 @@ _SEAM = 0.02  # the shell's panels overlap by this much, so that no corner shows
 def lay_out(scenario: Scenario, seed: int) -> RoomPlan:
     """What must be seen is placed first, and the rest keeps out of its way."""
     # Separate streams: changing one part of a scenario then disturbs the others as little as it can.
-    shell, signs, furniture, clutter, posters, light = np.random.default_rng(seed).spawn(6)
+    shell, signs, furniture, clutter, posters, light, shown = np.random.default_rng(seed).spawn(7)
     space = FreeSpace(scenario.room.size, scenario.rig.height)
     items = [*_shell(scenario, space, shell), *_user_objects(scenario, space)]
     items += hang_signs(scenario, space, signs)
     pieces = furnish(scenario, space, furniture)
     items += [item for _, item in pieces]
-    items += scatter_clutter(scenario, space, clutter, pieces, ("clutter", "object"))
+    if scenario.exhibits:
+        display = Display(scenario, space, pieces, [item for item in items if item.kind != "shell"], shown)
+        items += display.arrange()
+        items += scatter_clutter(scenario, space, clutter, pieces, ("clutter",), display.leaves_room)
+    else:
+        items += scatter_clutter(scenario, space, clutter, pieces, ("clutter", "object"))
     items += hang_distractors(scenario, space, posters)
     return RoomPlan(scenario.room.size, _lighting(scenario, items, light), items)
 

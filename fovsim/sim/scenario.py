@@ -10,6 +10,7 @@ from fovsim.inputs.yaml_files import Settings
 from fovsim.sim.randomisation import Randomisation
 from fovsim.sim.scenario_fields import (
     Count,
+    Distances,
     Extent,
     Factors,
     File,
@@ -17,6 +18,7 @@ from fovsim.sim.scenario_fields import (
     Images,
     Length,
     Lengths,
+    ModelNames,
     by_default,
 )
 
@@ -89,6 +91,28 @@ class UserObject(Settings):
         return self
 
 
+class Exhibits(Settings):
+    """Objects to name, which each seed stands on the furniture where the head can see them."""
+
+    classes: ModelNames = by_default("object")
+    count: Count = 12
+    strangers: ModelNames = by_default("stranger")
+    stranger_count: Count = 4
+    distance: Distances = (1.0, 3.0)
+    tumbled: float = Field(default=0.4, ge=0, le=1)
+    """The share that is dropped in a random attitude, and lies as it lands."""
+    paired: float = Field(default=0.3, ge=0, le=1)
+    """The share that is put right beside the one before."""
+    copies: bool = False
+    """Also deal out copies of the labelled `objects`, as training does."""
+
+    @model_validator(mode="after")
+    def _check_strangers(self) -> Self:
+        if both := sorted(set(self.classes) & set(self.strangers)):
+            raise ValueError(f"{', '.join(both)} cannot be in both classes and strangers")
+        return self
+
+
 class Scenario(Settings):
     version: Literal[1] = 1
     name: str = Field(default="scenario", coerce_numbers_to_str=True)
@@ -98,9 +122,16 @@ class Scenario(Settings):
     look_alikes: LookAlikes | None = None
     distractors: Distractors = Field(default_factory=Distractors)
     objects: tuple[UserObject, ...] = Field(default=(), max_length=1000)
+    exhibits: Exhibits | None = None
     rig: RigSetting = by_default({})
     sensor: Sensor = Sensor()
     randomise: Randomisation = Randomisation()
+
+    @property
+    def classes(self) -> list[str]:
+        """What there is to recognise: the exhibits' classes and the labels of `objects`."""
+        labels = {item.label for item in self.objects if item.label}
+        return sorted(labels.union(self.exhibits.classes if self.exhibits else ()))
 
     @model_validator(mode="after")
     def _check_fit(self) -> Self:
@@ -111,6 +142,9 @@ class Scenario(Settings):
             raise ValueError("sensor.shutter_seconds is longer than one frame at rig.frame_rate")
         if self.look_alikes and not self.target:
             raise ValueError("look_alikes need a target to look like")
+        taken = {"background", "stranger", "unknown", *(self.exhibits.strangers if self.exhibits else ())}
+        if clashes := sorted(taken.intersection(self.classes)):
+            raise ValueError(f"objects: the label '{clashes[0]}' means 'not a class'. Choose another")
         for index, (x, y, z) in enumerate(item.position for item in self.objects):
             if abs(x) > depth / 2 or abs(y) > width / 2 or not 0 <= z <= height:
                 bounds = f"x within ±{depth / 2:g}, y within ±{width / 2:g}, z from 0 to {height:g}"

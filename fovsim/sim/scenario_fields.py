@@ -7,8 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from fovsim.inputs.errors import unknown_name
 from fovsim.inputs.images import IMAGE_SUFFIXES, list_images
 from fovsim.inputs.yaml_files import FileText, stated_path
+from fovsim.sim.catalogue import entries_of
 from fovsim.sim.locations import ASSETS
 
 _SHIPPED = "fovsim:"
@@ -56,6 +58,18 @@ def _image_files(entries: Any) -> list[Path]:
     return found
 
 
+def _model_names(names: Any) -> list[str]:
+    """Catalogue models, by name or by kind."""
+    choices = {kind: [entry.name for entry in entries_of(kind)] for kind in ("object", "stranger")}
+    choices |= {entry.name: [entry.name] for entry in entries_of("object", "stranger")}
+    found: set[str] = set()
+    for name in names if isinstance(names, list | tuple) else [names]:
+        if not isinstance(name, str) or name not in choices:
+            raise unknown_name("model", name, choices)
+        found.update(choices[name])
+    return sorted(found)
+
+
 def _ordered(bounds: tuple[float, float]) -> tuple[float, float]:
     if bounds[0] > bounds[1]:
         raise ValueError("a range is [least, most]")
@@ -79,9 +93,11 @@ def by_default(as_written: object) -> Any:
 
 File = Annotated[Path, BeforeValidator(_existing_file)]
 Images = Annotated[tuple[Path, ...], BeforeValidator(_image_files), Field(min_length=1)]
+ModelNames = Annotated[tuple[str, ...], BeforeValidator(_model_names)]
 Length = Annotated[float, Field(ge=0.01, le=3)]
 Extent = Annotated[float, Field(ge=2, le=30)]
 Count: Any = range_of(int, 0, 1000)
 Lengths: Any = range_of(float, 0.01, 3)
+Distances: Any = range_of(float, 0.7, 30)
 Factors: Any = range_of(float, 0.01, 10)
 Fractions: Any = range_of(float, 0, 1)

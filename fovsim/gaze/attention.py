@@ -15,7 +15,9 @@ from fovsim.vision.object_map import find_regions
 
 
 class Attention(Protocol):
-    """It may also have `reset(seed)`, called before each episode, and `saliency` and `weights` to show."""
+    """It may also have `reset(seed)`, called before each episode; `saliency` and `weights` to show; and
+    `sweeps_by_pan = True`, to cover the room by panning and not by turning the base.
+    """
 
     def propose(self, view: View) -> Sequence[Proposal]:
         """Best first. Called for each new view, and again after each fixation."""

@@ -15,7 +15,10 @@ from fovsim.gaze.events import Candidate, Detection, Fixation, Listener, Ranking
 from fovsim.gaze.memory import Places
 from fovsim.gaze.presets import Preset
 from fovsim.gaze.view import ASSUMED_RANGE, View
-from fovsim.head import Head
+from fovsim.head import Head, Pose
+from fovsim.head.camera import bearing, wrap_angle
+
+_PARALLAX = math.radians(3)  # how much further than the pivot's bearing the telephoto may have to pan
 
 
 class Examiner(Protocol):
@@ -40,7 +43,8 @@ class Search:
     ) -> None:
         self.head, self.attention, self.examiner, self.preset = head, attention, examiner, preset
         self._listeners = listeners
-        self.plan = plan_views(head.rig, preset.view_overlap)
+        self._by_pan = getattr(attention, "sweeps_by_pan", False)
+        self.plan = plan_views(head.rig, preset.view_overlap, self._by_pan)
         self.detections: list[Detection] = []
         self.fixations = self.attempts = 0
         self._radius = preset.inhibition * head.rig.camera("tele").fov[0]
@@ -70,8 +74,8 @@ class Search:
     def look_at(self, point: np.ndarray, candidate: Candidate | None = None) -> Fixation:
         """Saccades so that a world point lies on the telephoto's axis, and fixates it."""
         rig = self.head.rig
-        pose = rig.aim(point, self.head.pose().yaw)
-        self.head.move_to(pose.pan, pose.tilt)
+        pose = rig.aim(point, self._yaw_to_reach(bearing(point - rig.pivot)[0]))
+        self._move(pose)
         self._visited.add(point, self._radius)
         origin = rig.camera("tele").placement(pose)[1]
         return self.fixate(float(np.linalg.norm(point - origin)), candidate)
@@ -106,12 +110,25 @@ class Search:
 
     def _enter_view(self, index: int) -> None:
         pose = self.plan[index]
-        self.head.move_to(pose.pan, pose.tilt, wait=self.head.rig.base is None)
-        if self.head.rig.base:
-            self.head.turn_to(pose.yaw)
-            self.head.move_to(pose.pan, pose.tilt)  # in case the base was the quicker
+        if self._by_pan and index:  # the base may have turned to reach something
+            yaw = self._yaw_to_reach(pose.pan + pose.yaw)
+            pose = Pose(self.head.rig.pan.clamp(wrap_angle(pose.pan + pose.yaw - yaw)), pose.tilt, yaw)
+        self._move(pose)
         self.view_index = index
         self._forget_view()
+
+    def _yaw_to_reach(self, azimuth: float) -> float:
+        """The base turns only as far as it must to bring a direction within the pan's limits."""
+        rig, yaw = self.head.rig, self.head.pose().yaw
+        pan = wrap_angle(azimuth - yaw)
+        nearest = min(max(pan, rig.pan.limits[0] + _PARALLAX), rig.pan.limits[1] - _PARALLAX)
+        return yaw + pan - nearest if rig.base and pan != nearest else yaw
+
+    def _move(self, pose: Pose) -> None:
+        if self.head.rig.base and pose.yaw != self.head.pose().yaw:  # both move at once
+            self.head.move_to(pose.pan, pose.tilt, wait=False)
+            self.head.turn_to(pose.yaw)
+        self.head.move_to(pose.pan, pose.tilt)
 
     def _forget_view(self) -> None:
         self.view = self.fixation = None
@@ -141,7 +158,7 @@ class Search:
                 continue
             seen_in = proposal.view or view
             point = seen_in.point_at((float(proposal.pixel[0]), float(proposal.pixel[1])))
-            if point in listed or not self._can_reach(point, view):
+            if point in listed or not self._can_reach(point):
                 continue
             listed.add(point, self._radius)
             visit = self._visited.index(point)
@@ -152,12 +169,11 @@ class Search:
                 slots -= 1
         return chosen[:SLOTS]
 
-    def _can_reach(self, point: np.ndarray, view: View) -> bool:
+    def _can_reach(self, point: np.ndarray) -> bool:
         rig = self.head.rig
-        x, y, z = point - rig.pivot
-        pan = math.remainder(math.atan2(y, x) - view.left.yaw, math.tau)
-        tilt = math.atan2(z, math.hypot(x, y))
-        return max(abs(rig.pan.clamp(pan) - pan), abs(rig.tilt.clamp(tilt) - tilt)) < self._radius
+        pan, tilt = bearing(point - rig.pivot)
+        beyond_pan = 0 if rig.base else abs(rig.pan.clamp(pan) - pan)
+        return max(beyond_pan, abs(rig.tilt.clamp(tilt) - tilt)) < self._radius
 
     def _tell(self, event: Ranking | Fixation) -> None:
         for listener in self._listeners:

@@ -13,14 +13,20 @@ _DARK = 40.0  # added to r+g+b, so that noise in shadows is not colour
 _TOLERANCES = np.array([0.05, 0.05, 0.4], np.float32)  # light changes brightness far more than hue
 
 
-def colour_field(image: np.ndarray) -> np.ndarray:
-    """(h, w, 3) on a coarse grid: local red-green, blue-yellow and log brightness, in units of tolerance."""
-    size = _GRID_WIDTH, max(1, round(len(image) * _GRID_WIDTH / image.shape[1]))
-    red, green, blue = cv2.split(
-        cv2.blur(cv2.resize(image, size, interpolation=cv2.INTER_AREA).astype("f4"), _PATCH)
-    )
+def colour_coordinates(rgb: np.ndarray) -> np.ndarray:
+    """(..., 3) of red-green, blue-yellow and log brightness, in units of tolerance."""
+    red, green, blue = rgb[..., 0], rgb[..., 1], rgb[..., 2]
     total = red + green + blue + _DARK
-    return cv2.merge([(red - green) / total, (blue - (red + green) / 2) / total, np.log(total)]) / _TOLERANCES
+    return (
+        np.stack([(red - green) / total, (blue - (red + green) / 2) / total, np.log(total)], -1) / _TOLERANCES
+    )
+
+
+def colour_field(image: np.ndarray) -> np.ndarray:
+    """Local `colour_coordinates` on a coarse grid."""
+    size = _GRID_WIDTH, max(1, round(len(image) * _GRID_WIDTH / image.shape[1]))
+    small = cv2.resize(image, size, interpolation=cv2.INTER_AREA).astype(np.float32)
+    return colour_coordinates(cv2.blur(small, _PATCH))
 
 
 def colour_at(field: np.ndarray, pixel: np.ndarray, image_size: tuple[int, int]) -> np.ndarray:

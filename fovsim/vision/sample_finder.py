@@ -38,7 +38,7 @@ class Sightings:
 
     @property
     def evidence(self) -> np.ndarray:
-        """Grows as a chance match gets rarer. Neighbouring pixels are far from independent, hence the root."""
+        """Grows as a chance match gets rarer. Neighbouring pixels are correlated, hence the root."""
         return -np.log(self.misfit) * (self.cells / 100) ** 0.3 - np.abs(np.log(self.contrast))
 
     def take(self, rows: np.ndarray) -> "Sightings":
@@ -46,15 +46,16 @@ class Sightings:
 
 
 class _Template:
-    """The sample on a grid of about one cell to a pixel, without its outermost cells, which mix with the wall."""
+    """The sample at about one cell to a pixel, without its outermost cells, which mix with the wall."""
 
     def __init__(self, sample: np.ndarray, columns: int, rows: int) -> None:
-        fine = cv2.resize(sample, (4 * columns + 4, 4 * rows + 4), interpolation=cv2.INTER_AREA)
+        fine = cv2.resize(sample, (4 * columns + 8, 4 * rows + 8), interpolation=cv2.INTER_AREA)
         fine = cv2.GaussianBlur(fine, (0, 0), 2.4, borderType=cv2.BORDER_REPLICATE).astype(float)
         down, across = np.gradient(fine, 2 / len(fine), 2 / fine.shape[1])
         v, u = ((np.indices(fine.shape).T + 0.5) / fine.shape * 2 - 1).T
         layers = [u, v, fine, across, down, np.gradient(across, axis=1), np.gradient(down, axis=0)]
-        u, v, values, across, down, *curvatures = (layer[4:-2:4, 4:-2:4].ravel() for layer in layers)
+        inner = slice(6, -4, 4)
+        u, v, values, across, down, *curvatures = (layer[inner, inner].ravel() for layer in layers)
         appearance = np.linalg.qr(np.column_stack([np.ones_like(u), values, *curvatures]))[0]
         appearance[:, :2] *= np.sign([appearance[0, 0], appearance[:, 1] @ values])
         motion = np.column_stack([slope * factor for factor in (1, u, v) for slope in (across, down)])
@@ -62,7 +63,9 @@ class _Template:
         normal = motion.T @ motion
         steps = np.linalg.solve(normal + np.eye(6) * (0.005 * np.trace(normal) + 1e-9), motion.T)
         self.grid = np.array([u, v], np.float32)
-        self.basis = np.vstack([appearance.T, steps * np.linalg.norm(values - values.mean())]).astype(np.float32)
+        self.basis = np.vstack([appearance.T, steps * np.linalg.norm(values - values.mean())]).astype(
+            np.float32
+        )
         self.contrast = values.std() / (values.mean() + 1e-6) + 1e-6
 
 
@@ -95,7 +98,7 @@ class SampleFinder:
         shape = np.array([COARSE_COLUMNS, COARSE_ROWS])
         for side, stretch in product(_SIDES, _STRETCHES):
             size = side * np.sqrt(self._aspect * stretch) ** np.array([1, -1])
-            cell = size / (shape + 1)
+            cell = size / (shape + 2)
             columns, rows = np.rint(pyramid[0].shape[::-1] / cell).astype(int)
             if cell.min() < 0.8 or columns <= COARSE_COLUMNS or rows <= COARSE_ROWS:
                 continue
@@ -104,7 +107,10 @@ class SampleFinder:
             count = coarse_peaks(level, self._coarse, self._contrasts, _LEAST_COARSE_CORRELATION, peaks)
             cell = np.array(pyramid[octave].shape[::-1]) * 2**octave / (columns, rows)
             rows_found = np.zeros((count, 7))
-            rows_found[:, 0], rows_found[:, 1:3] = peaks[:count, 0], (peaks[:count, 1:] + shape / 2) * cell - 0.5
+            rows_found[:, 0], rows_found[:, 1:3] = (
+                peaks[:count, 0],
+                (peaks[:count, 1:] + shape / 2) * cell - 0.5,
+            )
             rows_found[:, [3, 6]] = size / 2
             found.append(rows_found)
         everything = np.vstack(found)
@@ -112,8 +118,10 @@ class SampleFinder:
 
     def _compare(self, pyramid: list[np.ndarray], poses: np.ndarray, finest: int, rounds: int) -> Sightings:
         sizes = 2 * np.hypot(poses[:, 2::2], poses[:, 3::2])
-        grids = _GRID_SIDES[np.abs(np.log((_GRID_SIDES + 1) / (sizes[..., None] + 1e-3))).argmin(-1)].clip(max=finest)
-        octaves = np.log2((sizes / (grids + 1)).min(1) * 1.3 + 1e-3).clip(0, len(pyramid) - 1).astype(int)
+        grids = _GRID_SIDES[np.abs(np.log((_GRID_SIDES + 2) / (sizes[..., None] + 1e-3))).argmin(-1)].clip(
+            max=finest
+        )
+        octaves = np.log2((sizes / (grids + 2)).min(1) * 1.3 + 1e-3).clip(0, len(pyramid) - 1).astype(int)
         poses, fits, cells = poses.copy(), np.empty((len(poses), 3)), grids.prod(1)
         keys = (grids[:, 0] * 64 + grids[:, 1]) * 64 + octaves
         for key in np.unique(keys).tolist():

@@ -17,7 +17,7 @@ def coarse_peaks(
 ) -> int:
     """Fills `peaks` with (correlation, column, row) of local maxima above `least`, and returns their number.
 
-    `template` has zero mean and unit norm. Windows whose deviation over mean is outside `contrasts` are skipped.
+    `template` has zero mean and unit norm. `contrasts` bounds a window's deviation over its mean.
     """
     height, width = level.shape[0] - COARSE_ROWS + 1, level.shape[1] - COARSE_COLUMNS + 1
     cells = np.float32(COARSE_COLUMNS * COARSE_ROWS)

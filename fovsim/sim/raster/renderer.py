@@ -31,15 +31,7 @@ class RasterRenderer(Renderer):
         count = rasterise(
             *geometry, _NUDGE @ matrix, frustum, camera.width, *scratch, canvas.inverse_depth, canvas.labels
         )
-        shade(
-            self._records[:count],
-            canvas.labels,
-            canvas.inverse_depth,
-            scene.mipmaps,
-            camera.width,
-            gains,
-            canvas.colour,
-        )
+        shade(self._records[:count], canvas.labels, scene.mipmaps, camera.width, gains, canvas.colour)
 
     def _body_ids(self, labels: np.ndarray) -> np.ndarray:
         parts = self._records[: labels.max() + 1, PART].astype(np.intp)

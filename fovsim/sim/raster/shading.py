@@ -51,7 +51,6 @@ def _choose_levels(records: np.ndarray, mipmaps: np.ndarray) -> np.ndarray:
 def shade(
     records: np.ndarray,
     nearest: np.ndarray,
-    inverse_depth: np.ndarray,
     mipmaps: np.ndarray,
     width: int,
     gains: tuple[float, float, float],

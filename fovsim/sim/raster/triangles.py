@@ -128,18 +128,19 @@ def rasterise(
                     crossing = slope * y + offset
                     low = max(low, crossing if opens else low)
                     high = min(high, high if opens else crossing)
-                if not low < high:
-                    continue
-                start, end = int(np.ceil(low)), int(np.ceil(high))
-                drawn |= start < end
+                x, end = int(np.ceil(min(low, right))), int(np.ceil(max(high, left)))
+                drawn |= x < end
                 row_at = depth_at + depth_dy * (y - top)
-                for x in range(start, end, WIDTH):
+                while True:  # an empty span costs less than the mispredicted branch that would skip it
                     index = y * stride + x
                     new = lane_numbers() * depth_dx + (row_at + depth_dx * (x - left))
-                    old = load(inverse_depth, index)
+                    old, owners = load(inverse_depth, index), load(nearest, index)
                     wins = (new > old) & (lane_numbers() < end - x)
                     store(inverse_depth, index, where(wins, new, old))
-                    store(nearest, index, where(wins, count, load(nearest, index)))
+                    store(nearest, index, where(wins, count, owners))
+                    x += WIDTH
+                    if x >= end:
+                        break
             if not drawn:
                 continue
 

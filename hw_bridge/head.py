@@ -13,9 +13,10 @@ from hw_bridge.cameras.device import CameraDevice, Shot
 from hw_bridge.clock import Clock
 from hw_bridge.ptu.driver import PanTiltUnit
 
-_GRAB_ATTEMPTS = 3
+_ATTEMPTS = 3
 _POLL_SECONDS = 0.02
 _TURN_SLACK_SECONDS = 5
+_RESTLESS = "The pan-tilt unit cannot confirm that it stood still. Check its cable."
 
 
 class HardwareHead(Head):
@@ -109,8 +110,12 @@ class HardwareHead(Head):
                     raise HeadError(f"The base is still turning after {seconds:.0f} s. Check base.speed_deg.")
                 self.clock.sleep(_POLL_SECONDS)
                 self._turned_at = self.clock.now()
-        self.ptu.finish_move()
-        self.clock.sleep_until(max(self.ptu.stopped_at, self._turned_at) + self.rig.settle_seconds)
+        for _ in range(_ATTEMPTS):
+            self.ptu.finish_move()
+            self.clock.sleep_until(max(self.ptu.stopped_at, self._turned_at) + self.rig.settle_seconds)
+            if self.ptu.is_at_rest():
+                return
+        raise HeadError(_RESTLESS)
 
     def _expose(self, names: tuple[str, ...], resolution: tuple[int, int] | None) -> list[Frame]:
         for name in names:
@@ -118,13 +123,13 @@ class HardwareHead(Head):
         size = None if resolution is None else check_resolution(resolution)
         devices = [name if name in self.cameras else "stereo" for name in names]
         with self._acting():
-            for _ in range(_GRAB_ATTEMPTS):
+            for _ in range(_ATTEMPTS):
                 self._settle()
                 pose = Pose(*self.ptu.angles(), self.base.yaw() if self.base else 0.0)
                 shots = {device: self.cameras[device].grab()[0] for device in dict.fromkeys(devices)}
                 if self.ptu.has_stayed():
                     return [self._frame(n, shots[d], pose, size) for n, d in zip(names, devices, strict=True)]
-            raise HeadError("The pan-tilt unit cannot confirm that it stood still. Check its cable.")
+            raise HeadError(_RESTLESS)
 
     def _frame(self, name: str, shot: Shot, pose: Pose, size: tuple[int, int] | None) -> Frame:
         camera, image = self.rig.camera(name), shot.rgb(len(shot.eyes) - 1 if name == "right" else 0)

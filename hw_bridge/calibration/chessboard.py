@@ -95,8 +95,8 @@ def _detect(pairs: Iterable[Pair], board: tuple[int, int]) -> tuple[list[Pair], 
             rights.append(right if same_way_round else right[::-1].copy())
     if len(used) < MIN_PAIRS or size is None:
         raise InputError(
-            f"Both eyes show the whole {board[0]}x{board[1]} board in only {len(used)} pairs; {MIN_PAIRS} are "
-            "needed. --board counts the inner corners, which are one fewer than the squares."
+            f"Both eyes show the whole {board[0]}x{board[1]} board in only {len(used)} pairs; {MIN_PAIRS} "
+            "are needed. --board counts the inner corners, which are one fewer than the squares."
         )
     return used, lefts, rights, size
 

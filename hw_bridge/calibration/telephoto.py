@@ -121,7 +121,8 @@ def _consensus(values: list, tolerance: float, reference: str) -> tuple[list[flo
     )
     if len(near) < max(MIN_AGREEING, len(pairs) / 2):
         raise HeadError(
-            f"The telephoto agrees with {reference} at only {len(near)} places. Face a still wall with posters, "
-            f"check the focus, run `fovsim hw check`, and get tele.rotation_deg right to within {SEARCH_DEG}°."
+            f"The telephoto agrees with {reference} at only {len(near)} places. Face a still wall with "
+            "posters, check the focus, run `fovsim hw check`, and state tele.rotation_deg to within "
+            f"{SEARCH_DEG}°."
         )
     return near.mean(0).tolist(), len(near), float(np.sqrt(near.var(0).sum()))

@@ -22,7 +22,7 @@ from hw_bridge.dc1394.settings import (
 )
 
 RING_SIZE = 4
-_POLL_SECONDS = 0.002
+_POLL_SECONDS, _REOPEN_SECONDS = 0.002, 0.25
 _UNSTAMPED_DISCARDS = 3  # one on the wire, one being exposed, and one for the margin
 
 
@@ -56,12 +56,19 @@ class FireWireCamera(CameraDevice):
         self._open()
 
     def shots(self) -> Iterator[Shot]:
-        """A stalled or replugged camera is opened anew, once."""
+        """A stalled or replugged camera is opened anew, once; it has `timeout_seconds` to come back."""
         with suppress(HeadError):
             if self._camera:
                 yield from self._fresh_shots()
         self.close()
-        self._open()
+        deadline = self.clock.now() + self.settings.timeout_seconds
+        while not self._camera:
+            try:
+                self._open()
+            except HeadError:
+                if self.clock.now() > deadline:
+                    raise
+                self.clock.sleep(_REOPEN_SECONDS)
         yield from self._fresh_shots()
 
     def close(self) -> None:

@@ -124,10 +124,10 @@ class Controller:
             for key, value in (("PS", pan_speed), ("TS", tilt_speed), ("PP", pan), ("TP", tilt)):
                 self._set(key[0], key[1], value)
         elif match := re.fullmatch(r"([PT])([A-Z])(-?\d{1,9})?", command, re.ASCII):
-            letter, key, value = match.groups()
-            if value is None:
+            letter, key, argument = match.groups()
+            if argument is None:
                 return query(self.shafts[letter], _NAMES[letter], key, self._time, self.verbose)
-            self._set(letter, key, int(value))
+            self._set(letter, key, int(argument))
         else:
             raise Refusal(ILLEGAL)
         return ""

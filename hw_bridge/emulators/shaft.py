@@ -42,6 +42,11 @@ class Shaft:
     def arrival(self) -> float:
         return self._moves[-1].arrival
 
+    @property
+    def goals(self) -> list[int]:
+        """Of the remembered moves."""
+        return [move.end for move in self._moves]
+
     def go(self, time: float) -> None:
         """Sets off for `target`."""
         start, last = self._counted(time), self._moves[-1]

@@ -97,7 +97,9 @@ class GenICamCamera(CameraDevice):
         features = [("AcquisitionMode", "Continuous"), *self.settings.features]
         for name, value in features:
             try:
-                getattr(self.acquirer.remote_device.node_map, name).value = value
+                node = getattr(self.acquirer.remote_device.node_map, name)
+                if node.value != value:  # one with a single choice may be read-only
+                    node.value = value
             except (AttributeError, TypeError, ValueError, OverflowError, *self._errors) as error:
                 raise HeadError(
                     f"{self._title} does not take the feature {name} = {value}: {error}"

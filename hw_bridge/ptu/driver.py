@@ -19,7 +19,9 @@ from hw_bridge.ptu.settings import PtuSettings
 Steps = tuple[int, ...]
 _POLL_SECONDS = 0.01
 _STILL_SECONDS = 0.1  # three steps at the lowest speed
+_READ_BACK = {"PP": "PO", "TP": "TO"}
 _MOVE_ATTEMPTS = 3
+_LATE_READINGS = 8
 
 
 class PanTiltUnit:
@@ -49,22 +51,22 @@ class PanTiltUnit:
                 read_joint("T", self._constant, rig.tilt, settings.tilt_sign, settings.tilt_zero_deg),
             )
             self.rig = rig.model_copy(update={"pan": self.joints[0].axis, "tilt": self.joints[1].axis})
-            link.setup += [f"{joint.letter}S{joint.speed}" for joint in self.joints]
             self.halt()
         except BaseException:
+            link.interrupt("H")
             link.close()
             raise
 
     def start_move(self, pan: float, tilt: float) -> None:
         angles = self.rig.check_reach(pan, tilt)
         goal = tuple(joint.to_steps(angle) for joint, angle in zip(self.joints, angles, strict=True))
-        if goal != self._rest or not self._is_undisturbed():
+        if goal != self._rest or not self.is_at_rest():
             self._send(goal)
         self._goal = goal
 
     def finish_move(self) -> None:
         """Polls, because the unit's own wait (`A`) would leave it deaf to a halt."""
-        if self._is_undisturbed():
+        if self.is_at_rest():
             return
         for _ in range(_MOVE_ATTEMPTS):
             self._rest = self._await_rest()
@@ -79,13 +81,13 @@ class PanTiltUnit:
 
     def angles(self) -> tuple[float, float]:
         """Pan and tilt. At rest on a quiet line, this costs no exchange."""
-        steps = self._rest if self._rest and self._is_undisturbed() else self._measure()[0]
+        steps = self._rest if self._rest and self.is_at_rest() else self._measure()
         return self.joints[0].to_angle(steps[0]), self.joints[1].to_angle(steps[1])
 
     def has_stayed(self) -> bool:
         """Asks the unit whether it is still where it stopped. After a fault nobody can tell."""
         faults, rest = self._link.faults, self._rest
-        if self._measure()[0] != rest or self._link.faults != faults:
+        if self._measure() != rest or self._link.faults != faults:
             self._rest = None
         return self._rest is not None
 
@@ -98,23 +100,31 @@ class PanTiltUnit:
     def close(self) -> None:
         self._link.close()
 
-    def _is_undisturbed(self) -> bool:
+    def is_at_rest(self) -> bool:
+        """Whether it was seen to stop, and nothing has happened on the line since."""
         if self._link.limit_hits or not self._link.is_quiet():
             self._rest = None
         return self._rest is not None
 
     def _send(self, goal: Steps) -> None:
-        """Slaved mode (`S`) holds the targets until `I` releases them."""
+        """Slaved mode (`S`) holds the targets until `I` releases them.
+
+        Speeds are sent under it too: one wrong byte makes `PS2902` a move.
+        """
         link, start = self._link, self._rest
         self._recover_lost_steps()
 
         def talk() -> None:
             link.ask("S")
-            for letter, steps in zip(NAMES, goal, strict=True):
-                link.ask(f"{letter}P{steps}")
-            if not self.settings.echo and tuple(link.ask(f"{letter}O").number for letter in NAMES) != goal:
-                raise WireFault("it holds another target than the one sent")
+            values = {} if link.is_configured else {f"{joint.letter}S": joint.speed for joint in self.joints}
+            values |= {"PP": goal[0], "TP": goal[1]}
+            for command, value in values.items():
+                link.ask(f"{command}{value}")
+            for command, value in () if self.settings.echo else values.items():
+                if link.ask(_READ_BACK.get(command, command)).number != value:
+                    raise WireFault(f"it holds another value than '{command}{value}'")
             link.ask("I")
+            link.is_configured = True
 
         self._rest = None
         link.exchange(talk)
@@ -127,19 +137,20 @@ class PanTiltUnit:
         self._clock.sleep_until(self._due)
         longest = max(joint.axis.travel_time(math.tau) for joint in self.joints)
         deadline, previous = self._clock.now() + longest + self.settings.recovery_seconds, None
+        late_readings = 0
         while True:
-            steps, resets = self._measure()
+            steps = self._measure()
             if steps != previous:
                 previous, self.stopped_at = steps, self._clock.now()
             elif steps == self._goal or self._clock.now() > self.stopped_at + _STILL_SECONDS:
                 return steps
-            deadline += resets * self.settings.reset_seconds
-            if self._clock.now() > deadline:
+            late_readings += self._clock.now() > deadline  # one slow reading may hold a recalibration
+            if late_readings > _LATE_READINGS:
                 raise HeadError("The pan-tilt unit does not come to rest. Switch it off.")
             self._clock.sleep(_POLL_SECONDS)
 
-    def _measure(self) -> tuple[Steps, bool]:
-        """The position, and whether the unit had to recalibrate first."""
+    def _measure(self) -> Steps:
+        """The position, after a recalibration if steps were lost."""
         expected = self._rest or self._goal or (None, None)
         faults = self._link.faults
         for has_reset in (False, True):
@@ -147,7 +158,7 @@ class PanTiltUnit:
             if steps != self._rest or self._link.faults != faults:
                 self._rest = None
             if not self._link.limit_hits:
-                return steps, has_reset
+                return steps
             if not has_reset:
                 self._recover_lost_steps()
         raise HeadError("The pan-tilt unit keeps striking its end stops. Clear its way, and check its load.")

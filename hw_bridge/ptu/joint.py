@@ -36,7 +36,7 @@ def read_joint(letter: str, query: Callable[[str], float], wanted: Axis, sign: i
     zero = round(zero_deg / step) if 1e-6 <= step <= 5 else math.nan
     if not (first <= zero <= last and first < last and min(fastest, acceleration) > 0):
         raise HeadError(
-            f"The unit's {name} axis has {resolution:g}″ steps from {first:g} to {last:g}, which is not usable. "
+            f"Cannot use the unit's {name} axis, with {resolution:g}″ steps from {first:g} to {last:g}. "
             f"Check hardware.ptu.{name}_zero_deg, or recalibrate with `fovsim hw reset`."
         )
     lowest, highest = sorted(sign * (end - zero) * step for end in (first, last))

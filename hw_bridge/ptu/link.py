@@ -14,6 +14,7 @@ from hw_bridge.ptu.settings import PtuSettings
 
 READ_SECONDS = 0.02
 _QUIET_SECONDS = 0.1
+_BANNER = b"Initializing"
 Result = TypeVar("Result")
 
 
@@ -54,18 +55,23 @@ class Link:
                 f"Cannot open the pan-tilt unit at {settings.port}: {error}. "
                 "Check hardware.ptu.port, the cable, and your permission to use the port."
             ) from None
-        self.setup = ["CI", "LE"]
-        """Sent again after every fault, since the unit may have restarted or obeyed a corrupted command."""
+        self.is_configured = False
+        """Cleared by every fault, since the unit may have restarted or obeyed a corrupted command."""
         self.limit_hits: set[str] = set()
         self.faults = 0
         self._in_step = False
         self._unparsed = b""
-        self._deadline = 0.0
+        self._deadline = self._restart_deadline = 0.0
+        self._restarting = False
 
     def exchange(self, talk: Callable[[], Result], seconds: float | None = None) -> Result:
-        """Repeats all of `talk` until it goes through without a fault, or the time is up."""
+        """Repeats all of `talk` until it goes through without a fault, or the time is up.
+
+        A unit that greets as it does at power-up is given the time to calibrate as well.
+        """
         seconds = seconds or self._settings.recovery_seconds
         self._deadline = self._clock.now() + seconds
+        self._restart_deadline = self._deadline + self._settings.reset_seconds
         refusals: set[str] = set()
         while True:
             try:
@@ -125,6 +131,7 @@ class Link:
 
     def _synchronise(self) -> None:
         """Lets banners and late replies pass, and then sets the modes, whichever the unit was in."""
+        self.is_configured = False
         self._write(" ")
         heard = self._clock.now()
         while self._clock.now() < heard + _QUIET_SECONDS:
@@ -136,8 +143,11 @@ class Link:
                     raise WireFault("it never stops sending")
         self._unparsed = b""
         self.ask("EE" if self._settings.echo else "ED", any_echo=True)
-        for command in ("FV" if self._settings.verbose else "FT", *self.setup):
+        for command in ("FV" if self._settings.verbose else "FT", "CI", "LE"):
             self.ask(command)
+        if self._restarting:  # it has calibrated itself, touching the end stops as it should
+            self._restarting = False
+            self.limit_hits.clear()
 
     def _read_line(self, command: str, deadline: float) -> bytes:
         """Ends at CR. The LF that most units add is stripped from the start of the next line."""
@@ -159,6 +169,8 @@ class Link:
     def _read(self) -> bool:
         data = self._open().read(max(1, self._open().in_waiting))
         self._unparsed += data
+        if data and _BANNER in self._unparsed[-len(data) - len(_BANNER) + 1 :]:
+            self._restarting, self._deadline = True, self._restart_deadline
         return bool(data)
 
     def _write(self, text: str) -> None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 MAX_LINE = 256
-_LIMIT_HIT = re.compile(rb"!([PT])(?![a-z])")  # arrives at any time, with no line ending
+_LIMIT_HIT = re.compile(rb"!([PT])")  # arrives at any time, with no line ending
 _REPLY = re.compile(rb"([^*!]*)([*!])(?: ([ -~]*))?")
 _NUMBER = re.compile(r"(?:[A-Za-z]+ )*(-?\d{1,9}(?:\.\d{1,9})?)(?: [A-Za-z][A-Za-z/ ]*(?:\^2)?)? ?")
 

@@ -16,4 +16,4 @@ emulator:
   tilt_sign: -1
   rig:
     tele: {fov_deg: 10.5, rotation_deg: [0.8, -0.6, 0.5]}
-    settle_seconds: 0.6
+    settle_seconds: 1.0

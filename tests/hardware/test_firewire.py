@@ -1,0 +1,155 @@
+import ctypes
+import ctypes.util
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fovsim.head import HeadError, Rig
+from fovsim.head.rig_file import RigFile
+from fovsim.inputs.errors import InputError
+from fovsim.inputs.yaml_files import merge
+from hw_bridge.cameras.bayer import TILES, demosaic
+from hw_bridge.dc1394.bindings import PROTOTYPES, STRUCTS, CameraList, Constant, Library, VideoFrame
+from hw_bridge.emulators.bench import DEFAULT_HARDWARE
+from hw_bridge.opening import hardware_of
+
+needs_library = pytest.mark.skipif(
+    not (Path("/usr/include/dc1394/dc1394.h").exists() and shutil.which("gcc")),
+    reason="needs gcc and libdc1394-dev",
+)
+
+
+def c_type(kind):
+    names = {
+        None: "void",
+        ctypes.c_char_p: "const char *",
+        ctypes.c_float: "float",
+        ctypes.c_uint64: "uint64_t",
+    }
+    names |= {
+        ctypes.c_uint32: "uint32_t",
+        CameraList: "dc1394camera_list_t",
+        VideoFrame: "dc1394video_frame_t",
+    }
+    return names.get(kind) or f"{c_type(kind._type_)} *"
+
+
+@needs_library
+def test_constants_structs_and_prototypes_match_the_headers(tmp_path):
+    facts = [f"DC1394_{name} == {value}" for name, value in Constant.__members__.items()]
+    for name, struct in STRUCTS.items():
+        facts.append(f"sizeof({name}) == {ctypes.sizeof(struct)}")
+        for member, _ in struct._fields_:
+            field = getattr(struct, member)
+            facts += [
+                f"offsetof({name}, {member}) == {field.offset}",
+                f"sizeof((({name} *)0)->{member}) == {field.size}",
+            ]
+    for name, kinds in PROTOTYPES.items():
+        # ctypes cannot tell handles apart, nor an enum from an int: the real prototype must be one of these.
+        choices = {ctypes.c_void_p: ("dc1394_t *", "dc1394camera_t *"), ctypes.c_int: ("int", "unsigned")}
+        choices[ctypes.POINTER(ctypes.c_uint32)] = "uint32_t *", "const uint32_t *"
+        signatures = [[]]
+        for kind in kinds:
+            signatures = [
+                [*known, choice] for known in signatures for choice in choices.get(kind) or [c_type(kind)]
+            ]
+        tests = (
+            f"__builtin_types_compatible_p(typeof(dc1394_{name}), {result}({', '.join(arguments) or 'void'}))"
+            for result, *arguments in signatures
+        )
+        facts.append(" || ".join(tests))
+    lines = [f'_Static_assert({fact}, "{fact[:70]}");' for fact in facts]
+    (tmp_path / "check.c").write_text(
+        "\n".join(["#include <stddef.h>", "#include <dc1394/dc1394.h>", *lines])
+    )
+    result = subprocess.run(["gcc", "-fsyntax-only", tmp_path / "check.c"], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr[:2000]
+
+
+@needs_library
+def test_the_real_library_has_every_symbol_and_splits_eyes_as_we_do():
+    library = Library()
+    assert b"bandwidth" in library.call("error_get_string", Constant.NO_BANDWIDTH)
+    real = ctypes.CDLL(ctypes.util.find_library("dc1394"))
+    raw, split = np.random.default_rng(0).integers(0, 256, (2, 8, 20), np.uint8)
+    real.dc1394_deinterlace_stereo(*(array.ctypes.data_as(ctypes.c_void_p) for array in (raw, split)), 10, 16)
+    assert np.array_equal(split.reshape(2, 8, 10), [raw[:, 0::2], raw[:, 1::2]])
+    for number, tile in enumerate(("RGGB", "GBRG", "GRBG", "BGGR"), 512):  # the order of dc1394color_filter_t
+        mosaic, theirs = np.tile(np.uint8([[10, 70], [130, 250]]), (4, 4)), np.zeros((8, 8, 3), np.uint8)
+        pointers = (array.ctypes.data_as(ctypes.c_void_p) for array in (mosaic, theirs))
+        assert real.dc1394_bayer_decoding_8bit(*pointers, 8, 8, number, 2) == 0  # bilinear
+        assert np.array_equal(demosaic(mosaic, tile)[2:6, 2:6], theirs[2:6, 2:6])
+
+
+@pytest.mark.parametrize("tile", TILES)
+@pytest.mark.parametrize("models", [("bumblebee2", "dragonfly2"), ("bumblebee", "dragonfly")])
+def test_eyes_and_colours_arrive_where_they_belong(make_bench, models, tile):
+    bench = make_bench(hardware={"stereo": {"model": models[0]}, "tele": {"model": models[1]}}, tile=tile)
+    head = bench.open_head()
+    for name, frame in zip(("left", "right", "tele"), (*head.grab_stereo(), head.grab("tele")), strict=True):
+        assert (frame.image == bench.colours[name]).all()
+    assert [camera.packet for camera in bench.cameras.values()] == [2560, 1280]
+
+
+def test_settings_correct_a_camera_that_misleads(make_bench):
+    hardware = {"stereo": {"swap_eyes": True, "bayer": "BGGR", "shutter_seconds": 0.002}}
+    bench = make_bench(hardware=hardware, eyes_crossed=True, tile="BGGR", reported_tile="GRBG")
+    assert (bench.open_head().grab("right").image == bench.colours["right"]).all()
+    assert bench.cameras["stereo"].shutter == 0.002
+
+
+def test_the_emulated_ring_goes_stale_and_its_stamps_wrap(make_bench):
+    bench = make_bench()
+    bench.open_head()
+    camera, started = bench.cameras["tele"], bench.clock.now()
+    bench.clock.sleep(8.02)
+    frame = camera.dequeue()
+    camera.pixels(frame)
+    assert bench.exposures[-1][2] == pytest.approx(started)
+    assert bench.clock.wall() - frame.timestamp / 1e6 < 0.02
+
+
+@pytest.mark.parametrize("idle", [0, 0.05, 1, 7.9, 8.0, 16.01])
+def test_a_frame_was_exposed_after_the_call_and_after_settling(make_bench, idle):
+    bench = make_bench()
+    head = bench.open_head()
+    head.wait(idle)
+    asked = bench.clock.now()
+    head.grab("left")
+    assert bench.exposures[-1][2] > asked
+    head.move_to(0.2, 0.1, wait=False)
+    frame = head.grab("tele")
+    assert np.array(bench.exposures[-1][1]) == pytest.approx(np.array([frame.pose] * 3), abs=1e-9)
+
+
+def test_cameras_are_chosen_by_guid(make_bench):
+    bench = make_bench()
+    bench.hardware = bench.hardware.model_copy(
+        update={"tele": bench.hardware.tele.model_copy(update={"guid": 7})}
+    )
+    with pytest.raises(HeadError, match=r"0x0+7\) is not connected. Found: 0x0+1, 0x0+2"):
+        bench.open_head()
+    assert not bench.cameras["stereo"].is_capturing
+
+
+@pytest.mark.parametrize(
+    ("rig", "hardware", "message"),
+    [
+        ({"frame_rate": 45}, {}, "5784 of the FireWire bus's 4915"),
+        ({"frame_rate": 60}, {}, "packets"),
+        ({"frame_rate": 25}, {"tele": {"model": "dragonfly"}}, "7.5, 15, 30"),
+        ({}, {"tele": {"guid": "0x01"}}, "same guid"),
+        ({}, {"tele": {"model": "bumblebee"}}, "eyes"),
+        ({}, {"left": DEFAULT_HARDWARE["tele"]}, "either"),
+        ({}, {"ptu": {"port": "spy:///dev/null?file=x"}}, "port"),
+        ({}, {"base": {"driver": "os:system"}}, "driver"),
+    ],
+)
+def test_impossible_hardware_is_refused_before_it_is_opened(rig, hardware, message):
+    sections = {"hardware": merge(DEFAULT_HARDWARE, hardware)}
+    with pytest.raises(InputError, match=message):
+        hardware_of(RigFile(Path("rig.yaml"), Rig.model_validate(rig), "hardware", sections))

@@ -1,0 +1,111 @@
+import threading
+from collections import deque
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fovsim.head import HeadError
+from fovsim.inputs.errors import InputError
+from hw_bridge.cameras.device import Stream
+from hw_bridge.clock import Clock, VirtualClock
+from hw_bridge.genicam.camera import GenICamCamera, GenICamSettings
+from hw_bridge.opencv.camera import OpenCvCamera, OpenCvSettings
+
+TELE = Stream("tele", (320, 200), 20)
+
+
+class QueueingCapture:
+    """As under V4L2: 20 frames a second, delivered 0.1 s late, into four buffers that keep the oldest."""
+
+    def __init__(self, clock):
+        self.clock, self.queue, self.next = clock, deque(), 0
+
+    def grab(self):
+        if not self.queue:
+            self.clock.sleep_until(self.next / 20 + 0.1)
+        while self.next / 20 + 0.1 <= self.clock.now():
+            self.queue.extend([self.next] if len(self.queue) < 4 else [])
+            self.next += 1
+        self.exposed = self.queue.popleft() / 20
+        return True
+
+    def retrieve(self):
+        return True, np.full((200, 320, 3), (1, 2, 3), np.uint8)
+
+    def isOpened(self):
+        return True
+
+    def set(self, name, value):
+        return True
+
+
+@pytest.mark.parametrize("idle", [0, 0.07, 0.22, 5])
+def test_an_opencv_frame_is_fresh_and_rgb(idle):
+    clock = VirtualClock()
+    capture = QueueingCapture(clock)
+    camera = OpenCvCamera(OpenCvSettings(driver="opencv"), TELE, clock, lambda _: capture)
+    for _ in range(3):
+        clock.sleep(idle)
+        asked = clock.now()
+        assert camera.grab()[0].rgb()[0, 0].tolist() == [3, 2, 1]
+        assert capture.exposed >= asked
+
+
+def test_a_blocked_opencv_camera_meets_its_deadline():
+    capture, release = QueueingCapture(VirtualClock()), threading.Event()
+    capture.grab = release.wait
+    settings = OpenCvSettings(driver="opencv", timeout_seconds=0.05)
+    with closing(OpenCvCamera(settings, TELE, Clock(), lambda _: capture)) as camera:
+        for _ in range(2):
+            with pytest.raises(HeadError, match="gave nothing"):
+                camera.grab()
+    release.set()
+
+
+def test_an_absent_opencv_camera(tmp_path):
+    with pytest.raises(HeadError, match=r"hardware\.tele\.device"):
+        OpenCvCamera(OpenCvSettings(driver="opencv", device=str(tmp_path / "absent")), TELE, Clock())
+
+
+@pytest.fixture
+def viky(monkeypatch):
+    """The `genicam` wheel's virtual cameras, which draw in this process and use no network."""
+    pytest.importorskip("harvesters", reason="needs the genicam extra")
+    folder = Path(pytest.importorskip("genicam").__file__).parent
+    monkeypatch.setenv("GENICAM_GENTL64_PATH", str(folder))
+
+    def open_camera(serial, *features, producer="viky.cti", stream=TELE):
+        features = ("Width", 320), ("Height", 200), *features
+        settings = GenICamSettings(driver="genicam", producer=producer, serial=serial, features=features)
+        return closing(GenICamCamera(settings, stream, Clock()))
+
+    return open_camera
+
+
+def test_genicam_streams_from_two_virtual_cameras_at_once(viky):
+    with viky(0) as red, viky(2) as blue:
+        for camera, channel in ((red, 0), (blue, 2), (red, 0)):
+            asked = camera.clock.now()
+            shots = camera.grab(3)
+            assert asked <= shots[0].time < shots[2].time and not camera.acquirer.is_acquiring()
+            assert shots[0].rgb().shape == (200, 320, 3)
+            assert shots[0].rgb().mean((0, 1)).argmax() == channel  # each draws a ball of its own colour
+            assert not np.array_equal(shots[0].rgb(), shots[2].rgb())
+
+
+def test_genicam_in_mono_and_side_by_side(viky):
+    with viky(1, ("PixelFormat", "Mono8"), stream=Stream("stereo", (160, 200), 20)) as camera:
+        shot = camera.grab()[0]
+    assert shot.tile == "mono" and [shot.rgb(eye).shape for eye in (0, 1)] == [(200, 160, 3)] * 2
+
+
+def test_genicam_mistakes_name_their_remedy(viky):
+    with pytest.raises(HeadError, match="Found: 0, 1, 2"):
+        viky(9)
+    for feature in (("Widht", 1), ("PixelFormat", "Sepia"), ("Width", 10**9), ("Width", "wide")):
+        with pytest.raises(HeadError, match=feature[0]):
+            viky(0, feature)
+    with pytest.raises(InputError, match=r"found: viky\.cti"):
+        viky(0, producer="other.cti")

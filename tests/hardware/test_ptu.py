@@ -1,0 +1,146 @@
+import math
+
+import pytest
+
+from benchmarks.hardware_faults import KINDS, Trial
+from fovsim.head import HeadError
+from fovsim.head.axis import Axis, TiltAxis
+from hw_bridge.emulators.controller import Controller
+from hw_bridge.emulators.shaft import Shaft
+
+MODES = [(echo, verbose) for echo in (True, False) for verbose in (True, False)]
+
+
+def truth(bench):
+    return bench.true_pose(bench.clock.now())
+
+
+def overhear(bench):
+    sent, write = [], bench.cable.write
+    bench.cable.write = lambda data: (sent.extend(data.decode().split()), write(data))[1]
+    return sent
+
+
+def test_the_emulator_answers_byte_for_byte_and_in_time():
+    controller = Controller(Shaft(Axis(), 0), Shaft(TiltAxis(), 0))
+    script = [
+        (b"pp ", b"pp * Current Pan position is 0\r\n"),
+        (b"PP3091 ", b"PP3091 ! Maximum allowable Pan position is 3090\r\n"),
+        (b"ED ", b"ED *\r\n"),
+        (b"PS30\r", b"! Motor speed cannot be less than 31 pos/sec\r\n"),
+        (b"XYZ ", b"! Illegal Command Entered\r\n"),
+        (b"PR ", b"* 185.1428 seconds arc per position\r\n"),
+        (b"FT S TP-50 TP ", b"*\r\n*\r\n*\r\n* 0\r\n"),
+        (b"A TP I ", b"*\r\n* -50\r\n*\r\n"),
+        (b"R ", b"!T!T!P!P*\r\n"),
+    ]
+    for turn, (command, answer) in enumerate(script):
+        controller.receive(command, 100 * turn)
+        assert controller.take_output(100 * turn + 99) == answer
+    controller.receive(b"PP1500 A ", 1000)  # at 1000 steps a second, after 7 bytes of 1.04 ms
+    assert (controller.take_output(1001.5), controller.take_output(1001.52)) == (b"*\r\n", b"*\r\n")
+
+
+@pytest.mark.parametrize("found", MODES)
+@pytest.mark.parametrize("used", MODES)
+def test_every_mode_from_every_mode(make_bench, found, used):
+    bench = make_bench(
+        hardware={"ptu": {"echo": used[0], "verbose": used[1]}}, echo=found[0], verbose=found[1]
+    )
+    sent, head = overhear(bench), bench.open_head()
+    head.move_to(-0.4, 0.3)
+    assert head.pose() == pytest.approx(truth(bench))
+    assert truth(bench) == pytest.approx((-0.4, 0.3, 0), abs=5e-4)
+    assert (bench.controller.echo, bench.controller.verbose) == used
+    assert not {"DS", "LD", "R", "A"} & set(sent)
+
+
+def test_steps_and_limits_come_from_the_unit_and_the_rig_narrows_them(make_bench):
+    unit = {"pan": {"step_deg": 92.5714 / 3600, "max_deg": 60}, "tilt": {"step_deg": 46.2857 / 3600}}
+    ptu = {"pan_sign": -1, "tilt_zero_deg": -10}
+    bench = make_bench({"pan": {"max_deg": 20, "speed_deg": 30}}, {"ptu": ptu}, rig=unit, pan_sign=-1)
+    sent, head = overhear(bench), bench.open_head()
+    assert head.rig.tilt.step_deg == pytest.approx(46.2857 / 3600)
+    assert [math.degrees(end) for end in head.rig.pan.limits] == pytest.approx([-60, 20], abs=0.03)
+    head.move_to(math.radians(10), 0)
+    assert {"PP-389", "TP-778", "PS1167"} <= set(sent)
+    assert truth(bench) == pytest.approx((math.radians(10), 0, 0), abs=3e-4)
+    sent.clear()
+    with pytest.raises(HeadError, match="limits"):
+        head.move_to(math.radians(21), 0)
+    head.pose()
+    assert not sent  # neither the refused move nor a pose at rest touches the line
+
+
+def test_it_waits_for_a_unit_that_is_starting_up(make_bench):
+    bench = make_bench({"pan": {"max_deg": 20}}, rig={})
+    bench.controller.power_up(0)
+    bench.open_head().move_to(0.1, 0)
+    assert truth(bench).pan == pytest.approx(0.1, abs=5e-4)
+
+
+def test_lost_steps_are_recalibrated_if_the_rig_has_room(make_bench):
+    bench = make_bench()
+    head = bench.open_head()
+    head.move_to(0.5, 0.1, wait=False)
+    bench.controller.strike("P", 60, bench.clock.now())
+    assert head.grab("tele").pose == pytest.approx(truth(bench))
+    assert truth(bench) == pytest.approx((0.5, 0.1, 0), abs=5e-4)
+
+
+def test_lost_steps_stop_a_rig_with_narrow_limits(make_bench):
+    bench = make_bench({"pan": {"max_deg": 40}}, rig={})
+    sent, head = overhear(bench), bench.open_head()
+    bench.controller.strike("T", 60, bench.clock.now())
+    head.wait(0.1)
+    for call in (head.pose, lambda: head.move_to(0, 0), lambda: head.grab("left")):
+        with pytest.raises(HeadError, match=r"end stop \(tilt\).*fovsim hw reset"):
+            call()
+    assert "R" not in sent
+
+
+@pytest.mark.parametrize("echo", [True, False])
+def test_a_corrupted_target_is_never_released(make_bench, echo):
+    bench = make_bench({"pan": {"max_deg": 20}}, {"ptu": {"echo": echo}}, rig={})
+    head, write, swaps = bench.open_head(), bench.cable.write, iter([b"PP911 "])
+    bench.cable.write = lambda data: write(next(swaps, data) if data == b"PP111 " else data)
+    head.move_to(0.1, 0)
+    assert next(swaps, None) is None and set(bench.controller.shafts["P"].goals) == {0, 111}
+
+
+@pytest.mark.parametrize("ending", ["interrupt", "error", "close"])
+def test_it_halts(make_bench, monkeypatch, ending):
+    bench = make_bench()
+    head = bench.open_head()
+    head.move_to(2.5, 0, wait=False)
+    bench.base.start_turn(3)
+    if ending == "close":
+        head.close()
+        assert not any(camera.is_capturing for camera in bench.cameras.values())
+    else:
+        failure = KeyboardInterrupt if ending == "interrupt" else HeadError
+
+        def fail_once(seconds):
+            monkeypatch.undo()
+            raise failure
+
+        monkeypatch.setattr(bench.clock, "sleep", fail_once)
+        with pytest.raises(failure):
+            head.move_to(2.5, 0)
+    bench.clock.sleep(20)
+    assert 0 < truth(bench).pan < 1 and truth(bench).yaw < 0.2
+
+
+def test_a_base_that_never_arrives_is_halted(make_bench):
+    bench = make_bench({"base": {"speed_deg": 90}}, rig={"base": {"speed_deg": 0.1}})
+    with pytest.raises(HeadError, match="still turning"):
+        bench.open_head().turn_to(1)
+    assert not bench.base.is_turning()
+
+
+@pytest.mark.parametrize("kind", range(len(KINDS)), ids=KINDS)
+def test_injected_faults_end_in_recovery_or_a_clear_error(kind):
+    """The start of the campaign in benchmarks/hardware_faults.py."""
+    for seed in range(kind, 66, len(KINDS)):
+        outcome = Trial(seed).run()
+        assert outcome.injected and not outcome.violations, seed

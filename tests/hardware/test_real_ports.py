@@ -1,0 +1,122 @@
+"""`fovsim hw emulate-ptu` in real time, under other people's clients and under our driver with pyserial."""
+
+import signal
+import subprocess
+import sys
+import time
+from contextlib import closing
+
+import cv2
+import numpy as np
+import pytest
+import serial
+import yaml
+
+from fovsim.head import HeadError, Rig
+from hw_bridge.clock import Clock
+from hw_bridge.opening import open_head
+from hw_bridge.ptu.driver import PanTiltUnit
+from hw_bridge.ptu.settings import PtuSettings
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+
+
+@pytest.fixture(scope="module")
+def terminal(serve_ptu):
+    return serve_ptu()
+
+
+@pytest.fixture(scope="module")
+def address(serve_ptu):
+    return serve_ptu("--tcp", "0")
+
+
+def ask(port, commands):
+    with serial.serial_for_url(port, timeout=5) as line:
+        line.write(commands)
+        return [line.read_until(b"\n") for _ in commands.split()]
+
+
+@pytest.fixture
+def rig_file(terminal, tmp_path):
+    """Video files stand in for the cameras. Both stereo eyes are in one, side by side."""
+    for name, picture in (("pair", np.repeat([[50, 200]], 64, 1)), ("tele", np.full((1, 64), 120))):
+        picture = np.tile(picture[..., None], (48, 1, 3)).astype(np.uint8)
+        video = cv2.VideoWriter(
+            str(tmp_path / f"{name}.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 30, picture.shape[1::-1]
+        )
+        for _ in range(20):
+            video.write(picture)
+        video.release()
+    cameras = {
+        key: {"driver": "opencv", "device": str(tmp_path / f"{name}.avi"), "latency_seconds": 0}
+        for key, name in (("stereo", "pair"), ("tele", "tele"))
+    }
+    sizes = {name: {"resolution": [64, 48]} for name in ("left", "right", "tele")}
+    values = {
+        **sizes,
+        "pan": {"speed_deg": 10},
+        "settle_seconds": 0,
+        "hardware": {"ptu": {"port": terminal}, **cameras},
+    }
+    (tmp_path / "rig.yaml").write_text(yaml.safe_dump(values))
+    return tmp_path / "rig.yaml"
+
+
+def test_flirptu_drives_the_terminal(terminal):
+    flirptu = pytest.importorskip("flirptu", reason="flirptu is in the dev extra")
+    ask(terminal, b"EE FV ")
+    unit = flirptu.PTU(terminal, baud=38400, timeout=5)
+    assert (unit.echo, unit.panResolution, unit.minTilt, unit.maxPan) == (True, 185.1428, -907, 3090)
+    assert unit.maxPanSpeed == 2902
+    assert unit.setPosition(120, -60, blocking=True) and unit.getPosition() == (120, -60)
+    unit.echo = False
+    assert unit.setPositionAndSpeed(50, 10, 900, 800, blocking=True) and unit.getTargetSpeed() == (900, 800)
+    assert unit.setPositionOffset(-50, -10, blocking=True) and unit.getTargetPosition() == (0, 0)
+    with pytest.warns(RuntimeWarning, match="Maximum allowable Pan position is 3090"):
+        assert not unit.setPanPosition(4000)
+    del unit  # halts and closes
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_flir_ptu_drives_the_tcp_port(address):
+    module = pytest.importorskip("flir_ptu.ptu", reason="flir-ptu is in the dev extra, and needs telnetlib")
+    unit = module.PTU("127.0.0.1", int(address.rpartition(":")[2]))
+    unit.connect()
+    with closing(unit.stream):
+        unit.send_command("fv")
+        unit.pan(90)
+        unit.tilt(-40)
+        assert (unit.pan(), unit.tilt(), unit.pan_offset()) == ("90", "-40", "90")
+
+
+def test_our_driver_over_tcp(address):
+    with closing(PanTiltUnit(PtuSettings(port=address), Rig(), Clock())) as unit:
+        unit.start_move(0.05, -0.02)
+        unit.finish_move()
+        assert unit.angles() == pytest.approx((0.05, -0.02), abs=5e-4)
+
+
+def test_a_rig_file_opens_a_whole_head(terminal, rig_file):
+    with open_head(rig_file) as head:
+        head.move_to(0.02, 0.01)
+        frames = *head.grab_stereo(), head.grab("tele")
+        with pytest.raises(HeadError, match="Cannot open"):
+            open_head(rig_file)  # the port is locked
+    assert [frame.image.mean() for frame in frames] == pytest.approx([50, 200, 120], abs=3)
+    assert ask(terminal, b"PP TP ") == [b"PP * 22\r\n", b"TP * 11\r\n"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_program_that_is_stopped_halts_the_unit(terminal, rig_file, stop):
+    script = (
+        "import signal, sys, time; from hw_bridge.opening import open_head\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"  # a background job starts without it
+        "head = open_head(sys.argv[1]); head.move_to(2.7, 0, wait=False); print(flush=True); time.sleep(60)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script, rig_file], stdout=subprocess.PIPE) as program:
+        assert program.stdout.readline()
+        program.send_signal(stop)
+    time.sleep(0.05)
+    position, target = (int(line.split()[-1]) for line in ask(terminal, b"PP PO "))
+    assert position == target < 3000

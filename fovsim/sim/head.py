@@ -2,13 +2,16 @@
 
 import hashlib
 import math
+from dataclasses import replace
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from fovsim.head import Camera, Frame, Head, HeadError, Pose
 from fovsim.head.axis import Axis
 from fovsim.head.camera import wrap_angle
 from fovsim.head.rig import check_resolution
 from fovsim.sim.motor import Motor
+from fovsim.sim.randomisation import CameraError, draw_faults
 from fovsim.sim.renderer import Renderer
 from fovsim.sim.scenario import Scenario
 from fovsim.sim.sensor import expose
@@ -19,16 +22,23 @@ _resized = lru_cache(maxsize=32)(Camera.resized)
 class SimHead(Head):
     def __init__(self, scenario: Scenario, renderer: Renderer, seed: int) -> None:
         self.rig = rig = scenario.rig
-        self._sensor, self._renderer, self._seed = scenario.sensor, renderer, seed
+        self._renderer, self._seed = renderer, seed
+        self._faults = faults = draw_faults(scenario.randomise, seed)
+        noise = {name: getattr(scenario.sensor, name) * faults.noise for name in ("shot_noise", "read_noise")}
+        self._sensor = scenario.sensor.model_copy(update=noise)
+        self._exposures: WeakKeyDictionary[Frame, tuple[Pose, CameraError | None]] = WeakKeyDictionary()
         turning = rig.base.speed_deg if rig.base else 1.0
         base_axis = Axis(step_deg=1e-6, base_speed_deg=turning, speed_deg=turning)
-        self._motors = [Motor(axis, rig.settle_seconds) for axis in (rig.pan, rig.tilt, base_axis)]
+        joints = zip((rig.pan, rig.tilt, base_axis), (*faults.backlash, 0.0), strict=True)
+        self._motors = [Motor(axis, rig.settle_seconds, backlash) for axis, backlash in joints]
         self._time = 0.0
         self._closed = False
 
     def move_to(self, pan: float, tilt: float, wait: bool = True) -> None:
         self._check_open()
-        for motor, angle in zip(self._motors, self.rig.check_reach(pan, tilt), strict=False):
+        angles = self.rig.check_reach(pan, tilt)
+        self._lag()
+        for motor, angle in zip(self._motors, angles, strict=False):
             motor.move(angle, self._time)
         if wait:
             self._wait_until_settled()
@@ -37,6 +47,7 @@ class SimHead(Head):
         self._check_open()
         if not math.isfinite(yaw) or (yaw and self.rig.base is None):
             raise HeadError(f"Cannot turn to {yaw}: that needs a finite angle and a rig with a base.")
+        self._lag()
         base = self._motors[2]
         base.move(float(yaw), self._time, wrap_angle(yaw - base.position(self._time)))
         self._wait_until_settled()
@@ -67,6 +78,18 @@ class SimHead(Head):
     def close(self) -> None:
         self._closed = True
         self._renderer.world.close()
+
+    def as_it_was(self, frame: Frame) -> Frame | None:
+        """For ground truth: one of this head's frames, with its true camera and pose. None for any other."""
+        if frame not in self._exposures:
+            return None
+        pose, error = self._exposures[frame]
+        camera = error.applied_to(frame.camera) if error else frame.camera
+        return replace(frame, pan=pose.pan, tilt=pose.tilt, yaw=pose.yaw, camera=camera)
+
+    def _lag(self) -> None:
+        if self._faults.latency:
+            self._advance_to(self._time + self._faults.latency)
 
     def _check_open(self) -> None:
         if self._closed:
@@ -102,8 +125,9 @@ class SimHead(Head):
         frames = []
         for name, camera in zip(names, cameras, strict=True):
             digest = hashlib.blake2b(f"{self._seed} {name} {number}".encode(), digest_size=8).digest()
-            spec = getattr(self.rig, name)
-            image = expose(self._renderer, self._sensor, spec, camera, poses, int.from_bytes(digest))
+            spec, error = getattr(self.rig, name), self._faults.cameras.get(name)
+            image = expose(self._renderer, self._sensor, spec, camera, poses, int.from_bytes(digest), error)
             frames.append(Frame(image, middle, *self._measured_pose(middle), camera))
-        self._advance_to((number + 1) / self.rig.frame_rate)
+            self._exposures[frames[-1]] = poses[1], error
+        self._advance_to((number + 1) / self.rig.frame_rate + self._faults.latency)
         return frames

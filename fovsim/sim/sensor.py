@@ -10,6 +10,7 @@ from numba import njit
 from fovsim.head import Camera, Pose
 from fovsim.head.rig import CameraSpec
 from fovsim.sim.optics import defocus, lens_for
+from fovsim.sim.randomisation import CameraError
 from fovsim.sim.raster.pixels import as_bytes
 from fovsim.sim.renderer import Renderer
 from fovsim.sim.scenario import Sensor
@@ -26,10 +27,12 @@ def expose(
     camera: Camera,
     poses: tuple[Pose, Pose, Pose],
     noise_key: int,
+    error: CameraError | None = None,
 ) -> np.ndarray:
     """One uint8 RGB picture. `poses` are those at the start, middle and end of the exposure."""
     lens = lens_for(camera)
-    canvas = renderer.draw(lens.pinhole, poses[1], sensor.gain * sensor.shutter_seconds / _NOMINAL_SHUTTER)
+    pinhole = error.applied_to(lens.pinhole) if error else lens.pinhole
+    canvas = renderer.draw(pinhole, poses[1], sensor.gain * sensor.shutter_seconds / _NOMINAL_SHUTTER)
     if spec.aperture:
         defocus(canvas, camera.fx, spec.aperture, spec.focus)
     packed = canvas.colour

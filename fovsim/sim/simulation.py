@@ -2,17 +2,31 @@
 
 import operator
 
+from fovsim.head import Frame
 from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.sim.bullet_renderer import BulletRenderer
+from fovsim.sim.drift import draw_slides
 from fovsim.sim.head import SimHead
 from fovsim.sim.layout import lay_out
 from fovsim.sim.raster.renderer import RasterRenderer
 from fovsim.sim.renderer import Renderer
 from fovsim.sim.scenario_file import ScenarioSource, load_scenario
 from fovsim.sim.truth import GroundTruth
-from fovsim.sim.world import World
+from fovsim.sim.world import Body, World
 
 RENDERERS = {"raster": RasterRenderer, "bullet": BulletRenderer}
+
+
+class _TruthAtExposure(GroundTruth):
+    """Judges a frame by where its camera really pointed, and by where the posters were then."""
+
+    head: SimHead
+
+    def poster_shares(self, frame: Frame, posters: list[Body]) -> list[tuple[float, float]]:
+        if (true_frame := self.head.as_it_was(frame)) is None:
+            return super().poster_shares(frame, posters)
+        with self._world.rewound(frame.time):
+            return super().poster_shares(true_frame, posters)
 
 
 class Simulation:
@@ -24,14 +38,15 @@ class Simulation:
         self.scenario = load_scenario(scenario)
         self.world = World(visuals=renderer == "bullet")
         self.renderer: Renderer = RENDERERS[renderer](self.world)
-        self.truth = GroundTruth(self.renderer)
+        self.truth = _TruthAtExposure(self.renderer)
 
     def reset(self, seed: int = 0) -> SimHead:
         seed = operator.index(seed)
         if seed < 0:
             raise InputError(f"The seed must be 0 or more, not {seed}.")
-        self.world.build(lay_out(self.scenario, seed), self.scenario.rig)
-        self.head = SimHead(self.scenario, self.renderer, seed)
+        plan = lay_out(self.scenario, seed)
+        self.world.build(plan, self.scenario.rig, draw_slides(self.scenario.randomise, plan, seed))
+        self.head = self.truth.head = SimHead(self.scenario, self.renderer, seed)
         return self.head
 
     def close(self) -> None:

@@ -1,5 +1,7 @@
 """The room in PyBullet, which owns every body's pose."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +9,7 @@ import numpy as np
 
 from fovsim.head import Pose, Rig
 from fovsim.inputs.errors import InputError
+from fovsim.sim.drift import Slide
 from fovsim.sim.locations import ASSETS
 from fovsim.sim.physics import connect, silenced
 from fovsim.sim.plan import Item, RoomPlan
@@ -37,6 +40,7 @@ class World:
         self.visuals = visuals
         self.client = connect()
         self.bodies: list[Body] = []
+        self._slides: list[tuple[Body, Slide]] = []
         self.shared = False
         self.revision = 0
         """Changes whenever a body may have moved."""
@@ -47,8 +51,8 @@ class World:
         self.shared = True
         return self.client
 
-    def build(self, plan: RoomPlan, rig: Rig) -> None:
-        """Starts from nothing, so that no earlier room can affect this one."""
+    def build(self, plan: RoomPlan, rig: Rig, slides: Iterable[tuple[int, Slide]] = ()) -> None:
+        """Starts from nothing, so that no earlier room can affect this one. `slides` go by item index."""
         client = self.client
         client.resetSimulation()
         client.setGravity(0, 0, -9.81)
@@ -66,6 +70,8 @@ class World:
             for link in range(client.getNumJoints(self.robot)):
                 client.changeVisualShape(self.robot, link, rgbaColor=(0, 0, 0, 0))
         self.pose_robot(Pose())
+        self._time, self._slides = 0.0, [(self.bodies[index], slide) for index, slide in slides]
+        self._slide_to(0.0)
         self.settle()
 
     def pose_robot(self, pose: Pose) -> None:
@@ -84,9 +90,20 @@ class World:
         self.revision += 1
 
     def advance(self, seconds: float) -> None:
+        self._time += seconds
+        self._slide_to(self._time)
         if self.shared:
             steps, self._unstepped = divmod(self._unstepped + seconds, TIME_STEP)
             self._step(int(steps))
+
+    @contextmanager
+    def rewound(self, time: float) -> Iterator[None]:
+        """Within the block, sliding posters are where they were at that time."""
+        self._slide_to(time)
+        try:
+            yield
+        finally:
+            self._slide_to(self._time)
 
     def link_pose(self, body: int, link: int = -1) -> LinkPose:
         """Position and quaternion of the link's own frame; PyBullet reports its centre of mass."""
@@ -99,6 +116,12 @@ class World:
     def close(self) -> None:
         if self.client.isConnected():
             self.client.disconnect()
+
+    def _slide_to(self, time: float) -> None:
+        for body, slide in self._slides:
+            orientation = self.client.getQuaternionFromEuler(body.item.rotation)
+            self.client.resetBasePositionAndOrientation(body.id, slide.position(time), orientation)
+        self.revision += bool(self._slides)
 
     def _step(self, steps: int) -> None:
         step = self.client.stepSimulation

@@ -1,15 +1,22 @@
 """What all the envs share: the head, the episode's budget, the reward and the observations."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from fovsim.envs import manual
+from fovsim.envs.appearance import Appearance
+from fovsim.envs.dashboard import Window, dashboard
+from fovsim.envs.forking import make_forking_safe
 from fovsim.envs.observations import OBSERVERS, Observer
+from fovsim.envs.pictures import Size
 from fovsim.envs.reward import Reward
 from fovsim.envs.stage import open_stage, sample_for
 from fovsim.gaze.attention_choice import make_attention
@@ -19,35 +26,41 @@ from fovsim.gaze.search import Examiner, Search
 from fovsim.head import Head
 from fovsim.head.rig import check_resolution
 from fovsim.inputs.errors import InputError, unknown_name
-from fovsim.inputs.images import ImageSource
+from fovsim.inputs.images import ImageSource, as_rgb
 from fovsim.inputs.yaml_files import validate
 from fovsim.sim.scenario_file import ScenarioSource
 
 Observation = dict[str, np.ndarray]
+DEFAULT_RESOLUTION = 128, 96
+
+make_forking_safe()
 
 
 class HeadEnv(gymnasium.Env[Observation, Any], ABC):
-    """Args:
-    scenario: A built-in name, a YAML file or a mapping.
-    head: Instead of the simulated one: a rig file, "emulated", or an open `Head`.
-    target: The picture to search for. In simulation it also replaces the scenario's target poster.
-    truth: A file of surveyed target positions, which scores a real head's reports.
-    attention: A built-in name, `module:name`, an attention, or a function from image to map.
-    profile: "robust" or "paper".
-    device: Where vision runs.
-    renderer: "raster" or "bullet".
-    observations: The keys of the observation.
-    resolution: Width and height of the pictures in it. Recognition always has full frames.
-    reward: Weights that replace those of `Reward`.
-    max_steps: The budget, after which the episode is truncated.
-    """
+    """The base of every env. `fovsim.envs.manual` describes its arguments."""
 
+    metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 4}  # noqa: RUF012
     observers: Mapping[str, Observer] = OBSERVERS
     default_observations: tuple[str, ...]
     search: Search
     observation_space: spaces.Space
     choices: int
     """How many discrete actions or modes the mask covers."""
+    _arguments: tuple[tuple[Any, ...], dict[str, Any]]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.__doc__ = f"{inspect.cleandoc(cls.__doc__ or '')}\n{manual.SHARED}"
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Self:
+        env = super().__new__(cls)
+        env._arguments = arguments, options
+        return env
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As with Gymnasium's own physics envs, a copy has the same settings and needs a reset."""
+        arguments, options = self._arguments
+        return partial(type(self), *arguments, **options), (), {"spec": self.spec}
 
     def __init__(
         self,
@@ -61,22 +74,28 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
         device: str = "cpu",
         renderer: str = "raster",
         observations: Sequence[str] | None = None,
-        resolution: tuple[int, int] = (128, 96),
+        resolution: Size | Mapping[str, Size] = DEFAULT_RESOLUTION,
         reward: Mapping[str, float] | None = None,
         max_steps: int = 200,
+        render_mode: str | None = None,
     ) -> None:
         if max_steps < 1:
             raise InputError(f"max_steps must be at least 1, not {max_steps}.")
-        self.max_steps, self.resolution = max_steps, check_resolution(resolution)
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise unknown_name("render mode", render_mode, self.metadata["render_modes"])
+        self.max_steps, self.render_mode = max_steps, render_mode
+        self._window: Window | None = None
+        self._size_pictures(resolution)
         self.profile, self.device, self.preset = profile, device, preset_for(profile)
         self.reward_weights = validate(Reward, reward or {}, "reward").model_dump()
         self._observe_only(self.default_observations if observations is None else observations)
         self.action_space = self._action_space()
-        self._attention = attention
+        self.attention_choice = attention
         make_attention(attention, profile, device, 0)  # a bad choice should fail here, not at the first reset
 
         self.stage = open_stage(scenario, head, target, renderer, truth)
         self.sample = sample_for(self.stage, target)
+        self.appearance = Appearance(None if self.sample is None else as_rgb(self.sample))
         self.listeners: list[Listener] = []
 
     def reset(
@@ -87,12 +106,14 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
         self.room_seed = int(self.np_random.integers(2**62)) if seed is None else seed
         head = self.stage.reset(self.room_seed)
         self.referee = self._referee()
-        attention = make_attention(self._attention, self.profile, self.device, self.room_seed)
+        attention = make_attention(self.attention_choice, self.profile, self.device, self.room_seed)
         self.search = Search(head, attention, self._examiner(head), self.preset, self.listeners)
+        self.fixated: list[np.ndarray] = []
         self.steps = self._masked_actions = self._judged = 0
-        observation = self._observe()
+        self.observed = self._observe()
         self._paid = self._tally()
-        return observation, self._info()
+        self._show()
+        return self.observed, {**self._info(), "reward_terms": dict.fromkeys(self.reward_weights, 0.0)}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         choice = self._decode(action)
@@ -102,20 +123,33 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
             self._masked_actions += 1
         elif not stopped:
             self._act(choice, action)
+            if self.search.fixation and self.search.fixations > len(self.fixated):
+                self.fixated.append(self.search.fixation.point)
         if self.referee:
             for detection in self.search.detections[self._judged :]:
                 self.referee.judge(detection)
             self._judged = len(self.search.detections)
-        observation = self._observe()
+        self.observed = self._observe()
         paid, self._paid = self._paid, self._tally()
         terms = {
             name: weight * (self._paid[name] - paid[name]) for name, weight in self.reward_weights.items()
         }
         truncated = not stopped and self.steps >= self.max_steps
-        return observation, sum(terms.values()), stopped, truncated, {**self._info(), "reward_terms": terms}
+        self._show()
+        return self.observed, sum(terms.values()), stopped, truncated, {**self._info(), "reward_terms": terms}
+
+    def render(self) -> Any:
+        """For "rgb_array", the dashboard: uint8 (272, 960, 3). For "human", each step shows it."""
+        return dashboard(self) if self.render_mode == "rgb_array" else None
 
     def close(self) -> None:
+        if self._window:
+            self._window.close()
+            self._window = None
         self.stage.close()
+
+    def size_of(self, picture: str) -> Size:
+        return self.sizes.get(picture, self.resolution)
 
     def scanned_search(self) -> Search:
         """The search, with a wide view and its candidates."""
@@ -147,6 +181,24 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
 
     @abstractmethod
     def _act(self, choice: int, action: Any) -> None: ...
+
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            picture = dashboard(self)
+            self._window = self._window or Window("fovsim", picture)
+            self._window.show(picture, 1 / self.metadata["render_fps"])
+
+    def _size_pictures(self, resolution: Size | Mapping[str, Size]) -> None:
+        own = resolution if isinstance(resolution, Mapping) else {}
+        if unknown := [name for name in own if name not in self.observers]:
+            raise unknown_name("observation", unknown[0], self.observers)
+        self.sizes = {name: check_resolution(size) for name, size in own.items()}
+        self.resolution = DEFAULT_RESOLUTION if own is resolution else check_resolution(resolution)
+
+    def _whole_number(self, action: Any) -> int:
+        if np.size(action) != 1 or (number := np.asarray(action).item()) not in range(self.choices):
+            raise InputError(f"An action is a whole number from 0 to {self.choices - 1}, not {action!r}.")
+        return int(number)
 
     def _observe_only(self, names: Sequence[str]) -> None:
         names = [names] if isinstance(names, str) else names

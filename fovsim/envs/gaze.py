@@ -1,12 +1,15 @@
 """fovsim/Gaze-v0."""
 
+import math
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from fovsim.envs.posters import PosterEnv
-from fovsim.gaze.codes import Mode
+from fovsim.gaze.codes import GridAction, Mode
+from fovsim.gaze.view import ASSUMED_RANGE
+from fovsim.head.rig import check_resolution
 from fovsim.inputs.errors import InputError
 
 
@@ -23,35 +26,68 @@ class GazeEnv(PosterEnv):
     | 0 to 0.5 | Turn to the next view; after the last one this does nothing, and is penalised |
     | 0.5 and above | Stop |
 
-    Pictures are fresh exposures at `resolution`, taken after the action. `HeadEnv` lists the arguments.
+    With `grid=(columns, rows)` the action is instead one of columns · rows + 3, which suits a policy that
+    outputs a heat map:
+
+    | Action | Effect | Masked |
+    |---|---|---|
+    | row · columns + column | Fixate what that cell of the left picture shows | never |
+    | third last | Re-aim at a sign that the verifier saw in part | if there is none |
+    | second last | Turn to the next view | after the last view |
+    | last | Stop | never |
+
+    The default observation is "left", "tele", "recognition", "pose" and "progress". Pictures are fresh
+    exposures at `resolution`, taken after the action.
+
+    `verifier` is "sift", `module:name`, a class, an object with `verify(image)`, or such a function.
     """
 
     default_observations = ("left", "tele", "recognition", "pose", "progress")
-    choices = len(Mode)
+
+    def __init__(self, *arguments: Any, grid: tuple[int, int] | None = None, **options: Any) -> None:
+        self.grid = None if grid is None else check_resolution(grid)
+        self.choices = math.prod(self.grid) + len(GridAction) if self.grid else len(Mode)
+        super().__init__(*arguments, **options)
 
     def action_masks(self) -> np.ndarray:
-        return np.array([True, True, self.search.views_left > 0, True])
+        search, mask = self.search, np.ones(self.choices, bool)
+        mask[GridAction.TURN] = search.views_left > 0  # the second last in both forms
+        if self.grid:
+            mask[GridAction.AGAIN] = search.fixation is not None and search.fixation.next_aim is not None
+        return mask
 
     def camera_image(self, name: str) -> np.ndarray:
-        return self.search.head.grab(name, self.resolution).image
+        return self.search.head.grab(name, self.size_of(name)).image
 
     def _action_space(self) -> spaces.Space:
-        return spaces.Box(-1, 1, (3,), np.float32)
+        return spaces.Discrete(self.choices) if self.grid else spaces.Box(-1, 1, (3,), np.float32)
 
     def _decode(self, action: Any) -> int:
+        if self.grid:
+            return self._whole_number(action)
         if np.shape(action) != (3,) or not np.isfinite(action).all():
             raise InputError(f"An action is three finite numbers (pan, tilt, mode), not {action!r}.")
         return Mode.decode(max(action[2], -1))
 
     def _act(self, choice: int, action: Any) -> None:
         search = self.search
-        if choice == Mode.TURN:
+        gaze, rig = search.head.pose(), search.head.rig
+        if choice - self.choices == GridAction.TURN:
             search.turn()
-            return
-        gaze, field = search.head.pose(), search.head.rig.camera("left").fov
-        pan, tilt = (
-            min(max(float(share), -1), 1) * angle / 2 for share, angle in zip(action, field, strict=False)
-        )
-        search.saccade(gaze.pan + pan, gaze.tilt + tilt)
-        if choice == Mode.FIXATE:
+        elif self.grid:
+            if choice - self.choices == GridAction.AGAIN:
+                assert search.fixation is not None and search.fixation.next_aim is not None
+                point = search.fixation.next_aim
+            else:
+                cell = divmod(choice, self.grid[0])[::-1]
+                point = rig.camera("left").resized(*self.grid).back_project(cell, ASSUMED_RANGE, gaze)
+            search.saccade(*rig.aim(point, gaze.yaw)[:2])
             search.fixate()
+        else:
+            pan, tilt = (
+                min(max(float(share), -1), 1) * angle / 2
+                for share, angle in zip(action, rig.camera("left").fov, strict=False)
+            )
+            search.saccade(gaze.pan + pan, gaze.tilt + tilt)
+            if choice == Mode.FIXATE:
+                search.fixate()

@@ -9,8 +9,12 @@ import cv2
 import numpy as np
 from gymnasium import spaces
 
+from fovsim.envs import pictures
+from fovsim.envs.pictures import Size
 from fovsim.gaze.codes import SLOTS, CandidateColumn, OpticsField, ProgressField, RecognitionField
+from fovsim.head import Head
 from fovsim.head.camera import bearing, wrap_angle
+from fovsim.head.rig import CAMERA_NAMES
 
 if TYPE_CHECKING:
     from fovsim.envs.base import HeadEnv
@@ -29,35 +33,36 @@ def _numbers(read: Callable[["HeadEnv"], object], *shape: int) -> Observer:
     )
 
 
-def _picture(read: Callable[["HeadEnv"], np.ndarray | None], channels: int) -> Observer:
+def _picture(name: str, channels: int, draw: Callable[["HeadEnv", Size], np.ndarray | None]) -> Observer:
     """Black while there is nothing to show."""
 
     def sized(env: "HeadEnv") -> np.ndarray:
-        image, (width, height) = read(env), env.resolution
+        size = env.size_of(name)
+        image, shape = draw(env, size), (*size[::-1], channels)
         if image is None:
-            return np.zeros((height, width, channels), np.uint8)
-        return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA).reshape(
-            height, width, channels
-        )
+            return np.zeros(shape, np.uint8)
+        return cv2.resize(image, size, interpolation=cv2.INTER_AREA).reshape(shape)
 
-    return Observer(lambda env: spaces.Box(0, 255, (*env.resolution[::-1], channels), np.uint8), sized)
+    return Observer(lambda env: spaces.Box(0, 255, (*env.size_of(name)[::-1], channels), np.uint8), sized)
+
+
+def _camera(name: str) -> Observer:
+    return _picture(name, 3, lambda env, _: env.camera_image(name))
+
+
+def seen_from_gaze(head: Head, point: np.ndarray) -> tuple[float, float, float]:
+    """The pan and tilt from the present gaze to a world point, over π, and 1 / its range in metres."""
+    gaze, offset = head.pose(), point - head.rig.pivot
+    azimuth, elevation = bearing(offset)
+    pan, tilt = wrap_angle(azimuth - gaze.yaw - gaze.pan), elevation - gaze.tilt
+    return pan / math.pi, tilt / math.pi, 1 / math.hypot(*offset)
 
 
 def _candidates(env: "HeadEnv") -> np.ndarray:
     search, table = env.scanned_search(), np.zeros((SLOTS, len(CandidateColumn)))
-    gaze = search.head.pose()
     for row, candidate in zip(table, search.candidates, strict=False):
-        offset = candidate.point - search.head.rig.pivot
-        azimuth, elevation = bearing(offset)
-        pan, tilt = wrap_angle(azimuth - gaze.yaw - gaze.pan) / math.pi, (elevation - gaze.tilt) / math.pi
-        row[:] = (
-            1,
-            candidate.proposal.score,
-            pan,
-            tilt,
-            1 / np.linalg.norm(offset),
-            candidate.proposal.reserve,
-        )
+        proposal, place = candidate.proposal, seen_from_gaze(search.head, candidate.point)
+        row[:] = 1, proposal.score, *place, proposal.reserve, *env.appearance.of(candidate)
     return table
 
 
@@ -85,16 +90,12 @@ def _optics(env: "HeadEnv") -> np.ndarray:
     return np.array([*rig.camera("left").fov, *rig.camera("tele").fov, view_width]) / math.pi
 
 
-def _saliency(env: "HeadEnv") -> np.ndarray | None:
-    saliency = getattr(env.scanned_search().attention, "saliency", None)
-    return None if saliency is None else cv2.convertScaleAbs(saliency, alpha=255 / max(saliency.max(), 1e-9))
-
-
 OBSERVERS = {
-    "left": _picture(lambda env: env.camera_image("left"), 3),
-    "right": _picture(lambda env: env.camera_image("right"), 3),
-    "tele": _picture(lambda env: env.camera_image("tele"), 3),
-    "saliency": _picture(_saliency, 1),
+    **{name: _camera(name) for name in CAMERA_NAMES},
+    "saliency": _picture("saliency", 1, pictures.saliency),
+    "depth": _picture("depth", 1, pictures.depth),
+    "log_polar": _picture("log_polar", 3, pictures.retina),
+    "visited": _picture("visited", 1, pictures.visited),
     "candidates": _numbers(_candidates, SLOTS, len(CandidateColumn)),
     "recognition": _numbers(_recognition, len(RecognitionField)),
     "pose": _numbers(lambda env: [wrap_angle(angle) / math.pi for angle in env.search.head.pose()], 3),

@@ -8,7 +8,6 @@ from gymnasium import spaces
 from fovsim.envs.base import Observation
 from fovsim.envs.posters import PosterEnv
 from fovsim.gaze.codes import SLOTS, Action
-from fovsim.inputs.errors import InputError
 
 
 class SearchEnv(PosterEnv):
@@ -22,7 +21,10 @@ class SearchEnv(PosterEnv):
     | 12 | Stop | never |
 
     A fixation that verifies a new sign reports it. A masked action does nothing, and is penalised.
-    "left" and "right" show the current view, and "tele" its latest fixation. `HeadEnv` lists the arguments.
+    The default observation is "candidates", "recognition", "pose", "progress" and "action_mask". The wide
+    pictures show the current view, and "tele" its latest fixation.
+
+    `verifier` is "sift", `module:name`, a class, an object with `verify(image)`, or such a function.
     """
 
     default_observations = ("candidates", "recognition", "pose", "progress", "action_mask")
@@ -44,9 +46,7 @@ class SearchEnv(PosterEnv):
         return spaces.Discrete(self.choices)
 
     def _decode(self, action: Any) -> int:
-        if np.size(action) != 1 or action not in range(self.choices):
-            raise InputError(f"An action is a whole number from 0 to {self.choices - 1}, not {action!r}.")
-        return int(np.asarray(action).item())
+        return self._whole_number(action)
 
     def _act(self, choice: int, action: Any) -> None:
         if choice == Action.TURN:

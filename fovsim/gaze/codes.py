@@ -13,6 +13,14 @@ class Action(IntEnum):
     STOP = auto()
 
 
+class GridAction(IntEnum):
+    """Gaze-v0 with a grid. These follow the cells, so they count from the end."""
+
+    AGAIN = -3
+    TURN = -2
+    STOP = -1
+
+
 class Mode(IntEnum):
     """Gaze-v0. The action's third number picks a mode by its quarter of [−1, 1]."""
 
@@ -37,6 +45,19 @@ class CandidateColumn(IntEnum):
     TILT = auto()
     NEARNESS = auto()
     RESERVE = auto()
+    LIKENESS = auto()
+    REDDER = auto()
+    BLUER = auto()
+    BRIGHTER = auto()
+    SIZE = auto()
+
+
+class TruthColumn(IntEnum):
+    PRESENT = 0
+    FOUND = auto()
+    PAN = auto()
+    TILT = auto()
+    NEARNESS = auto()
 
 
 class RecognitionField(IntEnum):

@@ -6,6 +6,7 @@ import numpy as np
 _HALF_PATCH = (10, 7)
 _MIN_CORRELATION = 0.6
 _MIN_CONTRAST = 1.0
+_BLOCK = 5
 
 
 def disparity_at(left: np.ndarray, right: np.ndarray, point: tuple[float, float], most: int) -> float | None:
@@ -26,3 +27,22 @@ def disparity_at(left: np.ndarray, right: np.ndarray, point: tuple[float, float]
     before, peak, after = scores[best - 1 : best + 2].tolist()
     disparity = first - start - best - (after - before) / (2 * (2 * peak - before - after) + 1e-9)
     return disparity if disparity > 0 else None
+
+
+def disparity_map(left: np.ndarray, right: np.ndarray, most: int) -> np.ndarray:
+    """float32 (h, w), from 0 to about `most` pixels, by semi-global matching. NaN without a good match."""
+    count = 16 * (most // 16 + 1)
+    matcher = cv2.StereoSGBM.create(
+        numDisparities=count,
+        blockSize=_BLOCK,
+        P1=8 * _BLOCK**2,
+        P2=64 * _BLOCK**2,
+        disp12MaxDiff=1,
+        uniquenessRatio=10,
+        mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY,
+    )
+    # The matcher gives up on as many columns at the left as it tries disparities.
+    padded = (cv2.copyMakeBorder(image, 0, 0, count, 0, cv2.BORDER_REPLICATE) for image in (left, right))
+    disparity = matcher.compute(*padded)[:, count:].astype(np.float32) / 16
+    disparity[(disparity <= 0) | (disparity > np.arange(left.shape[1]))] = np.nan
+    return disparity

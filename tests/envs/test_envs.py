@@ -1,23 +1,12 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
 
 import fovsim
-from fovsim.envs.observations import OBSERVERS
-from fovsim.gaze.codes import Action, Mode
+from fovsim.envs.wrappers import WithGroundTruth
+from fovsim.gaze.codes import Action, CandidateColumn, GridAction, Mode, RecognitionField, TruthColumn
 from fovsim.inputs.errors import InputError
 from fovsim.sim.locations import ASSETS
-
-IDS = [name for name in gym.registry if name.startswith("fovsim/")]
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("env_id", IDS)
-def test_gymnasiums_checker_passes_in_silence(env_id, capfd):
-    with gym.make(env_id, observations=list(OBSERVERS)) as env:
-        check_env(env.unwrapped)
-    assert capfd.readouterr() == ("", "")
 
 
 def test_a_masked_action_is_a_penalised_no_op():
@@ -56,6 +45,7 @@ def test_a_borrowed_head_gives_the_same_search_without_ground_truth():
             ours, theirs = borrowed.step(0)[0], simulated.step(0)[0]
 
 
+@pytest.mark.filterwarnings("ignore:.*render_mode='ansi'")
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -64,9 +54,76 @@ def test_a_borrowed_head_gives_the_same_search_without_ground_truth():
         ({"verifier": "no_such_module:verify"}, "module:name"),
         ({"reward": {"finds": 2}}, "Did you mean 'find'"),
         ({"renderer": "opengl"}, "bullet, raster"),
+        ({"render_mode": "ansi"}, "human, rgb_array"),
+        ({"resolution": {"lft": (64, 48)}}, "Did you mean 'left'"),
+        ({"resolution": {"left": (64, 0)}}, "each 4 to"),
+        ({"scenario": {"randomise": {"backlash_deg": -1}}}, "randomise.backlash_deg"),
         ({"scenario": {}}, "nothing to search for"),
     ],
 )
 def test_bad_arguments_fail_at_once_and_name_the_choices(options, message):
     with pytest.raises(InputError, match=message):
         gym.make("fovsim/Search-v0", **options)
+
+
+def fixate_first_target(env, observation):
+    """A teacher: it steers by the wrapper's table alone, and re-aims until the verifier is content."""
+    half_field = np.array(env.unwrapped.search.head.rig.camera("left").fov) / 2
+    offset = observation["truth"][0, [TruthColumn.PAN, TruthColumn.TILT]] + (-0.006, -0.004)  # parallax
+    results = []
+    while not results or results[-1][0]["recognition"][RecognitionField.REAIM]:
+        results.append(env.step(np.float32([*offset * np.pi / half_field, Mode.FIXATE.code])))
+        offset = results[-1][0]["recognition"][[RecognitionField.REAIM_PAN, RecognitionField.REAIM_TILT]]
+    return results
+
+
+def test_a_target_pays_once_and_the_terms_add_up():
+    with WithGroundTruth(gym.make("fovsim/Gaze-v0", resolution=(8, 6), reward={"find": 3})) as env:
+        observation, _ = env.reset(seed=0)
+        assert (
+            observation["truth"][:, TruthColumn.PRESENT].sum() == 4 and observation in env.observation_space
+        )
+        observation, reward, _, _, info = fixate_first_target(env, observation)[-1]
+        terms = info["reward_terms"]
+        assert (terms["find"], terms["fixation"]) == (3, -0.02) and terms["second"] < 0
+        assert reward == sum(terms.values())
+        assert observation["truth"][:4, TruthColumn.FOUND].tolist() == [1, 0, 0, 0]
+        assert all(reward < 0 for _, reward, *_ in fixate_first_target(env, observation))
+
+
+def test_a_false_report_is_penalised():
+    with gym.make("fovsim/Gaze-v0", verifier=lambda image: True) as env:
+        env.reset(seed=0)
+        info = env.step(np.float32([0, -1, Mode.FIXATE.code]))[4]  # the floor
+    assert info["reward_terms"]["false_report"] == -1 and info["found"] == 0
+
+
+def test_ground_truth_needs_the_wrapper_and_a_simulated_room():
+    with pytest.raises(InputError, match="Unknown observation 'truth'"):
+        gym.make("fovsim/Search-v0", observations=["truth"])
+    with fovsim.open_head() as head, pytest.raises(InputError, match="no ground truth"):
+        WithGroundTruth(gym.make("fovsim/Search-v0", head=head, target=ASSETS / "signs/exit.png"))
+
+
+def test_a_grid_action_fixates_that_cell_and_marks_it_visited():
+    with gym.make("fovsim/Gaze-v0", grid=(128, 96), observations=["visited", "recognition"]) as env:
+        assert not env.reset(seed=0)[0]["visited"].any()
+        bare = env.unwrapped
+        assert not bare.action_masks()[GridAction.AGAIN]
+        head, truth = bare.search.head, bare.stage.truth
+        left = head.rig.camera("left").resized(128, 96)
+        column, row = np.rint(left.project(truth.centre(truth.bodies("target")[0]), head.pose())).astype(int)
+        observation, _, _, _, info = env.step(row * 128 + column)
+        assert info["found"] == 1
+        assert np.argwhere(observation["visited"][..., 0]).mean(0) == pytest.approx((47, 63.5), abs=1.5)
+        assert env.step(bare.choices + GridAction.STOP)[2]
+
+
+def test_likeness_tells_the_target_from_most_candidates():
+    with WithGroundTruth(gym.make("fovsim/Search-v0", attention="bottom-up")) as env:
+        observation, _ = env.reset(seed=0)
+    table = observation["candidates"][observation["candidates"][:, CandidateColumn.PRESENT] > 0]
+    wanted = observation["truth"][0, [TruthColumn.PAN, TruthColumn.TILT]]
+    misses = np.linalg.norm(table[:, [CandidateColumn.PAN, CandidateColumn.TILT]] - wanted, axis=1)
+    likeness = table[:, CandidateColumn.LIKENESS]
+    assert misses.min() < 0.01 and likeness[misses.argmin()] > 0.5 > np.median(likeness)

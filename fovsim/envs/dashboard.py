@@ -1,0 +1,77 @@
+"""What `render` shows. It draws on what the episode has already seen, so watching changes nothing."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from fovsim.envs.pictures import as_grey
+from fovsim.vision.itti_koch import IttiKoch
+
+if TYPE_CHECKING:
+    from fovsim.envs.base import HeadEnv
+
+PANEL = 320, 240
+_CAPTION_HEIGHT = 32  # makes both sides multiples of 16, as video codecs like
+_YELLOW, _GREEN, _WHITE = (255, 210, 0), (40, 220, 90), (255, 255, 255)
+_bottom_up = cache(IttiKoch)
+
+
+def dashboard(env: "HeadEnv") -> np.ndarray:
+    """The wide view with its candidates, its saliency and the telephoto, above a line of counts."""
+    search, view = env.search, env.search.view
+    wide = view.image if view else env.observed.get("left")
+    tele = search.fixation.frame.image if search.fixation else env.observed.get("tele")
+    saliency = getattr(search.attention, "saliency", None) if view else None
+    if saliency is None and wide is not None:
+        saliency = _bottom_up()(_panel(wide))
+    heat = None if saliency is None else cv2.applyColorMap(as_grey(saliency), cv2.COLORMAP_INFERNO)[..., ::-1]
+    panels = [_panel(image) for image in (wide, heat, tele)]
+    if view:
+        camera = view.left.camera.resized(*PANEL)
+        for slot, candidate in enumerate(search.candidates):
+            x, y = np.nan_to_num(camera.project(candidate.point, view.left.pose), nan=-99).clip(-99, 999)
+            cv2.circle(panels[0], (round(x), round(y)), 9, _YELLOW, 1, cv2.LINE_AA)
+            _write(panels[0], str(slot), (round(x) + 10, round(y) - 6), _YELLOW)
+    if search.fixation and search.fixation.detection:
+        cv2.rectangle(panels[2], (0, 0), PANEL, _GREEN, 8)
+    caption = np.zeros((_CAPTION_HEIGHT, 3 * PANEL[0], 3), np.uint8)
+    counts = f"{search.fixations} fixations   {len(search.detections)} reports   {search.seconds:.1f} s"
+    _write(caption, f"step {env.steps}   view {search.view_index + 1}/{len(search.plan)}   {counts}", (8, 21))
+    return np.vstack([np.hstack(panels), caption])
+
+
+def _panel(image: np.ndarray | None) -> np.ndarray:
+    if image is None:
+        return np.zeros((*PANEL[::-1], 3), np.uint8)
+    return cv2.resize(image, PANEL, interpolation=cv2.INTER_AREA)
+
+
+def _write(image: np.ndarray, text: str, at: tuple[int, int], colour: tuple[int, ...] = _WHITE) -> None:
+    cv2.putText(image, text, at, cv2.FONT_HERSHEY_SIMPLEX, 0.5, colour, 1, cv2.LINE_AA)
+
+
+class Window:
+    """Shows pictures through Matplotlib's GUI back end. Without a screen it shows nothing."""
+
+    def __init__(self, title: str, first: np.ndarray) -> None:
+        from matplotlib import pyplot
+
+        self._pyplot = pyplot
+        self._figure = pyplot.figure(figsize=np.divide(first.shape[1::-1], 100).tolist(), dpi=100)
+        self._picture = self._figure.figimage(first)
+        manager = self._figure.canvas.manager
+        if manager and self._figure.canvas.required_interactive_framework:
+            manager.set_window_title(title)
+            manager.show()
+
+    def show(self, picture: np.ndarray, seconds: float) -> None:
+        self._picture.set_data(picture)
+        canvas = self._figure.canvas
+        if canvas.required_interactive_framework:
+            canvas.draw_idle()
+            canvas.start_event_loop(seconds)
+
+    def close(self) -> None:
+        self._pyplot.close(self._figure)

@@ -1,0 +1,48 @@
+"""The part of the manual that holds for every env. `HeadEnv` appends it to each one's docstring."""
+
+SHARED = """
+## Arguments
+
+| Argument | Meaning |
+|---|---|
+| `scenario` | A built-in name, a YAML file or a mapping |
+| `head` | Instead of the simulated one: a rig file, "emulated", or an open `Head` |
+| `target` | The picture to search for; in simulation it also replaces the scenario's target poster |
+| `truth` | A file of surveyed target positions, which scores a real head's reports |
+| `attention` | A built-in name, `module:name`, an attention, or a function from image to map |
+| `profile`, `device` | "robust" or "paper"; where vision runs |
+| `renderer` | "raster" or "bullet" |
+| `observations` | The keys of the observation; the others are not computed |
+| `resolution` | (width, height) of its pictures, or a mapping from their keys to that |
+| `reward` | Weights that replace the defaults |
+| `max_steps` | The budget, after which the episode is truncated |
+| `render_mode` | "rgb_array" or "human" |
+
+## Observations
+
+Pictures are uint8 (height, width, channels); recognition always has full frames, whatever their size.
+Numbers are float32 in [−1, 1], angles are over π, and `fovsim.gaze.codes` names the columns and fields.
+
+| Key | Holds |
+|---|---|
+| "left", "right", "tele" | A camera's picture |
+| "saliency" | The attention's map |
+| "depth" | From stereo, in register with "left": 25 levels a metre, and 0 for unknown |
+| "log_polar" | The left camera: log radius across, angle down |
+| "visited" | 255 where "left" shows a place that was fixated |
+| "candidates" | Ten rows of `CandidateColumn`, best first |
+| "recognition" | The verdict of the latest fixation |
+| "pose" | Pan, tilt and yaw |
+| "progress" | `ProgressField`: views left, steps left, reports |
+| "optics" | `OpticsField`: the fields of view |
+| "action_mask" | The same as `action_masks()` |
+
+## Reward
+
+The sum of `info["reward_terms"]`. By default: `find` +1, once for each target; `false_report` −1; `fixation`
+−0.02; `second` of robot time −0.002; `masked_action` −0.05. Without ground truth each report is a find.
+
+## Episode end
+
+Stopping terminates the episode, and `max_steps` truncates it. Finding the last target does neither.
+"""

@@ -1,0 +1,69 @@
+"""The observations that are pictures. Each function gives one of any size, or None if there is none yet."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from fovsim.gaze.view import NEAREST_RANGE, View
+from fovsim.head import Camera, Pose
+from fovsim.vision.log_polar import log_polar
+from fovsim.vision.stereo import disparity_map
+
+if TYPE_CHECKING:
+    from fovsim.envs.base import HeadEnv
+
+Size = tuple[int, int]
+DEPTH_LEVELS_PER_METRE = 25
+_LEAST_STEREO_WIDTH = 320  # below this, a wall 3 m away has under 7 pixels of disparity
+
+
+def saliency(env: "HeadEnv", size: Size) -> np.ndarray | None:
+    values = getattr(env.scanned_search().attention, "saliency", None)
+    return None if values is None else as_grey(values)
+
+
+def as_grey(values: np.ndarray) -> np.ndarray:
+    return cv2.convertScaleAbs(values, alpha=255 / max(values.max(), 1e-9))
+
+
+def retina(env: "HeadEnv", size: Size) -> np.ndarray:
+    search = env.search
+    return log_polar(search.view.image if search.view else search.head.grab("left").image, size)
+
+
+def visited(env: "HeadEnv", size: Size) -> np.ndarray:
+    """The telephoto's field round each fixation of this episode, as the left picture shows it."""
+    head, view = env.search.head, env.search.view
+    left, tele = head.rig.camera("left").resized(*size), head.rig.camera("tele")
+    marks = np.zeros(size[::-1], np.uint8)
+    half = np.tan(np.divide(tele.fov, 2)) * (left.fx, left.fy)
+    pixels = left.project(np.reshape(env.fixated, (-1, 3)), view.left.pose if view else head.pose())
+    for pixel in pixels[(np.abs(pixels) < 2 * max(size)).all(1)]:
+        cv2.rectangle(marks, *np.rint([pixel - half, pixel + half]).astype(int).tolist(), 255, cv2.FILLED)
+    return marks
+
+
+def depth(env: "HeadEnv", size: Size) -> np.ndarray:
+    search = env.search
+    return _depth_of(search.view or View(*search.head.grab_stereo(), index=-1), size)
+
+
+@lru_cache(maxsize=4)  # a view lasts for several steps
+def _depth_of(view: View, size: Size) -> np.ndarray:
+    """Along the optical axis, in register with the left picture. Zero where stereo finds no match."""
+    full = view.rectifier.camera
+    shrink = min(1.0, max(size[0], _LEAST_STEREO_WIDTH) / view.left.camera.width)
+    camera = full.resized(round(full.width * shrink), round(full.height * shrink))
+    left, right = (cv2.resize(image, camera.size, interpolation=cv2.INTER_AREA) for image in view.rectified)
+    scale = camera.fx * view.rectifier.baseline
+    metres = scale / disparity_map(left, right, round(scale / NEAREST_RANGE))
+    levels = np.rint(np.nan_to_num(metres * DEPTH_LEVELS_PER_METRE)).clip(0, 255).astype(np.uint8)
+    return cv2.remap(levels, _sources(view.left.camera.resized(*size), camera), None, cv2.INTER_NEAREST)
+
+
+@lru_cache(maxsize=4)
+def _sources(left: Camera, rectified: Camera) -> np.ndarray:
+    pixels = np.stack(np.meshgrid(np.arange(left.width), np.arange(left.height)), -1)
+    return rectified.project(left.back_project(pixels, 1.0, Pose()), Pose()).astype(np.float32)

@@ -1,10 +1,14 @@
 """Finds an agent, and makes the env that it asks for."""
 
+from pathlib import Path
 from typing import Any, Protocol, cast
 
 import gymnasium
 
 from fovsim.envs.base import HeadEnv, Observation
+from fovsim.experiments.policy_file import SavedPolicy
+from fovsim.head import Rig
+from fovsim.head.rig_file import find_head
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.plugins import find_plugin
 
@@ -19,7 +23,9 @@ class Agent(Protocol):
 
 
 def load_agent(choice: Any) -> Agent:
-    """From an installed name, `module:name`, a class or an agent."""
+    """From an installed name, `module:name`, a saved policy's path, a class or an agent."""
+    if isinstance(choice, Path) or (isinstance(choice, str) and choice.endswith((".onnx", ".zip"))):
+        return SavedPolicy(choice)
     agent = find_plugin("agent", choice) if isinstance(choice, str) else choice
     agent = agent() if isinstance(agent, type) else agent
     if missing := [name for name in ("env_id", "env_kwargs", "reset", "act") if not hasattr(agent, name)]:
@@ -28,7 +34,32 @@ def load_agent(choice: Any) -> Agent:
 
 
 def make_env(agent: Agent, **overrides: Any) -> HeadEnv:
-    """The agent's own env. Overrides that are None are left out."""
+    """The agent's own env. Overrides that are None are left out.
+
+    A saved policy refuses other settings and other cameras here, before anything has moved.
+    """
     given = {name: value for name, value in overrides.items() if value is not None}
+    if not isinstance(agent, SavedPolicy):
+        return _make(agent, given)
+    agent.check_settings(given)
+    if rig := _stated_rig(given.get("head")):
+        agent.check_rig(rig)  # first, since a real head may move as it starts up
+    env = _make(agent, given)
+    try:
+        if rig is None and env.stage.scenario:
+            agent.check_rig(env.stage.scenario.rig)
+        agent.check_spaces(env)
+    except InputError:
+        env.close()
+        raise
+    return env
+
+
+def _make(agent: Agent, given: dict[str, Any]) -> HeadEnv:
     env = gymnasium.make(agent.env_id, disable_env_checker=True, **{**agent.env_kwargs, **given})
     return cast(HeadEnv, env.unwrapped)
+
+
+def _stated_rig(head: Any) -> Rig | None:
+    source = find_head(head)[1] if isinstance(head, str | Path) else head
+    return getattr(source, "rig", None)

@@ -1,0 +1,72 @@
+"""Writes an agent's episodes as a Minari data set, bit for bit. Needs the extra `rl`."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import minari
+import numpy as np
+from minari.data_collector import EpisodeBuffer
+from minari.storage import get_dataset_path
+
+from fovsim.envs.base import HeadEnv
+from fovsim.experiments.agents import Agent, load_agent, make_env
+from fovsim.inputs.errors import InputError
+
+
+def export_episodes(
+    agent: Any, dataset_id: str, seeds: Iterable[int], **env_options: Any
+) -> minari.MinariDataset:
+    """One episode for each seed, with its infos. `agent` is anything that `--agent` takes, or an agent.
+
+    `dataset_id` is like "fovsim/kalman-v0". It goes under MINARI_DATASETS_PATH, and never replaces another.
+    """
+    if get_dataset_path(dataset_id).exists():
+        raise InputError(f"The data set '{dataset_id}' exists. Give it another name or version.")
+    if not (seeds := list(seeds)):
+        raise InputError("Give at least one seed.")
+    policy = load_agent(agent)
+    with make_env(policy, **env_options) as env:
+        first = _record(env, policy, seeds[0], 0)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # it asks for authors and links
+            dataset = minari.create_dataset_from_buffers(
+                dataset_id,
+                [first],
+                env if _is_plain(env_options) else None,
+                action_space=env.action_space,
+                observation_space=env.observation_space,
+                algorithm_name=agent if isinstance(agent, str) else type(policy).__name__,
+                data_format="hdf5",
+                jpeg_encoding=False,
+            )
+        for index, seed in enumerate(seeds[1:], 1):  # one at a time, so that memory holds only one
+            dataset.update_dataset_from_buffer([_record(env, policy, seed, index)])
+    return dataset
+
+
+def _is_plain(options: dict[str, Any]) -> bool:
+    """Minari stores the env's recipe only as JSON, and rebuilding a real head's env would open the head."""
+    return "head" not in options and all(
+        isinstance(value, str | int | float | list | tuple | dict | None) for value in options.values()
+    )
+
+
+def _record(env: HeadEnv, agent: Agent, seed: int, index: int) -> EpisodeBuffer:
+    observation, info = env.reset(seed=seed)
+    agent.reset(seed)
+    steps, seen = [], [(observation, info)]
+    stopped = truncated = False
+    while not (stopped or truncated):
+        action = np.asarray(agent.act(observation), env.action_space.dtype)
+        observation, reward, stopped, truncated, info = env.step(action)
+        steps.append((action, reward, stopped, truncated))
+        seen.append((observation, info))
+    actions, rewards, terminations, truncations = map(_stack, zip(*steps, strict=True))
+    observations, infos = map(_stack, zip(*seen, strict=True))
+    return EpisodeBuffer(index, seed, None, observations, actions, rewards, terminations, truncations, infos)
+
+
+def _stack(values: Sequence[Any]) -> Any:
+    if isinstance(values[0], dict):
+        return {key: _stack([value[key] for value in values]) for key in values[0]}
+    return np.array(values)

@@ -15,8 +15,8 @@ from fovsim.vision.object_map import find_regions
 
 
 class Attention(Protocol):
-    """It may also have `reset(seed)`, called before each episode; `saliency` and `weights` to show; and
-    `sweeps_by_pan = True`, to cover the room by panning and not by turning the base.
+    """It may also have `reset(seed)` and `prime(sample)`, called before each episode; `saliency` and
+    `weights` to show; and `sweeps_by_pan = True`, to cover the room without turning the base.
     """
 
     def propose(self, view: View) -> Sequence[Proposal]:

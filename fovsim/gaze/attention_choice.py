@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from fovsim.gaze.attention import Attention, MapAttention
+from fovsim.gaze.predictive_attention import PredictiveAttention
 from fovsim.gaze.weighted_attention import WeightedAttention
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.plugins import find_plugin
@@ -20,6 +21,7 @@ _BUILT_IN: dict[str, Callable[[str, str, int], Attention]] = {
     "bottom-up": lambda profile, device, _: WeightedAttention(None, profile, device),
     "top-down": lambda profile, device, _: WeightedAttention(LatestWeights(), profile, device),
     "kalman": lambda profile, device, _: WeightedAttention(KalmanWeights(), profile, device),
+    "predictive": lambda profile, device, _: PredictiveAttention(profile, device),
     "stc": _stc,
 }
 _BUILT_IN["itti-koch"] = _BUILT_IN["bottom-up"]

@@ -10,7 +10,9 @@ import numpy as np
 
 from fovsim.gaze.events import Fixation, Proposal
 from fovsim.gaze.view import ASSUMED_RANGE, View
+from fovsim.inputs.errors import InputError
 from fovsim.vision.colour_gate import colour_coordinates
+from fovsim.vision.itti_koch import IttiKoch
 from fovsim.vision.sample_finder import SampleFinder
 
 _LEADS_PER_VIEW = 14
@@ -20,6 +22,7 @@ _HIGHEST_CHANCE_LEVEL = 2.0
 _SIZE_TOLERANCE = 0.15
 # Changes of the log odds.
 _LIKE_A_SIGN, _UNLIKE_ANY_SIGN, _LIKE_A_REJECT, _PER_REJECT = 2.0, -4.0, -2.0, -0.5
+_PER_SALIENCY, _TYPICAL_SALIENCY = 2.5, 0.2
 _LEAST_PROBABILITY = 0.01
 
 
@@ -28,6 +31,7 @@ class _Lead:
     view: View
     pose: np.ndarray
     evidence: float
+    saliency: float
 
     @cached_property
     def pixel(self) -> tuple[float, float]:
@@ -61,20 +65,26 @@ class _Lead:
 class PredictiveAttention:
     """Keeps the leads of every view so far. Each proposal's score is its probability of being a sign.
 
-    The sample's size is not known until a sign is confirmed. From then on, leads of that size and colour
-    gain, and those that resemble a rejected one lose.
+    The match with the sample counts most, and saliency a little. The sign's size is not known until one is
+    confirmed. From then on, leads of that size and colour gain, and those that resemble a rejected one lose.
     """
 
     sweeps_by_pan = True
 
-    def __init__(self, finder: SampleFinder) -> None:
-        self._finder = finder
+    def __init__(self, profile: str = "robust", device: str = "cpu") -> None:
+        self._model = IttiKoch(profile, device)
         self._view: View | None = None
         self._leads: list[_Lead] = []
         self._chance_levels: list[float] = []
         self._signs: list[_Lead] = []
         self._rejects: list[_Lead] = []
+        self._fixated: _Lead | None = None
         self._proposed: dict[Proposal, _Lead] = {}
+
+    def prime(self, sample: np.ndarray | None) -> None:
+        if sample is None:
+            raise InputError("The predictive attention needs a target picture. Give one, or choose another.")
+        self._finder = SampleFinder(sample)
 
     def propose(self, view: View) -> Sequence[Proposal]:
         if view is not self._view:
@@ -88,12 +98,14 @@ class PredictiveAttention:
         return list(self._proposed)
 
     def learn(self, fixation: Fixation) -> None:
-        lead = self._proposed.get(fixation.candidate.proposal) if fixation.candidate else None
-        if lead is None:
+        if fixation.candidate:  # a re-aim has the same candidate, which is no longer among the proposals
+            self._fixated = self._proposed.get(fixation.candidate.proposal, self._fixated)
+        if (lead := self._fixated) is None or fixation.candidate is None:
             return
-        # A look-alike shows the size and colour as well as a target does.
-        resembles = fixation.match.found or fixation.next_aim is not None
-        (self._signs if resembles else self._rejects).append(lead)
+        if fixation.match.found:  # a look-alike shows the size and colour as well as a target does
+            self._signs.append(lead)
+        elif fixation.next_aim is None:
+            self._rejects.append(lead)
         self._leads = [other for other in self._leads if not lead.covers(other)]
 
     @property
@@ -114,9 +126,9 @@ class PredictiveAttention:
         self._view = view
         sightings = self._finder.find(view.image)
         evidence = sightings.evidence[:_LEADS_PER_VIEW].tolist()
-        leads = [
-            _Lead(view, pose, strength) for pose, strength in zip(sightings.poses, evidence, strict=False)
-        ]
+        saliency = self._model(view.image)
+        x, y = np.rint(sightings.poses[:, :2]).astype(int).clip(0, np.array(view.left.camera.size) - 1).T
+        leads = [_Lead(view, *lead) for lead in zip(sightings.poses, evidence, saliency[y, x], strict=False)]
         visited = self._signs + self._rejects
         self._leads = [lead for lead in self._leads if lead.view.index != view.index]
         self._leads += [lead for lead in leads if not any(old.covers(lead) for old in visited)]
@@ -125,6 +137,7 @@ class PredictiveAttention:
     def _probability(self, lead: _Lead) -> float:
         chance = min(max(float(np.median(self._chance_levels)), 0.5), _HIGHEST_CHANCE_LEVEL)
         odds = _ODDS_PER_EVIDENCE * (lead.evidence - chance - _EVEN_ODDS) + _PER_REJECT * len(self._rejects)
+        odds += _PER_SALIENCY * (lead.saliency - _TYPICAL_SALIENCY)
         if lead.evidence > chance:  # the rest cannot be saved, so they need no stereo
             if self._signs:
                 odds += max(_LIKE_A_SIGN - _distance(lead, self._signs), _UNLIKE_ANY_SIGN)

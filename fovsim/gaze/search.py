@@ -43,6 +43,8 @@ class Search:
     ) -> None:
         self.head, self.attention, self.examiner, self.preset = head, attention, examiner, preset
         self._listeners = listeners
+        if hasattr(attention, "prime"):
+            attention.prime(getattr(examiner, "sample", None))
         self._by_pan = getattr(attention, "sweeps_by_pan", False)
         self.plan = plan_views(head.rig, preset.view_overlap, self._by_pan)
         self.detections: list[Detection] = []

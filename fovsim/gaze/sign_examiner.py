@@ -9,7 +9,7 @@ from fovsim.gaze.clock import taking
 from fovsim.gaze.events import Detection, Fixation
 from fovsim.gaze.memory import Places
 from fovsim.gaze.presets import Preset
-from fovsim.gaze.verifiers import Verify
+from fovsim.gaze.verifiers import Verifier
 from fovsim.gaze.view import View
 from fovsim.head import Frame, Head
 from fovsim.vision.match import Match
@@ -29,8 +29,9 @@ class _Sign:
 
 
 class SignExaminer:
-    def __init__(self, head: Head, verify: Verify, preset: Preset) -> None:
+    def __init__(self, head: Head, verify: Verifier, preset: Preset) -> None:
         self._head, self._verify, self._preset = head, verify, preset
+        self.sample = verify.sample
         self._places = Places(head.rig.pivot)
         self._signs: list[_Sign] = []
 

@@ -1,6 +1,7 @@
 """The built-in verifier and users' own, all as a function from image to `Match`."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,17 @@ from fovsim.inputs.plugins import find_plugin
 from fovsim.vision.match import Match
 from fovsim.vision.sift_verifier import SiftVerifier
 
-Verify = Callable[[np.ndarray], Match]
+
+@dataclass(frozen=True, eq=False)
+class Verifier:
+    judge: Callable[[np.ndarray], Any]
+    sample: np.ndarray | None
+
+    def __call__(self, image: np.ndarray) -> Match:
+        return _as_match(self.judge(image))
 
 
-def make_verifier(choice: Any, sample: ImageSource | None, profile: str, device: str) -> Verify:
+def make_verifier(choice: Any, sample: ImageSource | None, profile: str, device: str) -> Verifier:
     """From "sift", `module:name`, a class that takes the sample, an object with `verify`, or a function."""
     if isinstance(choice, str):
         choice = find_plugin("verifier", choice, {"sift": SiftVerifier})
@@ -27,7 +35,7 @@ def make_verifier(choice: Any, sample: ImageSource | None, profile: str, device:
     verify = getattr(choice, "verify", choice)
     if not callable(verify):
         raise InputError("A verifier needs verify(image), or must be a function of an image.")
-    return lambda image: _as_match(verify(image))
+    return Verifier(verify, None if sample is None else as_rgb(sample))
 
 
 def _as_match(verdict: Any) -> Match:

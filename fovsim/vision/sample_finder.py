@@ -5,6 +5,7 @@ then aligned by an affine map, which covers slant, and compared at the picture's
 """
 
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from itertools import product
 
 import cv2
@@ -19,7 +20,7 @@ _CONTRAST_RANGE = (0.45, 1.7)
 _LEAST_COARSE_CORRELATION = 0.55
 _GRID_SIDES = np.array([6, 8, 11, 15, 21, 29])
 # Each stage: how many places it takes, its finest grid, and its rounds of alignment.
-_STAGES = ((1500, 11, 2), (200, 21, 3), (40, 29, 3))
+_STAGES = ((1500, 11, 3), (200, 21, 4), (40, 29, 4))
 _SAMPLE_SIDE = 256
 
 
@@ -48,7 +49,8 @@ class Sightings:
 class _Template:
     """The sample at about one cell to a pixel, without its outermost cells, which mix with the wall."""
 
-    def __init__(self, sample: np.ndarray, columns: int, rows: int) -> None:
+    def __init__(self, pixels: bytes, columns: int, rows: int) -> None:
+        sample = np.frombuffer(pixels, np.uint8).reshape(_SAMPLE_SIDE, -1).astype(np.float32)
         fine = cv2.resize(sample, (4 * columns + 8, 4 * rows + 8), interpolation=cv2.INTER_AREA)
         fine = cv2.GaussianBlur(fine, (0, 0), 2.4, borderType=cv2.BORDER_REPLICATE).astype(float)
         down, across = np.gradient(fine, 2 / len(fine), 2 / fine.shape[1])
@@ -69,15 +71,17 @@ class _Template:
         self.contrast = values.std() / (values.mean() + 1e-6) + 1e-6
 
 
+_template = lru_cache(maxsize=256)(_Template)
+
+
 class SampleFinder:
     def __init__(self, sample: ImageSource) -> None:
         grey = cv2.cvtColor(as_rgb(sample), cv2.COLOR_RGB2GRAY)
         self._aspect = grey.shape[1] / len(grey)
-        self._sample = cv2.resize(grey, (_SAMPLE_SIDE,) * 2, interpolation=cv2.INTER_AREA).astype(np.float32)
-        coarse = _Template(self._sample, COARSE_COLUMNS, COARSE_ROWS)
+        self._sample = cv2.resize(grey, (_SAMPLE_SIDE,) * 2, interpolation=cv2.INTER_AREA).tobytes()
+        coarse = _template(self._sample, COARSE_COLUMNS, COARSE_ROWS)
         self._coarse = coarse.basis[1].reshape(COARSE_ROWS, COARSE_COLUMNS)
         self._contrasts = coarse.contrast * _CONTRAST_RANGE[0], coarse.contrast * _CONTRAST_RANGE[1]
-        self._templates: dict[tuple[int, int], _Template] = {}
 
     def find(self, image: ImageSource) -> Sightings:
         """Distinct places, the likeliest first."""
@@ -126,9 +130,7 @@ class SampleFinder:
         keys = (grids[:, 0] * 64 + grids[:, 1]) * 64 + octaves
         for key in np.unique(keys).tolist():
             members, grid, octave = keys == key, divmod(key // 64, 64), key % 64
-            if grid not in self._templates:
-                self._templates[grid] = _Template(self._sample, *grid)
-            template, moved = self._templates[grid], poses[members]
+            template, moved = _template(self._sample, *grid), poses[members]
             fit = align(pyramid[octave], 2.0**octave, template.grid, template.basis, moved, rounds)
             fit[:, 2] /= template.contrast * (fit[:, 1] + 1e-3)
             poses[members], fits[members] = moved, fit

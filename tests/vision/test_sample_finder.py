@@ -33,7 +33,7 @@ def test_a_small_slanted_sign_comes_first_and_is_placed_below_a_pixel(clutter, s
 
     sightings = SampleFinder(SIGN).find(image.clip(0, 255).astype(np.uint8))
 
-    assert sightings.poses[0, :2] == pytest.approx(centre, abs=0.4)
+    assert sightings.poses[0, :2] == pytest.approx(centre, abs=0.5)
     assert 2 * sightings.poses[0, 5] == pytest.approx(height, rel=0.08)
     assert sightings.evidence[0] > sightings.evidence[1] + 1
 

@@ -58,14 +58,17 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: no such file. Check the path.")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: over {MAX_BYTES // 10**6} MB. Is it the right file?")
+    text = path.read_bytes()
     try:
-        loader = _Loader(path.read_bytes())
+        loader = _Loader(text)
         root = loader.get_single_node()
         _check_extent(root, path)
         values = loader.construct_document(root) if root else None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}.") from None
+        odd_spaces = b"\t" in text or "\N{NO-BREAK SPACE}".encode() in text
+        hint = " Replace tabs and no-break spaces with plain spaces." if odd_spaces else ""
+        raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}.{hint}") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
     except RecursionError:
@@ -120,7 +123,9 @@ def validate(schema: type[SettingsT], values: Mapping[str, Any], source: object)
         for problem in error.errors()[:5]:
             field = ".".join(map(str, problem["loc"]))
             message = problem["msg"].removeprefix("Value error, ")
-            if problem["type"] not in ("value_error", "missing"):
+            if problem["input"] is None:
+                message = "has no value. Give one, or remove the key."
+            elif problem["type"] not in ("value_error", "missing"):
                 message += f" (found {str(problem['input'])[:60]!r})"
             lines.append(": ".join(filter(None, (str(source), field, message))))
         raise InputError("\n".join(lines)) from None

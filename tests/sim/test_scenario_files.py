@@ -45,6 +45,8 @@ def test_a_file_as_windows_saves_it(tmp_path, encoding):
         ("room: {}\nroom: {}", "line 2.*'room' is repeated"),
         ("room: [", "not valid YAML"),
         ("", "key: value"),
+        ("room:\n\tdoors: 1", "Replace tabs"),
+        ("sensor:\n  # gain: 2", "sensor: has no value"),
         ("version: 2", "newer fovsim"),
         ("target: {image: lost.png}", "target.image: .*lost.png is not a file"),
         ("extends: exit_signs\ntarget: {size: [20, 14]}", "target.size.0"),
@@ -56,7 +58,7 @@ def test_a_file_as_windows_saves_it(tmp_path, encoding):
         ("name: " + "[" * 5000 + "]" * 5000, "nested"),
         ("a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(9)), "values"),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_a_bad_file_is_named_with_its_cause(tmp_path, text, message):
     (tmp_path / "a.yaml").write_text(text)

@@ -7,10 +7,12 @@ import typer
 
 from fovsim.cli.match import match
 from fovsim.cli.recognize import recognize
+from fovsim.cli.replay import replay
 from fovsim.cli.saliency import saliency
+from fovsim.cli.search import search
 from fovsim.cli.segment import segment
 from fovsim.cli.train import train
-from fovsim.cli.search import search
+from fovsim.cli.trials import trials
 from fovsim.inputs.errors import HeadError, InputError
 
 app = typer.Typer(
@@ -20,6 +22,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(search)
+app.command()(trials)
+app.command()(replay)
 app.command()(match)
 app.command()(saliency)
 app.command()(segment)

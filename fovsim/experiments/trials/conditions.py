@@ -1,0 +1,138 @@
+"""Expands agents, scenarios and sweeps into the conditions of an experiment."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import islice, product
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fovsim.inputs.errors import InputError
+from fovsim.inputs.yaml_files import merge
+from fovsim.sim.scenario import Scenario
+from fovsim.sim.scenario_file import ScenarioSource, load_scenario
+
+MAX_CONDITIONS, MAX_EPISODES = 1000, 1_000_000
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Every file that it needs is a `Path` somewhere in `agent`, `scenario` or `options`."""
+
+    labels: dict[str, Any]
+    """`agent`, `scenario`, and under `set` each swept key's value: all plain values."""
+    agent: Any
+    scenario: dict[str, Any]
+    options: dict[str, Any]
+
+
+def plan_conditions(
+    scenarios: ScenarioSource | Sequence[ScenarioSource], agents: Any, sweep: Mapping[str, Any]
+) -> list[Condition]:
+    """Scenarios vary slowest and agents fastest, so that those to compare stand together."""
+    sources = list(scenarios) if isinstance(scenarios, list | tuple) else [scenarios]
+    rooms = _labelled("scenario", sources, _scenario_names(sources))
+    players = _choices("agent", agents)
+    axes = {key: _choices(f"value of {key}", values) for key, values in sweep.items()}
+    count = math.prod(map(len, [rooms, players, *axes.values()]))
+    if count > MAX_CONDITIONS:
+        raise InputError(
+            f"That makes {count} conditions, and the limit is {MAX_CONDITIONS}. Split the sweep."
+        )
+    conditions = []
+    for (room, source), *point in product(rooms, *axes.values()):
+        changes, options = _sorted_out({key: value for key, (_, value) in zip(axes, point, strict=True)})
+        scenario = load_scenario(source, changes).model_dump()
+        swept = {key: label for key, (label, _) in zip(axes, point, strict=True)}
+        for name, agent in players:
+            labels = {"agent": name, "scenario": room, "set": swept}
+            conditions.append(Condition(labels, _file_or_as_is(agent), scenario, options))
+    return conditions
+
+
+def check_seeds(seeds: int | Iterable[int], conditions: int) -> list[int]:
+    """A count stands for the seeds from 0 up to it."""
+    most = MAX_EPISODES // conditions
+    listed = list(islice(range(seeds) if isinstance(seeds, int) else seeds, most + 1))
+    if len(listed) > most:
+        raise InputError(f"That makes over {MAX_EPISODES:,} episodes. Split the seeds over several folders.")
+    if not listed or not all(isinstance(seed, Integral) and 0 <= int(seed) < 2**63 for seed in listed):
+        raise InputError("Give at least one seed; each is a whole number from 0. 0:100 means 0 to 99.")
+    if len(set(listed)) < len(listed):
+        raise InputError(f"The seed {Counter(listed).most_common(1)[0][0]} is given twice. Keep one.")
+    return [int(seed) for seed in listed]
+
+
+def check_options(options: Mapping[str, Any]) -> None:
+    if options.get("head") not in (None, "emulated"):
+        raise InputError("Trials need simulated rooms, so head can only be 'emulated'. Use fovsim search.")
+
+
+def _choices(kind: str, given: Any) -> list[tuple[Any, Any]]:
+    """(label, value) pairs from one value, a list, or a mapping from labels to values."""
+    if isinstance(given, Mapping):
+        return _labelled(kind, list(given.values()), [str(label) for label in given])
+    values = list(given) if isinstance(given, list | tuple | range | np.ndarray) else [given]
+    values = [value.tolist() if isinstance(value, np.generic | np.ndarray) else value for value in values]
+    return _labelled(kind, values, [_label(value) for value in values])
+
+
+def _label(value: Any) -> Any:
+    if isinstance(value, list | tuple | Mapping):
+        return json.dumps(value, default=str, ensure_ascii=False)
+    if isinstance(value, Path) or (isinstance(value, float) and not math.isfinite(value)):
+        return str(value)
+    if isinstance(value, str | int | float | None):
+        return value
+    return getattr(value, "__name__", type(value).__name__)
+
+
+def _labelled(kind: str, values: list[Any], labels: list[Any]) -> list[tuple[Any, Any]]:
+    if not values:
+        raise InputError(f"Give at least one {kind}.")
+    seen: Counter[Any] = Counter()
+    pairs = []
+    for label, value in zip(labels, values, strict=True):
+        seen[label] += 1
+        if seen[label] > 1 and isinstance(value, str | Path | int | float | list | tuple):
+            raise InputError(f"The {kind} '{label}' is given twice. Keep one.")
+        pairs.append((label if seen[label] == 1 else f"{label} #{seen[label]}", value))
+    return pairs
+
+
+def _scenario_names(sources: list[Any]) -> list[str]:
+    """A file's stem, or its whole path if another has the same stem."""
+    names = [Path(s).stem if isinstance(s, str | Path) else load_scenario(s).name for s in sources]
+    return [
+        str(source) if isinstance(source, str | Path) and names.count(name) > 1 else name
+        for source, name in zip(sources, names, strict=True)
+    ]
+
+
+def _sorted_out(point: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Dotted keys as nested changes to the scenario, and nested options of the env."""
+    changes: dict[str, Any] = {}
+    options: dict[str, Any] = {}
+    for key, value in point.items():
+        steps = key.split(".")
+        is_scenario_field = steps[0] in Scenario.model_fields
+        value = value if is_scenario_field else _file_or_as_is(value)
+        nested = reduce(lambda inner, step: {step: inner}, reversed(steps), value)
+        if is_scenario_field:
+            changes = merge(changes, nested)
+        else:
+            options = merge(options, nested)
+    check_options(options)
+    return changes, options
+
+
+def _file_or_as_is(value: Any) -> Any:
+    """Text needs a suffix to be a file, or a stray file called `paper` would capture that profile's name."""
+    is_file = isinstance(value, str) and Path(value).suffix and Path(value).is_file()
+    return Path(value).resolve() if is_file or isinstance(value, Path) else value

@@ -1,0 +1,134 @@
+"""An experiment's folder. The journal is the record; every other output is rebuilt from it."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from filelock import FileLock, Timeout
+
+from fovsim.experiments.trials.experiment import FILE
+from fovsim.inputs.errors import InputError
+
+FORMAT_VERSION = 1
+MANIFEST, JOURNAL, SUMMARY, REPORT = "experiment.json", "journal.jsonl", "summary.json", "report.html"
+TABLES = ("episodes", "fixations", "targets", "answers")
+_OUTPUTS = (JOURNAL, SUMMARY, REPORT, *(f"{name}.csv" for name in TABLES))
+Record = dict[str, Any]
+
+
+class Folder:
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        self.failed: set[int] = set()
+        self.offsets: dict[int, int] = {}
+        """Where each finished row's latest line starts in the journal."""
+
+    def manifest(self) -> dict[str, Any]:
+        file = self.path / MANIFEST
+        try:
+            manifest = json.loads(file.read_bytes())
+            version = manifest["format_version"]
+        except FileNotFoundError:
+            raise InputError(
+                f"{self.path} has no {MANIFEST}. Give the --out folder of a trials run."
+            ) from None
+        except (ValueError, KeyError, TypeError, RecursionError):
+            raise InputError(
+                f"{file} is damaged, or not from fovsim trials. Choose another folder."
+            ) from None
+        if version != FORMAT_VERSION:
+            raise InputError(f"{file} has format version {version}; this fovsim reads {FORMAT_VERSION}.")
+        return manifest
+
+    def refuse_another(self, description: dict[str, Any]) -> None:
+        """Compares only the keys that the description has, and changes nothing."""
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path} is a file. Give --out a folder.")
+        if (self.path / MANIFEST).exists():
+            held, asked = self.manifest(), json.loads(json.dumps(description))
+            if where := _difference({key: held.get(key) for key in asked}, asked, ""):
+                raise InputError(
+                    f"{self.path} holds a different experiment: {where.removeprefix('.')}. "
+                    "Choose another --out, or repeat that experiment's command to resume it."
+                )
+        elif others := [name for name in _OUTPUTS if (self.path / name).exists()]:
+            raise InputError(f"{self.path} holds a {others[0]} from something else. Choose another --out.")
+
+    @contextmanager
+    def claimed(self, description: dict[str, Any]) -> Iterator[None]:
+        """The system frees the lock however this process ends."""
+        self.refuse_another(description)
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.path / ".lock").acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"Another run is writing to {self.path}. Wait for it, or stop it.") from None
+        with lock:
+            self.refuse_another(description)  # one may have come and gone since the first look
+            if not (self.path / MANIFEST).exists():
+                with self.replacing(MANIFEST) as file:
+                    json.dump({"format_version": FORMAT_VERSION, **description}, file, indent=1)
+            with (self.path / JOURNAL).open("ab") as self._journal:
+                self._journal.truncate(self.read_journal())
+                self._journal.seek(0, os.SEEK_END)
+                yield
+
+    def read_journal(self) -> int:
+        """Returns the length of its whole lines. A torn or damaged one counts as a row not yet run."""
+        offset = 0
+        with (self.path / JOURNAL).open("rb") as journal:
+            for line in journal:
+                if not line.endswith(b"\n"):
+                    break
+                try:
+                    self._note(json.loads(line), offset)
+                except (ValueError, KeyError, TypeError):
+                    pass
+                offset += len(line)
+        return offset
+
+    def add(self, record: Record) -> None:
+        offset = self._journal.tell()
+        self._journal.write(json.dumps(record, separators=(",", ":")).encode() + b"\n")
+        self._journal.flush()
+        self._note(record, offset)
+
+    def records(self, rows: range) -> Iterator[Record]:
+        """Those that are finished, one at a time."""
+        with (self.path / JOURNAL).open("rb") as journal:
+            for row in filter(self.offsets.__contains__, rows):
+                journal.seek(self.offsets[row])
+                yield json.loads(journal.readline())
+
+    @contextmanager
+    def replacing(self, name: str) -> Iterator[TextIO]:
+        """The file appears whole or not at all."""
+        draft = self.path / f".{name}.part"
+        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self.path / name)
+
+    def _note(self, record: Record, offset: int) -> None:
+        (self.failed.add if record["error"] else self.failed.discard)(record["row"])
+        self.offsets[record["row"]] = offset
+
+
+def _difference(held: Any, asked: Any, where: str) -> str | None:
+    """Names the first one. A file may have moved, so long as it holds the same."""
+    if isinstance(held, dict) and isinstance(asked, dict):
+        if FILE in held and FILE in asked:
+            is_same = held.get("sha256") == asked["sha256"]
+            return None if is_same else f"{where} ({asked[FILE]}) has other contents now"
+        pairs = [(key, held.get(key), asked.get(key)) for key in {**held, **asked}]
+    elif isinstance(held, list) and isinstance(asked, list):
+        if len(held) != len(asked):
+            return f"{where} has {len(held)} entries there and {len(asked)} here"
+        pairs = list(zip(range(len(held)), held, asked, strict=True))
+    else:
+        return None if held == asked else f"{where} is {held!r:.40} there and {asked!r:.40} here"
+    return next(filter(None, (_difference(old, new, f"{where}.{key}") for key, old, new in pairs)), None)

@@ -1,0 +1,61 @@
+"""Estimates with 95% intervals. The episode is the unit throughout, since one room's targets share a fate."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+_Z = 1.959964
+
+
+class Estimate(NamedTuple):
+    """The value is None without data, and the bounds are None without enough of it."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+def mean(values: ArrayLike, least: float = -math.inf) -> Estimate:
+    """Student's t, cut off at `least`."""
+    values = np.asarray(values, float)
+    if len(values) < 2:
+        return Estimate(*values.tolist())
+    centre = float(values.mean())
+    half = float(stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / math.sqrt(len(values)))
+    return Estimate(centre, max(centre - half, least), centre + half)
+
+
+def share(hits: ArrayLike, chances: ArrayLike) -> Estimate:
+    """Σhits / Σchances over episodes, with Wilson's interval on the effective sample size p(1 − p)/Var(p).
+
+    That size lies between the episodes and the chances. At 0% and 100% it is the episodes, the safe end.
+    """
+    hits, chances = np.asarray(hits, float), np.asarray(chances, float)
+    hits, chances = hits[chances > 0], chances[chances > 0]
+    if not len(chances):
+        return Estimate()
+    p, size = hits.sum() / chances.sum(), float(len(chances))
+    if 0 < p < 1 and size > 1:
+        variance = _residuals(hits, chances).var(ddof=1) / size
+        size = float(np.clip(p * (1 - p) / max(variance, 1e-12), size, chances.sum()))
+    centre = p + _Z**2 / (2 * size)
+    half = _Z * math.sqrt(p * (1 - p) / size + _Z**2 / (4 * size**2))
+    low, high = (float(bound / (1 + _Z**2 / size)) for bound in (centre - half, centre + half))
+    return Estimate(float(p), low if p > 0 else 0.0, high if p < 1 else 1.0)
+
+
+def share_difference(first: np.ndarray, second: np.ndarray) -> Estimate:
+    """First minus second. Each is (2, episodes): the hits and the chances, on the same seeds."""
+    if not (first[1].sum() and second[1].sum()):
+        return Estimate()
+    difference = first[0].sum() / first[1].sum() - second[0].sum() / second[1].sum()
+    value, low, high = mean(difference + _residuals(*first) - _residuals(*second), least=-1)
+    return Estimate(value, low, None if high is None else min(high, 1.0))
+
+
+def _residuals(hits: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """Each episode's part in the error of the pooled share, to first order."""
+    return (hits - chances * hits.sum() / chances.sum()) / chances.mean()

@@ -1,0 +1,104 @@
+"""Runs one row of a folder again, this time with its pictures."""
+
+import json
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from fovsim.experiments.trials.conditions import check_options
+from fovsim.experiments.trials.crew import Crew
+from fovsim.experiments.trials.experiment import FILE, OBJECT, digest, pickled
+from fovsim.experiments.trials.folder import JOURNAL, MANIFEST, Folder
+from fovsim.experiments.trials.user_files import leaves, with_companions
+from fovsim.inputs.errors import InputError
+
+REPORT, RESULT = "report.html", "result.json"
+
+
+def replay(
+    folder: str | Path,
+    row: int,
+    out: str | Path | None = None,
+    *,
+    allow: Iterable[str] = (),
+    force: bool = False,
+    timeout: float = 3600,
+    **objects: Any,
+) -> dict[str, Any]:
+    """Writes a single search's report to `out`, by default `folder/replays/ROW`, and returns its result.
+
+    The result's `same_as_recorded` says whether the episode went as it did in the run; None if it has not run.
+
+    Args:
+        allow: The row's `module:name` parts. A folder alone never decides what code is run.
+        objects: The row's parts that were Python objects, as `agent=` or under their option's name.
+    """
+    source = Folder(folder)
+    condition, seed = _row_of(source, row, objects)
+    _check_allowed(condition, set(allow))
+    destination = Path(out) if out else source.path / "replays" / str(row)
+    for name in (REPORT, RESULT) if out and not force else ():
+        if (destination / name).exists():
+            raise InputError(f"{destination / name} exists already. Choose another --out, or add --force.")
+    with closing(Crew(pickled([condition]), timeout)) as crew:
+        reply = crew.run(("replay", 0, seed))
+    if reply["error"]:
+        raise InputError(f"Row {row} fails: {reply['error']}\n{reply.get('traceback', '')}".strip())
+
+    if (source.path / JOURNAL).exists():
+        source.read_journal()
+    recorded = next(source.records(range(row, row + 1)), None)
+    is_same = recorded and recorded.get("result") == json.loads(json.dumps(reply["result"]))
+    result = {**reply["shown"], "row": row, "same_as_recorded": is_same, "report": str(destination / REPORT)}
+    destination.mkdir(parents=True, exist_ok=True)
+    (destination / REPORT).write_text(reply["page"], encoding="utf-8")
+    (destination / RESULT).write_text(json.dumps(result, indent=1), encoding="utf-8")
+    return result
+
+
+def _row_of(source: Folder, row: int, objects: dict[str, Any]) -> tuple[dict[str, Any], int]:
+    manifest = source.manifest()
+    try:
+        seeds, conditions = manifest["seeds"], manifest["conditions"]
+        if row not in range(1, len(seeds) * len(conditions) + 1):
+            raise InputError(f"{source.path} has rows 1 to {len(seeds) * len(conditions)}, not {row}.")
+        index, place = divmod(row - 1, len(seeds))
+        stored = conditions[index]
+        parts = {"agent": stored["agent"], **stored["options"]}
+        options = {name: _restored(name, value) for name, value in parts.items() if name not in objects}
+        options |= objects
+        check_options(options)
+        condition = {"labels": dict(stored["labels"]), "agent": options.pop("agent"), "options": options}
+        return {**condition, "scenario": _restored("scenario", stored["scenario"])}, int(seeds[place])
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError, RecursionError):
+        raise InputError(f"{source.path / MANIFEST} is damaged. Run the experiment again.") from None
+
+
+def _restored(name: str, value: Any) -> Any:
+    if isinstance(value, list):
+        return [_restored(name, item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if OBJECT in value:
+        raise InputError(
+            f"This row's {name} was the Python object {value[OBJECT]}, and folders store no code. "
+            f"In Python, call replay(folder, row, {name}=...)."
+        )
+    if FILE not in value:
+        return {key: _restored(name, item) for key, item in value.items()}
+    path = Path(value[FILE])
+    if digest(with_companions(path)) != value["sha256"]:
+        raise InputError(
+            f"{path}, or a file that it names, has changed since the run. Put it back as it was."
+        )
+    return path
+
+
+def _check_allowed(condition: dict[str, Any], allowed: set[str]) -> None:
+    for text in leaves([condition["agent"], condition["options"]]):
+        name = str(text) if isinstance(text, str | Path) else ""
+        if ":" in name.removeprefix(Path(name).drive) and name not in allowed:
+            raise InputError(f"This row imports and runs '{name}'. If you trust it, add: --allow {name}")

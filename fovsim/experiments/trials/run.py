@@ -1,0 +1,119 @@
+"""Runs an experiment, or the rest of one, and writes its outputs."""
+
+import json
+import socket
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+import joblib
+
+from fovsim.experiments.trials.conditions import check_seeds, plan_conditions
+from fovsim.experiments.trials.experiment import Experiment
+from fovsim.experiments.trials.folder import REPORT, SUMMARY, Folder
+from fovsim.experiments.trials.page import trials_page
+from fovsim.experiments.trials.pools import Pool, local_pool
+from fovsim.experiments.trials.summary import summarise, title
+from fovsim.experiments.trials.tables import growing_episodes, write_tables
+from fovsim.inputs.errors import InputError
+from fovsim.sim.scenario_file import ScenarioSource
+
+MAX_JOBS, MAX_TIMEOUT = 512, 1e6
+Progress = Callable[[int, int, int], None]
+"""Told how many episodes are finished, how many of those failed, and how many there are in all."""
+
+
+def run_trials(
+    scenarios: ScenarioSource | Sequence[ScenarioSource],
+    agents: Any,
+    seeds: int | Iterable[int],
+    out: str | Path,
+    *,
+    sweep: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    send: Iterable[str | Path] = (),
+    timeout: float = 3600,
+    retry_failed: bool = False,
+    progress: Progress = lambda finished, failed, total: None,
+    **options: Any,
+) -> dict[str, Any]:
+    """Every agent meets every scenario, swept value and seed. Returns what `summary.json` holds.
+
+    Args:
+        agents: Names, `module:name`s, classes or agents: one, a list, or a mapping from labels to them.
+        seeds: The seeds, or how many to take from 0.
+        out: The folder. If it holds part of this experiment, only the rest is run.
+        sweep: From a dotted scenario field or an env option to its values: a list, or a mapping from labels.
+        jobs: Worker processes; by default one for each core.
+        cluster: The address of a Dask scheduler, to run there instead.
+        send: Further files and folders that the user's parts read.
+        timeout: Seconds of wall time after which an episode fails.
+        retry_failed: Run the folder's failed rows again.
+        options: Env options for all conditions, such as `profile` or `attention`.
+    """
+    fixed = {key: [value] for key, value in options.items() if value is not None}
+    if twice := fixed.keys() & (sweep or {}).keys():
+        raise InputError(f"{min(twice)} is both fixed and swept. Keep one.")
+    if jobs is not None and (cluster is not None or jobs not in range(1, MAX_JOBS + 1)):
+        raise InputError(f"jobs is from 1 to {MAX_JOBS}, and does not go with a cluster, whose size decides.")
+    if not 0 < timeout <= MAX_TIMEOUT:
+        raise InputError(f"timeout must be over 0 and at most {MAX_TIMEOUT:g} seconds, not {timeout}.")
+    conditions = plan_conditions(scenarios, agents, {**fixed, **(sweep or {})})
+    experiment = Experiment(conditions, check_seeds(seeds, len(conditions)), send)
+    folder, description = Folder(out), experiment.describe()
+    folder.refuse_another(description)
+
+    with _open_pool(experiment, folder, jobs, cluster, timeout) as pool:
+        description |= _check(pool, experiment)
+        with folder.claimed(description):
+            _run_the_rest(pool, experiment, folder, retry_failed, progress)
+            write_tables(experiment, folder)
+            summary = summarise(experiment, folder)
+            with folder.replacing(SUMMARY) as file:
+                json.dump(summary, file, indent=1, allow_nan=False)
+            with folder.replacing(REPORT) as file:
+                file.write(trials_page(summary, description))
+    return summary
+
+
+def _open_pool(
+    experiment: Experiment, folder: Folder, jobs: int | None, cluster: str | None, timeout: float
+) -> AbstractContextManager[Pool]:
+    if cluster is None:
+        return local_pool(experiment.payload, min(jobs or joblib.cpu_count(), len(experiment.rows)), timeout)
+    if not cluster.strip():  # Dask would start a cluster of its own
+        raise InputError("The cluster's address is empty. Give tcp://HOST:PORT.")
+    from fovsim.experiments.trials.cluster import cluster_pool
+
+    return cluster_pool(cluster, experiment, timeout, f"{socket.gethostname()}:{folder.path.resolve()}")
+
+
+def _check(pool: Pool, experiment: Experiment) -> dict[str, Any]:
+    """Makes each condition's env where it will run, so that a mistake shows before anything is written."""
+    replies = {}
+    for index, reply in pool.finish((i, ("check", i, 0)) for i in range(len(experiment.conditions))):
+        if reply["error"]:
+            raise InputError(f"{title(experiment.conditions[index].labels)}: {reply['error']}")
+        replies[index] = reply
+    return {"versions": replies[0]["versions"], "settings": [replies[i]["settings"] for i in sorted(replies)]}
+
+
+def _run_the_rest(
+    pool: Pool, experiment: Experiment, folder: Folder, retry_failed: bool, progress: Progress
+) -> None:
+    for row in list(folder.failed) if retry_failed else ():
+        del folder.offsets[row]
+        folder.failed.remove(row)
+    total = len(experiment.rows)
+    jobs = (
+        (row, ("episode", *experiment.place(row))) for row in experiment.rows if row not in folder.offsets
+    )
+    with growing_episodes(experiment, folder) as append:
+        progress(len(folder.offsets), len(folder.failed), total)
+        for row, reply in pool.finish(jobs):
+            record = {"row": row, **reply}
+            folder.add(record)
+            append(record)
+            progress(len(folder.offsets), len(folder.failed), total)

@@ -1,0 +1,166 @@
+"""Sums up a folder's records, condition by condition."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from fovsim.experiments.trials.experiment import Experiment
+from fovsim.experiments.trials.folder import FORMAT_VERSION, Folder, Record
+from fovsim.experiments.trials.intervals import Estimate, mean, share, share_difference
+from fovsim.experiments.trials.tables import MISSES, NAMELESS, UNKNOWN, is_correct
+
+MEANS = ("fixations", "false_positives", "task_seconds", "table_i_seconds")
+_SHARES = {
+    "detection_rate": ("found", "targets"),
+    "accuracy": ("correct", "answers"),
+    "known_accuracy": ("named", "known"),
+    "stranger_rejection": ("refused", "strangers"),
+    "unknown_rate": ("unknown", "answers"),
+}
+_COUNTS = ("targets", "found", "truncated", *MEANS)
+_ANSWERS = ("answers", "correct", "unknown", "known", "named", "strangers", "refused")
+_EXAMPLES, _CURVE_POINTS = 5, 200
+
+
+def title(labels: dict[str, Any]) -> str:
+    swept = (f"{key}={value}" for key, value in labels["set"].items())
+    return ", ".join([f"{labels['agent']} in {labels['scenario']}", *swept])
+
+
+def summarise(experiment: Experiment, folder: Folder) -> dict[str, Any]:
+    size = len(experiment.seeds)
+    tallies = [
+        Tally(condition.labels, folder.records(experiment.rows[index * size :][:size]), size)
+        for index, condition in enumerate(experiment.conditions)
+    ]
+    return {
+        "version": FORMAT_VERSION,
+        "episodes": len(experiment.rows),
+        "failed": len(folder.failed),
+        "conditions": [tally.summary() for tally in tallies],
+        "differences": list(_differences(tallies)),
+    }
+
+
+class Tally:
+    """One condition's numbers. Each column has an entry for every seed, and `done` says which count."""
+
+    def __init__(self, labels: dict[str, Any], records: Iterable[Record], size: int) -> None:
+        self.labels, self.done = labels, np.zeros(size, bool)
+        self.columns = {name: np.zeros(size) for name in (*_COUNTS, *_ANSWERS)}
+        self._finds: Counter[int] = Counter()
+        self._first_finds: Counter[int] = Counter()
+        self._reports: Counter[tuple[float, str]] = Counter()
+        self._confusion: Counter[tuple[str, str]] = Counter()
+        self._misses: dict[str, list[int]] = {miss: [] for miss in MISSES}
+        self._errors: dict[str, list[int]] = {}
+        self._recognises = False
+        for record in records:
+            if record["error"]:
+                self._errors.setdefault(record["error"], []).append(record["row"])
+            else:
+                self._add((record["row"] - 1) % size, record)
+
+    def pair(self, name: str, seeds: np.ndarray) -> np.ndarray:
+        return np.array([self.columns[column][seeds] for column in _SHARES[name]])
+
+    @property
+    def shares(self) -> list[str]:
+        return list(_SHARES) if self._recognises else ["detection_rate"]
+
+    def summary(self) -> dict[str, Any]:
+        done, columns = self.done, self.columns
+        estimates = {name: share(*self.pair(name, done)) for name in self.shares}
+        estimates |= {name: mean(columns[name][done], least=0) for name in MEANS}
+        targets, found, failed = (
+            int(columns["targets"].sum()),
+            int(columns["found"].sum()),
+            int((~done).sum()),
+        )
+        at_most = targets + failed * columns["targets"].max()
+        summary = {
+            **self.labels,
+            "episodes": len(done),
+            "failed": failed,
+            "truncated": int(columns["truncated"].sum()),
+            "targets": targets,
+            "found": found,
+            **_flattened(estimates),
+            "detection_rate_with_failures": float(found / at_most) if at_most else None,
+            "found_by_fixation": _cumulative(self._finds, targets),
+            "first_found_by_fixation": _cumulative(self._first_finds, np.count_nonzero(columns["targets"])),
+            "precision_recall": _precision_recall(self._reports, targets),
+            "misses": {miss: len(rows) for miss, rows in self._misses.items()},
+            "miss_rows": {miss: sorted(set(rows))[:_EXAMPLES] for miss, rows in self._misses.items()},
+            "errors": [{"error": e, "count": len(r), "rows": r[:_EXAMPLES]} for e, r in self._errors.items()],
+        }
+        if self._recognises:
+            summary["confusion"] = {}
+            for (truth, answer), count in sorted(self._confusion.items()):
+                summary["confusion"].setdefault(truth, {})[answer] = count
+        return summary
+
+    def _add(self, index: int, record: Record) -> None:
+        result = record["result"]
+        self.done[index] = True
+        for name in _COUNTS:
+            self.columns[name][index] = result[name] or 0
+        finds = [target["found_at_fixation"] for target in record["targets"] if target["outcome"] == "found"]
+        self._finds.update(finds)
+        self._first_finds.update(sorted(finds)[:1])
+        self._reports.update((round(score, 4), verdict) for score, verdict in record["reports"])
+        for target in record["targets"]:
+            if target["outcome"] != "found":
+                self._misses[target["outcome"]].append(record["row"])
+        self._recognises |= "answers" in result
+        for each in result.get("answers") or ():
+            truth, answer = str(each["truth"]), str(each["answer"])
+            self._confusion[truth, answer] += 1
+            right, known, strange = is_correct(truth, answer), truth not in NAMELESS, truth == "stranger"
+            counts = 1, right, answer == UNKNOWN, known, known and right, strange, strange and right
+            for name, count in zip(_ANSWERS, counts, strict=True):
+                self.columns[name][index] += count
+
+
+def _flattened(estimates: dict[str, Estimate]) -> dict[str, Any]:
+    intervals = {name: None if e.low is None else [e.low, e.high] for name, e in estimates.items()}
+    return {**{name: estimate.value for name, estimate in estimates.items()}, "intervals": intervals}
+
+
+def _cumulative(counts: Counter[int], total: int) -> list[list[float]]:
+    """[n, share by fixation n] wherever it rises."""
+    steps = sorted(counts)
+    return [[n, float(s / total)] for n, s in zip(steps, np.cumsum([counts[n] for n in steps]), strict=True)]
+
+
+def _precision_recall(reports: Counter[tuple[float, str]], targets: int) -> list[dict[str, float]]:
+    """Of the reports that score at least each threshold. A second report of a target counts neither way."""
+    points, true, false = [], 0, 0
+    for score in sorted({score for score, verdict in reports if verdict != "repeat"}, reverse=True):
+        true, false = true + reports[score, "true"], false + reports[score, "false"]
+        points.append(
+            {"threshold": score, "precision": true / (true + false), "recall": true / max(targets, 1)}
+        )
+    kept = np.unique(np.linspace(0, len(points) - 1, min(len(points), _CURVE_POINTS)).round().astype(int))
+    return [points[index] for index in kept]
+
+
+def _differences(tallies: list[Tally]) -> Iterator[dict[str, Any]]:
+    """Between any two agents, and between each swept value and the first, with all else equal."""
+    first_values = tallies[0].labels["set"]
+    factors = [{"agent": tally.labels["agent"], **tally.labels["set"]} for tally in tallies]
+    for (i, baseline), (j, other) in combinations(enumerate(tallies), 2):
+        changed = [key for key, value in factors[i].items() if value != factors[j][key]]
+        if len(changed) != 1 or baseline.labels["scenario"] != other.labels["scenario"]:
+            continue
+        if changed != ["agent"] and factors[i][changed[0]] != first_values[changed[0]]:
+            continue
+        both = baseline.done & other.done
+        estimates = {
+            name: share_difference(other.pair(name, both), baseline.pair(name, both)) for name in other.shares
+        }
+        estimates |= {name: mean((other.columns[name] - baseline.columns[name])[both]) for name in MEANS}
+        yield {"condition": j, "baseline": i, "pairs": int(both.sum()), **_flattened(estimates)}

@@ -1,0 +1,124 @@
+"""Finds the files and modules of the user's own that an experiment depends on."""
+
+import ast
+import os
+import re
+import site
+import sys
+import sysconfig
+from collections.abc import Callable, Iterable, Iterator
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from fovsim.inputs.errors import InputError
+from fovsim.sim.locations import ASSETS
+
+PLUG_IN = re.compile(r"([^\W\d][\w.]*):[\w.]+")
+_OWN_PACKAGES = ("fovsim", "fovsim_agents", "hw_bridge", "__main__")
+_LIBRARY = re.compile(rb"^[ \t]*mtllib[ \t]+(.+?)\s*$", re.MULTILINE)
+_TEXTURE = re.compile(rb"^[ \t]*map_kd[ \t]+(.+?)\s*$", re.MULTILINE | re.IGNORECASE)
+
+
+def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
+    if type(value) is dict:
+        return {key: map_leaves(item, change) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map_leaves(item, change) for item in value)
+    return change(value)
+
+
+def leaves(value: Any) -> list[Any]:
+    found: list[Any] = []
+    map_leaves(value, found.append)
+    return found
+
+
+def shipped_name(value: Any) -> Any:
+    """fovsim's own assets go by a name that holds wherever it is installed."""
+    if isinstance(value, Path) and value.is_relative_to(ASSETS):
+        return "fovsim:" + value.relative_to(ASSETS).as_posix()
+    return value
+
+
+def with_companions(path: Path) -> list[Path]:
+    """A file with the meshes, materials and textures that it names, or the files of a folder."""
+    if path.is_dir():
+        return sorted(file for file in path.rglob("*") if file.is_file() and file.suffix != ".pyc")
+    if not path.is_file():
+        raise InputError(f"{path}: no such file or folder. Check the path.")
+    found = [path]
+    for file in found:
+        for named in _named_in(file):
+            if (named := Path(os.path.normpath(named))) not in found:
+                found.append(named)
+    return found
+
+
+def _named_in(file: Path) -> Iterator[Path]:
+    """What is missing or damaged is left for the simulator to report."""
+    suffix = file.suffix.lower()
+    if suffix == ".urdf":
+        try:
+            elements = ElementTree.parse(file).findall(".//*[@filename]")
+        except ElementTree.ParseError:
+            return
+        names = [re.sub("^(package|file)://", "", element.attrib["filename"]) for element in elements]
+    elif suffix in (".obj", ".mtl"):
+        matches = (_LIBRARY if suffix == ".obj" else _TEXTURE).findall(file.read_bytes())
+        names = [os.fsdecode(name).replace("\\", "/") for name in matches]
+    else:
+        return
+    for name in names:
+        places = (folder / each for each in (name, Path(name).name) for folder in file.parents[:4])
+        yield from [place for place in places if place.is_file()][:1]
+
+
+def user_modules(names: Iterable[str]) -> dict[str, Path]:
+    """The file or folder of each top-level module among these, and those they import, that is not installed.
+
+    Sources are read, never run.
+    """
+    found: dict[str, Path] = {}
+    pending, seen = list(names), set(_OWN_PACKAGES)
+    while pending:
+        name = pending.pop().partition(".")[0]
+        if name not in seen and (place := _place_of(name)):
+            found[name] = place
+            pending += [imported for file in sources_of(place) for imported in _imports(file)]
+        seen.add(name)
+    return dict(sorted(found.items()))
+
+
+def sources_of(module: Path) -> list[Path]:
+    return sorted(module.rglob("*.py")) if module.is_dir() else [module]
+
+
+def _place_of(name: str) -> Path | None:
+    if not name.isidentifier() or name in sys.stdlib_module_names:
+        return None
+    spec = getattr(sys.modules[name], "__spec__", None) if name in sys.modules else find_spec(name)
+    spec = spec or PathFinder.find_spec(name, [str(Path.cwd())])
+    places = (spec.submodule_search_locations or [spec.origin]) if spec else []
+    place = next((Path(each).resolve() for each in places if each and Path(each).exists()), None)
+    installed = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")]
+    if place is None or any(place.is_relative_to(Path(folder).resolve()) for folder in installed):
+        return None
+    return place
+
+
+def _imports(file: Path) -> Iterator[str]:
+    """Also the modules of `module:name` strings, as in an agent's `env_kwargs`."""
+    try:
+        tree = ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError):  # importing it will say so
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module
+        elif isinstance(node, ast.Constant) and (named := PLUG_IN.fullmatch(str(node.value))):
+            yield named[1]

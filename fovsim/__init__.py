@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 gymnasium.register("fovsim/Search-v0", "fovsim.envs.search:SearchEnv")
 gymnasium.register("fovsim/Gaze-v0", "fovsim.envs.gaze:GazeEnv")
+gymnasium.register("fovsim/Recognize-v0", "fovsim.envs.recognize:RecognizeEnv")
 
 
 def open_head(scenario: "ScenarioSource" = "exit_signs", seed: int = 0, renderer: str = "raster") -> "Head":

@@ -1,12 +1,20 @@
-"""A search's progress, on stderr."""
+"""A command's progress, on stderr."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 
 from rich.console import Console
+from rich.progress import track
 
 from fovsim.gaze.events import Fixation, Listener, Ranking
+
+
+def progress_bar(steps: range, stage: str) -> Iterable[int]:
+    console = Console(stderr=True, highlight=False)
+    if not console.is_terminal:  # a log gets the bar only once it is full
+        console.print(f"{stage.strip()}...")
+    return track(steps, stage, console=console)
 
 
 @contextmanager
@@ -24,7 +32,8 @@ def search_progress() -> Iterator[Listener]:
             fixations += 1
             status.update(f"Searching: {fixations} fixations")
             if event.detection:
-                console.print(f"  reported at fixation {fixations}")
+                what = getattr(event.detection, "label", "reported")
+                console.print(f"  {what} at fixation {fixations}")
         elif event.view.index != view:
             view = event.view.index
             console.print(f"View {view + 1}: {len(event.candidates)} candidates")

@@ -1,6 +1,8 @@
 """fovsim search."""
 
 import json
+import sys
+from contextlib import redirect_stdout
 from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,13 +13,19 @@ from fovsim.cli import options
 from fovsim.inputs.errors import InputError
 
 REPORT, RESULT = "report.html", "result.json"
+POSTER_AGENT, OBJECT_AGENT = "kalman", "fovsim_agents.recognize:Recognize"
+NAMING_ENV = "fovsim/Recognize-v0"
 
 
 def search(
     scenario: Annotated[str, typer.Argument(help="A built-in name or a YAML file.")] = "exit_signs",
     agent: Annotated[
-        str, typer.Option(help="kalman, top-down, bottom-up, exhaustive, random, or module:name.")
-    ] = "kalman",
+        str | None,
+        typer.Option(
+            help="kalman, top-down, bottom-up, exhaustive, random, recognize, or module:name.",
+            show_default="one that suits the scenario",
+        ),
+    ] = None,
     seed: options.Seed = 0,
     head: Annotated[str | None, typer.Option(help="A rig file for real hardware, or 'emulated'.")] = None,
     truth: Annotated[
@@ -30,6 +38,10 @@ def search(
         str | None, typer.Option(help="Replaces the agent's: a name or module:name.")
     ] = None,
     verifier: Annotated[str | None, typer.Option(help="sift, or module:name.")] = None,
+    recognizer: Annotated[
+        str | None,
+        typer.Option(help="A model file, or module:name.", show_default="trained on the scenario, once"),
+    ] = None,
     renderer: Annotated[str, typer.Option(help="raster, or PyBullet's own: bullet.")] = "raster",
     profile: Annotated[
         str | None, typer.Option(help="'paper' for the methods as printed.", show_default="robust")
@@ -42,7 +54,7 @@ def search(
     as_json: options.Json = False,
 ) -> None:
     """Search one room, print a summary and write a report with pictures."""
-    from fovsim.cli.progress import search_progress
+    from fovsim.cli.progress import progress_bar, search_progress
     from fovsim.experiments.agents import load_agent, make_env
     from fovsim.experiments.episode import run_episode, settings_in_force
     from fovsim.experiments.report.journal import Journal
@@ -53,11 +65,15 @@ def search(
     for name in (REPORT, RESULT) if out else ():
         options.claim_output(Path(out or "", name), force)
     choices = {"attention": attention, "verifier": verifier, "renderer": renderer, "device": device}
-    with search_progress() as progress:
+    agent = agent or _default_agent(scenario, recognizer, target)
+    with redirect_stdout(sys.stderr):  # what a user's own parts print must not mix with the result
         policy = load_agent(agent)
-        with make_env(
-            policy, scenario=scenario, head=head, truth=truth, target=target, profile=profile, **choices
-        ) as env:
+        setup: dict[str, Any] = {"scenario": scenario, "head": head, "truth": truth, "target": target}
+        if policy.env_id == NAMING_ENV:
+            choices["recognizer"], setup["progress"] = recognizer, progress_bar
+        elif recognizer:
+            raise InputError(f"The agent '{agent}' finds posters. Leave out --recognizer or --agent.")
+        with make_env(policy, profile=profile, **setup, **choices) as env, search_progress() as progress:
             journal = Journal(env.sample)
             env.listeners += [journal, progress]
             result = {
@@ -75,6 +91,14 @@ def search(
     options.show(result, _summary(result, folder / REPORT), as_json)
 
 
+def _default_agent(source: str, recognizer: str | None, target: Path | None) -> str:
+    from fovsim.sim.scenario_file import load_scenario
+
+    scenario = load_scenario(source)
+    has_objects = scenario.exhibits or (scenario.classes and not scenario.target)
+    return OBJECT_AGENT if recognizer or (has_objects and not target) else POSTER_AGENT
+
+
 def _new_folder(name: str) -> Path:
     for number in count(1):
         folder = Path("runs", name if number == 1 else f"{name}.{number}")
@@ -85,17 +109,19 @@ def _new_folder(name: str) -> Path:
 
 
 def _summary(result: dict[str, Any], report: Path) -> str:
+    things = "objects" if "answers" in result else "targets"
     if result["targets"] is None:
-        outcome = f"Reported {len(result['detections'])} targets (there is no ground truth to check them)"
+        outcome = f"Reported {len(result['detections'])} {things} (there is no ground truth to check them)"
     else:
-        outcome = f"Found {result['found']} of {result['targets']} targets"
+        outcome = f"Found {result['found']} of {result['targets']} {things}"
         outcome += f" with {result['false_positives']} false positives"
     lines = [
         f"{outcome}, in {result['fixations']} fixations and {result['task_seconds']:.1f} s of robot time."
     ]
     for detection in result["detections"]:
         place = "x {:5.2f}  y {:5.2f}  z {:4.2f} m".format(*detection["position"])
-        lines.append(f"  {detection['time']:6.1f} s   {place}   score {detection['score']:.2f}")
+        line = f"  {detection['time']:6.1f} s   {place}   score {detection['score']:.2f}"
+        lines.append(f"{line}   {detection.get('label', '')}".rstrip())
     if result["truncated"]:
         lines.append("The step budget ran out before the agent stopped.")
     return "\n".join([*lines, f"Report: {report}"])

@@ -2,9 +2,8 @@
 
 import sys
 from collections import Counter
-from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,37 +12,63 @@ from fovsim.inputs.errors import InputError
 
 
 def train(
-    folder: Annotated[Path, typer.Argument(help="A folder with a sub-folder of images per class.")],
+    source: Annotated[
+        str, typer.Argument(help="A folder with a sub-folder of images per class, or a scenario.")
+    ],
     out: Annotated[Path, typer.Option(help="The model file to write.")],
+    rooms: Annotated[int | None, typer.Option(help="How many of a scenario's rooms to learn from.")] = None,
     profile: Profile = "robust",
     device: Device = "cpu",
     seed: Seed = 0,
     as_json: Json = False,
     force: Force = False,
 ) -> None:
-    """Learn to name objects from photographs, with the object near the centre of each."""
-    from rich.console import Console
-    from rich.progress import track
-
-    from fovsim.experiments.image_folders import fit_photographs, read_class_folders
+    """Learn to name objects, from photographs with the object near the centre, or in simulated rooms."""
+    from fovsim.sim.scenario_file import built_in_scenarios
     from fovsim.vision.options import check_options
-    from fovsim.vision.recognizer import Recognizer
 
     check_options(profile, device)
     if out.is_dir():
         raise InputError(f"--out {out} is a folder. Name a file, such as {out / 'model.npz'}.")
     claim_output(out, force)
     passed_over: list[str] = []
+    is_scenario = source in built_in_scenarios() or Path(source).suffix in (".yaml", ".yml")
+    if is_scenario and not Path(source).is_dir():
+        recognizer, labels = _from_scenario(source, rooms, profile, device, seed)
+    elif rooms is None:
+        recognizer, labels = _from_folder(Path(source), passed_over, profile, device, seed)
+    else:
+        raise InputError(f"--rooms is for a scenario, and {source} is not one. Leave it out.")
+    recognizer.save(out)
+    classes, images = Counter(labels), len(labels)
+    result = {"model": str(out), "profile": profile, "images": images, "classes": classes}
+    text = f"Learnt {len(classes)} classes from {images} images -> {out}"
+    show(result | {"passed_over": passed_over}, text, as_json)
+
+
+def _from_scenario(
+    name: str, rooms: int | None, profile: str, device: str, seed: int
+) -> tuple[Any, list[str]]:
+    from fovsim.cli.progress import progress_bar
+    from fovsim.envs.recognize_training import Training, train_in_rooms
+    from fovsim.sim.scenario_file import load_scenario
+
+    return train_in_rooms(
+        Training(load_scenario(name), profile, rooms=rooms, seed=seed), device, progress_bar
+    )
+
+
+def _from_folder(
+    folder: Path, passed_over: list[str], profile: str, device: str, seed: int
+) -> tuple[Any, list[str]]:
+    from fovsim.cli.progress import progress_bar
+    from fovsim.experiments.image_folders import fit_photographs, read_class_folders
+    from fovsim.vision.recognizer import Recognizer
 
     def pass_over(note: str) -> None:
         passed_over.append(note)
         print(f"Passed over {note}", file=sys.stderr)
 
-    bar = partial(track, console=Console(stderr=True))
-    photographs = read_class_folders(folder, pass_over, bar)
+    photographs = read_class_folders(folder, pass_over, progress_bar)
     recognizer = Recognizer(profile, device, random_state=seed)
-    fit_photographs(recognizer, photographs, bar).save(out)
-    classes, images = Counter(photographs.labels), len(photographs.labels)
-    result = {"model": str(out), "profile": profile, "images": images, "classes": classes}
-    text = f"Learnt {len(classes)} classes from {images} images -> {out}"
-    show(result | {"passed_over": passed_over}, text, as_json)
+    return fit_photographs(recognizer, photographs, progress_bar), photographs.labels

@@ -8,6 +8,8 @@ from typing import Any
 from fovsim.envs.base import HeadEnv
 from fovsim.experiments.agents import Agent
 from fovsim.gaze.events import Detection
+from fovsim.gaze.naming import NamedDetection
+from fovsim.gaze.naming_search import NamingSearch
 from fovsim.head import Rig
 from fovsim.head.camera import bearing
 
@@ -22,7 +24,7 @@ def run_episode(env: HeadEnv, agent: Agent, seed: int) -> dict[str, Any]:
     while not (stopped or truncated):
         observation, _, stopped, truncated, _ = env.step(agent.act(observation))
     search, referee = env.search, env.referee
-    return {
+    result = {
         "version": RESULT_VERSION,
         "seed": seed,
         "detections": [_describe(detection, search.head.rig) for detection in search.detections],
@@ -35,6 +37,11 @@ def run_episode(env: HeadEnv, agent: Agent, seed: int) -> dict[str, Any]:
         "found": len(referee.found) if referee else None,
         "false_positives": referee.false_positives if referee else None,
     }
+    if isinstance(search, NamingSearch):
+        truths = map(referee.label_of, referee.subjects) if referee else [None] * len(search.answers)
+        answers = zip(truths, search.answers, strict=True)
+        result["answers"] = [{"truth": truth, "answer": answer} for truth, answer in answers]
+    return result
 
 
 def settings_in_force(env: HeadEnv) -> dict[str, Any]:
@@ -59,4 +66,5 @@ def _describe(detection: Detection, rig: Rig) -> dict[str, Any]:
         "direction": {"azimuth_deg": azimuth, "elevation_deg": elevation},
         "position": detection.position.tolist(),
         "score": float(detection.score),
+        **({"label": detection.label} if isinstance(detection, NamedDetection) else {}),
     }

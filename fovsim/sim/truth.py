@@ -1,6 +1,7 @@
 """What is really in the room. Only referees and the making of training sets read this."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,9 @@ _COARSENING = 4
 
 
 class GroundTruth:
+    head: Any = None
+    """The simulated head, which knows where its cameras really pointed."""
+
     def __init__(self, renderer: Renderer) -> None:
         self._renderer, self._world = renderer, renderer.world
 
@@ -33,6 +37,10 @@ class GroundTruth:
 
     def centre(self, body: Body) -> np.ndarray:
         return self.corners(body).mean(0)
+
+    def as_it_was(self, frame: Frame) -> Frame:
+        """With its true camera and pose, where the head's faults make them differ from the believed ones."""
+        return (self.head and self.head.as_it_was(frame)) or frame
 
     def ids(self, camera: Camera, pose: Pose) -> np.ndarray:
         """The body id at each pixel of a camera's picture, distortion included."""

@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
+from fovsim.experiments.report import naming_cards
 from fovsim.gaze.events import Fixation, Ranking
+from fovsim.gaze.naming import Naming
 from fovsim.inputs.images import ImageSource, as_rgb
+from fovsim.vision.belief import UNKNOWN
 from fovsim.vision.match_picture import draw_match
 from fovsim.vision.overlay import heat_overlay
 
@@ -24,6 +27,7 @@ class FixationEntry:
     inliers: int
     attempts: int
     has_matches: bool
+    card: naming_cards.NamingCard | None = None
 
 
 @dataclass
@@ -51,6 +55,7 @@ class Journal:
         self.weights: list[tuple[int, np.ndarray]] = []
         """Each with the number of fixations made by then."""
         self._view_index: int | None = None
+        self._heat: np.ndarray | None = None
 
     def __call__(self, event: Ranking | Fixation) -> None:
         if isinstance(event, Ranking):
@@ -63,9 +68,11 @@ class Journal:
         title = f"View {view.index + 1}" + (", ranked again" if view.index == self._view_index else "")
         self._view_index = view.index
         section = Section(title, data_url(view.image, _WIDE_WIDTH), size=view.left.camera.size)
+        self._heat = None
         if ranking.saliency is not None:
             scaled = ranking.saliency / max(ranking.saliency.max(), 1e-9)
-            section.saliency = data_url(heat_overlay(view.image, scaled), _WIDE_WIDTH)
+            self._heat = heat_overlay(view.image, scaled)
+            section.saliency = data_url(self._heat, _WIDE_WIDTH)
         for rank, candidate in enumerate(ranking.candidates, 1):
             if candidate.view is view:
                 section.candidates.append((rank, *candidate.proposal.pixel, candidate.proposal.reserve))
@@ -78,7 +85,11 @@ class Journal:
     def _note_fixation(self, fixation: Fixation) -> None:
         match, frame = fixation.match, fixation.frame
         has_matches = self._sample is not None and match.inliers > 0
-        if has_matches and self._sample is not None:
+        card = None
+        if isinstance(fixation, Naming):
+            picture = data_url(naming_cards.masked_picture(fixation), _THUMBNAIL_WIDTH)
+            card = naming_cards.card_for(fixation, self._heat_at(fixation))
+        elif has_matches and self._sample is not None:
             picture = data_url(draw_match(self._sample, frame.image, match), _MATCH_WIDTH)
         else:
             picture = data_url(frame.image, _THUMBNAIL_WIDTH)
@@ -92,16 +103,25 @@ class Journal:
             match.inliers,
             fixation.attempts,
             has_matches,
+            card,
         )
         if not self.sections:
             self.sections.append(Section("Fixations"))
         self.sections[-1].fixations.append(entry)
         self.fixations.append(entry)
 
+    def _heat_at(self, fixation: Fixation) -> str:
+        candidate = fixation.candidate
+        if self._heat is None or candidate is None or candidate.view.index != self._view_index:
+            return ""
+        return data_url(naming_cards.heat_around(self._heat, candidate.proposal.pixel), _THUMBNAIL_WIDTH)
+
 
 def _verdict(fixation: Fixation) -> str:
     if fixation.detection:
         return "reported"
+    if isinstance(fixation, Naming):
+        return "rejected" if fixation.answer in (None, UNKNOWN) else "seen before"
     if fixation.next_aim is not None:
         return "seen in part"
     if fixation.match.identical:

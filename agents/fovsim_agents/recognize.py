@@ -1,0 +1,27 @@
+"""Holzbach and Cheng's chain: saliency, saccade, object mask, HMAX and belief."""
+
+from typing import Any
+
+import numpy as np
+
+from fovsim.gaze.naming_codes import BeliefField, NamingAction
+
+
+class Recognize:
+    """Takes the candidates best first, and looks at each until the belief has decided."""
+
+    env_id = "fovsim/Recognize-v0"
+
+    @property
+    def env_kwargs(self) -> dict[str, Any]:
+        return {"max_steps": 10_000}
+
+    def reset(self, seed: int) -> None:
+        """The policy has no state."""
+
+    def act(self, observation: dict[str, np.ndarray]) -> int:
+        belief, open_actions = observation["belief"], observation["action_mask"]
+        if belief[BeliefField.OPEN]:
+            has_decided = belief[BeliefField.NAMED] or belief[BeliefField.UNKNOWN]
+            return NamingAction.ANSWER if has_decided else NamingAction.KEEP_LOOKING
+        return next(action for action in (0, NamingAction.TURN, NamingAction.STOP) if open_actions[action])

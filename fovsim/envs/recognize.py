@@ -1,0 +1,151 @@
+"""fovsim/Recognize-v0."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from rich.console import Console
+from rich.progress import track
+
+from fovsim.envs.base import HeadEnv, Observation
+from fovsim.envs.observations import OBSERVERS, _numbers, _picture
+from fovsim.envs.recognize_cache import cached_recognizer
+from fovsim.envs.recognize_referee import NamingReferee
+from fovsim.envs.recognize_training import Progress, Training
+from fovsim.gaze.codes import SLOTS
+from fovsim.gaze.naming import Naming
+from fovsim.gaze.naming_codes import BeliefField, NamingAction
+from fovsim.gaze.naming_search import NamingSearch
+from fovsim.gaze.object_attention import ObjectAttention
+from fovsim.gaze.object_examiner import ObjectExaminer
+from fovsim.gaze.recognizers import Namer
+from fovsim.head import Head
+from fovsim.inputs.errors import InputError
+from fovsim.sim.scenario_file import ScenarioSource, load_scenario
+from fovsim.vision.belief import PATIENCE, UNKNOWN
+
+
+def _belief(env: Any) -> list[float]:
+    naming = env.search.open
+    if naming is None:
+        return [0] * len(BeliefField)
+    decided = naming.verdict not in (None, UNKNOWN), naming.verdict == UNKNOWN
+    frames, is_tele = naming.attempts / PATIENCE, naming.sighting.camera == "tele"
+    return [1, *decided, naming.match.score, naming.match.found, frames, is_tele]
+
+
+def _mask(env: Any, size: tuple[int, int]) -> np.ndarray | None:
+    naming = env.search.fixation
+    return naming.sighting.mask * np.uint8(255) if naming else None
+
+
+def _bar_on_a_terminal(steps: range, stage: str) -> Any:
+    console = Console(stderr=True)
+    return track(steps, stage, console=console) if console.is_terminal else steps
+
+
+class RecognizeEnv(HeadEnv):
+    """Name the objects in a room, with attention, masks, the recogniser and belief in the loop.
+
+    | Action | Effect | Masked |
+    |---|---|---|
+    | 0 to 9 | Saccade to candidate k and take a first frame | if that slot is empty |
+    | 10 | Keep looking: add a frame to the belief | without an open fixation |
+    | 11 | Answer what the belief has decided, or else "unknown" | without an open fixation |
+    | 12 | Turn to the next view | after the last view |
+    | 13 | Stop | never |
+
+    It adds the observations "belief" (see `BeliefField`) and "mask", and these arguments:
+
+        recognizer: A model file, `module:name`, or an object with `predict_proba`. By default one is
+            trained on the scenario's rooms, once, and cached.
+        training_rooms: How many rooms that takes.
+        masks: False gives the recogniser whole pictures, in training too.
+        progress: Wraps training's loops, as `rich.progress.track` does.
+    """
+
+    observers = {  # noqa: RUF012
+        **OBSERVERS,
+        "belief": _numbers(_belief, len(BeliefField)),
+        "mask": _picture("mask", 1, _mask),
+    }
+    default_observations = ("candidates", "belief", "pose", "progress", "action_mask")
+    choices = NamingAction.STOP + 1
+    search: NamingSearch
+
+    def __init__(
+        self,
+        scenario: ScenarioSource = "objects",
+        *,
+        recognizer: Any = None,
+        training_rooms: int | None = None,
+        masks: bool = True,
+        progress: Progress = _bar_on_a_terminal,
+        attention: Any = None,
+        max_steps: int = 1000,
+        **options: Any,
+    ) -> None:
+        for name in ("target", "truth", "verifier"):
+            if options.pop(name, None) is not None:
+                raise InputError(f"'{name}' is for finding posters, not for naming objects. Leave it out.")
+        scenario = load_scenario(scenario)
+        self._classes = scenario.classes
+        profile, device = options.get("profile", "robust"), options.get("device", "cpu")
+        training = Training(scenario, profile, options.get("renderer", "raster"), training_rooms, masks)
+        namer = None if recognizer is None else Namer(recognizer, self._classes, device, masks)
+        attention = ObjectAttention(profile, device) if attention is None else attention
+        super().__init__(scenario, attention=attention, max_steps=max_steps, **options)
+        try:  # last, so that every bad argument is refused before the wait
+            self.namer = namer or Namer(cached_recognizer(training, device, progress), (), device, masks)
+        except BaseException:
+            self.close()
+            raise
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        outcome = super().step(action)
+        if outcome[2] or outcome[3]:
+            self.search.end_fixation()
+        return outcome
+
+    def action_masks(self) -> np.ndarray:
+        search, mask = self.search, np.ones(self.choices, bool)
+        mask[len(search.candidates) : SLOTS] = False
+        mask[[NamingAction.KEEP_LOOKING, NamingAction.ANSWER]] = search.open is not None
+        mask[NamingAction.TURN] = search.views_left > 0
+        return mask
+
+    def camera_image(self, name: str) -> np.ndarray | None:
+        if name != "tele":
+            return getattr(self.search.view, name).image
+        naming = self.search.fixation
+        return naming.sighting.frame.image if isinstance(naming, Naming) else None
+
+    def _examiner(self, head: Head) -> ObjectExaminer:
+        return ObjectExaminer(head, self.namer, self.profile, self.device)
+
+    def _referee(self) -> NamingReferee | None:
+        return NamingReferee(self.stage.truth, self._classes) if self.stage.truth else None
+
+    def _action_space(self) -> spaces.Space:
+        return spaces.Discrete(self.choices)
+
+    def _decode(self, action: Any) -> int:
+        return self._whole_number(action)
+
+    def _act(self, choice: int, action: Any) -> None:
+        if choice == NamingAction.TURN:
+            self.search.turn()
+        elif choice == NamingAction.KEEP_LOOKING:
+            self.search.keep_looking()
+        elif choice == NamingAction.ANSWER:
+            naming = self.search.answer()
+            if self.referee:
+                self.referee.hear(naming.sighting)
+        else:
+            self.search.visit(self.search.candidates[choice])
+
+    def _observe(self) -> Observation:
+        if not isinstance(self.search, NamingSearch):  # `reset` has just begun a plain one
+            self.search = NamingSearch.instead_of(self.search, self.listeners)
+        self.scanned_search()
+        return super()._observe()

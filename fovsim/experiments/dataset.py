@@ -1,0 +1,87 @@
+"""Writes a scenario's labelled views, masks and boxes, for users' own recognisers."""
+
+import json
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from fovsim.envs.recognize_referee import STRANGER
+from fovsim.envs.recognize_training import FIRST_SEED, Progress
+from fovsim.envs.recognize_views import LabelledView, crowded, views_of_room
+from fovsim.inputs.errors import InputError
+from fovsim.sim.scenario import Scenario
+from fovsim.sim.simulation import Simulation
+
+DATASET_VERSION = 1
+INDEX = "dataset.json"
+MAX_ROOMS = 2000
+_HELD_OUT = 0.15  # of the rooms, for each of validation and test
+
+
+def write_dataset(
+    scenario: Scenario, out: Path, rooms: int, seed: int, profile: str, renderer: str, progress: Progress
+) -> dict[str, Any]:
+    """`out` appears only once it is complete. Returns the index, without its list of views."""
+    if not 3 <= rooms <= MAX_ROOMS:
+        raise InputError(f"--rooms must be from 3 (one for each split) to {MAX_ROOMS}, not {rooms}.")
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out} exists already. Give --out a new or empty folder.")
+    held_out = max(round(_HELD_OUT * rooms), 1)
+    splits = ["train"] * (rooms - 2 * held_out) + ["validation"] * held_out + ["test"] * held_out
+    without_strangers = crowded(scenario)
+    out.resolve().parent.mkdir(parents=True, exist_ok=True)
+    with (
+        TemporaryDirectory(prefix=".partial-", dir=out.resolve().parent) as scratch,
+        closing(Simulation(without_strangers, renderer)) as simulation,
+    ):
+        folder, views = Path(scratch, "dataset"), []
+        for room in progress(range(rooms), "Looking round rooms"):
+            is_training = splits[room] == "train"
+            simulation.scenario = without_strangers if is_training else scenario
+            for number, view in enumerate(
+                views_of_room(simulation, FIRST_SEED + seed * MAX_ROOMS + room, profile)
+            ):
+                if not (is_training and view.label == STRANGER):
+                    views.append(_save(view, folder, splits[room], room, number))
+        index = {
+            "format": "fovsim-dataset",
+            "version": DATASET_VERSION,
+            "scenario": scenario.name,
+            "seed": seed,
+            "profile": profile,
+            "classes": scenario.classes,
+            "rooms": Counter(splits),
+            "images": Counter(view["split"] for view in views),
+        }
+        folder.mkdir(exist_ok=True)
+        (folder / INDEX).write_text(json.dumps({**index, "views": views}), encoding="utf-8")
+        out.mkdir(exist_ok=True)
+        for part in sorted(folder.iterdir(), key=lambda part: part.name == INDEX):
+            part.rename(out / part.name)
+    return index
+
+
+def _save(view: LabelledView, folder: Path, split: str, room: int, number: int) -> dict[str, Any]:
+    sighting, files = view.sighting, {}
+    # A label is the user's own text, and must stay one folder's name.
+    safe_label = "".join(letter if letter.isalnum() or letter in " -" else "_" for letter in view.label)
+    for kind, pixels in (
+        ("image", sighting.frame.image),
+        ("mask", sighting.mask),
+        ("true_mask", view.true_mask),
+    ):
+        path = Path(f"{kind}s", split, safe_label, f"{room:04}_{number:03}.png")
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(pixels if kind == "image" else pixels * np.uint8(255)).save(
+            folder / path, compress_level=1
+        )
+        files[kind] = path.as_posix()
+    box = list(cv2.boundingRect(view.true_mask.view(np.uint8))) if view.true_mask.any() else None
+    facts = {"box": box, "camera": sighting.camera, "distance": round(view.distance, 3)}
+    return {"split": split, "room": room, "label": view.label, **files, **facts}

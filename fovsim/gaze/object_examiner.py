@@ -1,0 +1,44 @@
+"""Gathers belief about the fixated object, a frame at a time."""
+
+from fovsim.gaze.clock import taking
+from fovsim.gaze.naming import Naming
+from fovsim.gaze.outline import Outline
+from fovsim.gaze.recognizers import Namer
+from fovsim.gaze.sighting import sight
+from fovsim.head import Head
+from fovsim.vision.belief import Belief
+from fovsim.vision.match import Match
+
+
+class ObjectExaminer:
+    def __init__(self, head: Head, namer: Namer, profile: str, device: str) -> None:
+        self._head, self._namer = head, namer
+        self.profile, self.device = profile, device
+        self._belief = Belief(namer.classes, profile)
+
+    def attend(self, outline: Outline) -> None:
+        """Starts on another object: nothing carries over a saccade."""
+        self._outline = outline
+        self._history: tuple[dict[str, float], ...] = ()
+        self._belief.reset()
+
+    def examine(self, distance: float = 0.0) -> Naming:
+        """Adds one frame. The range is already in the outline."""
+        belief, classes = self._belief, self._namer.classes
+        sighting = sight(self._head, self._outline, self.profile)
+        with taking(self._head, self._head.rig.compute_seconds.recognition):
+            shares, familiar = self._namer(sighting) if sighting.mask.any() else (None, False)
+            verdict = belief.update(shares, familiar)
+        if shares is not None:
+            self._history += (dict(zip(classes, shares.tolist(), strict=True)),)
+        return Naming(
+            sighting.source,
+            self._outline.centre,
+            Match(found=familiar, score=float(belief.values.max()), doubtful=verdict is None),
+            belief.frames,
+            sighting=sighting,
+            belief=dict(zip(classes, belief.values.tolist(), strict=True)),
+            probabilities=self._history,
+            verdict=None if verdict is None else str(verdict),
+            reason=belief.reason,
+        )

@@ -1,0 +1,79 @@
+"""Object-based attention: from a pixel of a wide view to an object's outline in the world."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from fovsim.gaze.view import View
+from fovsim.head import Frame
+from fovsim.vision.object_mask import segment
+
+WINDOW = 0.24
+"""Metres either way that are segmented: room for a 30 cm object that is fixated near one end."""
+_WINDOW_RANGES = (0.8, 3.0)  # a false stereo match must not make the window absurd
+_SAME_LOBE = 0.6
+_CLIMB = 0.03  # metres
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """An object as a flat shape that faces the head. It stays put when the head moves."""
+
+    centre: np.ndarray
+    """Where to look, in the world."""
+    edge: np.ndarray
+    """(n, 3) in the world; empty if there is no object."""
+    extent: float
+    """The apparent size: its longer side, in radians."""
+    pixel: tuple[float, float]
+    """The centre, in the view."""
+
+    def mask_in(self, frame: Frame) -> np.ndarray:
+        mask = np.zeros(frame.image.shape[:2], np.uint8)
+        pixels = frame.camera.project(self.edge, frame.pose)
+        if len(pixels) and (np.abs(pixels) < 30_000).all():
+            cv2.fillPoly(mask, [np.rint(pixels).astype(np.int32)], 1)
+        return mask.view(bool)
+
+
+def outline_at(view: View, pixel: tuple[float, float], profile: str, device: str) -> Outline:
+    camera, pose = view.left.camera, view.left.pose
+    origin = camera.placement(pose)[1]
+    x, y = np.clip(np.rint(pixel), 0, np.subtract(camera.size, 1)).astype(int).tolist()
+    per_metre = camera.fx / np.clip(np.linalg.norm(view.point_at(pixel) - origin), *_WINDOW_RANGES)
+    reach = max(round(WINDOW * per_metre), 4)
+    left, top = max(x - reach, 0), max(y - reach, 0)
+    seed = x - left, y - top
+    mask = segment(view.image[top : y + reach + 1, left : x + reach + 1], seed, profile, device).view(
+        np.uint8
+    )
+    if not mask.any():
+        return Outline(view.point_at(pixel), np.empty((0, 3)), 0.0, pixel)
+    if profile != "paper":
+        column, row = _middle_of_lobe(mask, seed, _CLIMB * per_metre)
+        pixel = left + column, top + row
+    centre = view.point_at(pixel)
+    # Traced at double size, so that the edge runs round the outermost pixels and not through them.
+    doubled = cv2.resize(mask * np.uint8(255), None, fx=2, fy=2, interpolation=cv2.INTER_LINEAR)
+    contours, _ = cv2.findContours((doubled > 60).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    edge = (max(contours, key=cv2.contourArea).reshape(-1, 2) - 0.5) / 2 + (left, top)
+    points = camera.back_project(edge, np.linalg.norm(centre - origin), pose)
+    return Outline(
+        centre, points, float(np.ptp(points, axis=0).max() / np.linalg.norm(centre - origin)), pixel
+    )
+
+
+def _middle_of_lobe(mask: np.ndarray, seed: tuple[int, int], climb: float) -> tuple[float, float]:
+    """The middle of the part of the mask that `seed` is on. A neighbour that joined it lies beyond a neck."""
+    depth = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    rows, columns = np.nonzero(mask)
+    away = np.hypot(columns - seed[0], rows - seed[1])
+    start = np.where(away <= away.min() + climb, depth[rows, columns], 0).argmax()
+    _, lobes = cv2.connectedComponents(
+        (depth >= _SAME_LOBE * depth[rows[start], columns[start]]).view(np.uint8)
+    )
+    rows, columns = np.nonzero(lobes == lobes[rows[start], columns[start]])
+    weights = depth[rows, columns] ** 2
+    offsets = np.hypot(*(side - np.average(side, weights=weights) for side in (columns, rows)))
+    return float(columns[offsets.argmin()]), float(rows[offsets.argmin()])

@@ -42,7 +42,7 @@ class PanTiltUnit:
         """Where it was last seen to have stopped; None while it may be moving."""
         self._due = self.stopped_at = -math.inf
         try:
-            link.exchange(partial(link.ask, "H"), settings.reset_seconds)
+            self._greet()
             link.limit_hits.clear()  # its calibration at power-up touches the end stops
             if reset:
                 self._reset()
@@ -105,6 +105,15 @@ class PanTiltUnit:
         if self._link.limit_hits or not self._link.is_quiet():
             self._rest = None
         return self._rest is not None
+
+    def _greet(self) -> None:
+        halt, seconds = partial(self._link.ask, "H"), self.settings.reset_seconds
+        try:
+            self._link.exchange(halt)
+        except HeadError:
+            message = "The pan-tilt unit does not answer. Waiting %g s, in case it is calibrating."
+            logging.getLogger("fovsim").warning(message, seconds)
+            self._link.exchange(halt, seconds)
 
     def _send(self, goal: Steps) -> None:
         """Slaved mode (`S`) holds the targets until `I` releases them.

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from contextlib import closing
+from types import SimpleNamespace
 
 import cv2
 import gymnasium
@@ -43,6 +44,13 @@ def test_the_commands_import_nothing_heavy():
         "import sys, hw_bridge.cli.app; print({'cv2', 'serial', 'pydantic', 'pybullet'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_list_shows_ports_and_guids(hw, make_bench, monkeypatch):
+    monkeypatch.setattr("serial.tools.list_ports.comports", lambda: [SimpleNamespace(device="COM9")])
+    monkeypatch.setattr("hw_bridge.dc1394.bindings.Library", lambda: make_bench().bus)
+    guids = ["0x0000000000000001", "0x0000000000000002"]
+    assert json.loads(hw("list", "--json").stdout) == {"serial_ports": ["COM9"], "firewire_guids": guids}
 
 
 def test_check_and_calibrate_find_what_the_emulated_rig_hides(hw, tmp_path):
@@ -132,6 +140,19 @@ def test_a_search_is_scored_by_ground_truth_by_a_survey_or_not_at_all(tmp_path):
         1,
     )
     assert unscored["found"] is None and len(unscored["detections"]) >= 2
+
+
+def test_ground_truth_knows_where_a_misaligned_telephoto_points(tmp_path):
+    (tmp_path / "rig.yaml").write_text("base: {}\nemulator: {rig: {tele: {rotation_deg: [8, 0, 0]}}}")
+    with closing(EmulatedStage(load_rig_file(tmp_path / "rig.yaml"))) as stage:
+        head = stage.reset(0)
+        target = stage.truth.bodies("target")[0]
+        centre, shares = stage.truth.centre(target), []
+        head.turn_to(np.arctan2(centre[1], centre[0]))
+        for rig in (head.rig, stage.scenario.rig):
+            head.move_to(*rig.aim(centre, head.pose().yaw)[:2])
+            shares.append(stage.truth.poster_shares(head.grab("tele"), [target])[0][0])
+    assert shares == pytest.approx([0, 1], abs=0.1)
 
 
 def test_gymnasium_accepts_the_emulated_head():

@@ -4,14 +4,16 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
 from fovsim.head import HeadError, Rig
 from fovsim.head.rig_file import RigFile
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.images import read_image
 from fovsim.inputs.yaml_files import merge
-from hw_bridge.cameras.bayer import TILES, demosaic
+from hw_bridge.cameras.bayer import TILES, demosaic, mosaic
 from hw_bridge.dc1394.bindings import PROTOTYPES, STRUCTS, CameraList, Constant, Library, VideoFrame
 from hw_bridge.emulators.bench import DEFAULT_HARDWARE
 from hw_bridge.opening import hardware_of
@@ -79,10 +81,18 @@ def test_the_real_library_has_every_symbol_and_splits_eyes_as_we_do():
     real.dc1394_deinterlace_stereo(*(array.ctypes.data_as(ctypes.c_void_p) for array in (raw, split)), 10, 16)
     assert np.array_equal(split.reshape(2, 8, 10), [raw[:, 0::2], raw[:, 1::2]])
     for number, tile in enumerate(("RGGB", "GBRG", "GRBG", "BGGR"), 512):  # the order of dc1394color_filter_t
-        mosaic, theirs = np.tile(np.uint8([[10, 70], [130, 250]]), (4, 4)), np.zeros((8, 8, 3), np.uint8)
-        pointers = (array.ctypes.data_as(ctypes.c_void_p) for array in (mosaic, theirs))
+        raw, theirs = np.tile(np.uint8([[10, 70], [130, 250]]), (4, 4)), np.zeros((8, 8, 3), np.uint8)
+        pointers = (array.ctypes.data_as(ctypes.c_void_p) for array in (raw, theirs))
         assert real.dc1394_bayer_decoding_8bit(*pointers, 8, 8, number, 2) == 0  # bilinear
-        assert np.array_equal(demosaic(mosaic, tile)[2:6, 2:6], theirs[2:6, 2:6])
+        assert np.array_equal(mosaic(theirs, tile)[2:6, 2:6], raw[2:6, 2:6])
+
+
+@pytest.mark.parametrize("tile", TILES)
+def test_demosaicing_is_truer_than_opencvs(data, tile):
+    photograph = read_image(data / "stereo" / "cones" / "left.png")[:, :-1].copy()  # odd sides
+    raw = mosaic(photograph, tile)
+    theirs = cv2.cvtColor(raw, getattr(cv2, f"COLOR_Bayer{tile}2RGB"))
+    assert cv2.PSNR(photograph, demosaic(raw, tile)) > cv2.PSNR(photograph, theirs) + 2
 
 
 @pytest.mark.parametrize("tile", TILES)

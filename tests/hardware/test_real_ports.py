@@ -107,6 +107,26 @@ def test_a_rig_file_opens_a_whole_head(terminal, rig_file):
     assert ask(terminal, b"PP TP ") == [b"PP * 22\r\n", b"TP * 11\r\n"]
 
 
+def test_an_installed_base_is_found_by_name(rig_file, tmp_path, monkeypatch):
+    (tmp_path / "robot-1.dist-info").mkdir()
+    (tmp_path / "robot-1.dist-info" / "METADATA").write_text("Name: robot\nVersion: 1\n")
+    (tmp_path / "robot-1.dist-info" / "entry_points.txt").write_text(
+        "[fovsim.bases]\nmine = my_robot:open_base\n"
+    )
+    (tmp_path / "my_robot.py").write_text(
+        "from hw_bridge.clock import Clock\nfrom hw_bridge.emulators.base import EmulatedBase\n"
+        "def open_base(speed): return EmulatedBase(speed, Clock())"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    base = {"driver": "mine", "options": {"speed": 900}}
+    (tmp_path / "based.yaml").write_text(
+        yaml.safe_dump({"extends": "rig.yaml", "base": {}, "hardware": {"base": base}})
+    )
+    with open_head(tmp_path / "based.yaml") as head:
+        head.turn_to(1)
+        assert head.grab("tele").yaw == 1
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_program_that_is_stopped_halts_the_unit(terminal, rig_file, stop):
     script = (

@@ -5,9 +5,11 @@ from importlib.metadata import entry_points
 
 import typer
 
+from fovsim.cli.dataset import dataset
 from fovsim.cli.match import match
 from fovsim.cli.recognize import recognize
 from fovsim.cli.replay import replay
+from fovsim.cli.reproduce import reproduce
 from fovsim.cli.saliency import saliency
 from fovsim.cli.search import search
 from fovsim.cli.segment import segment
@@ -24,9 +26,11 @@ app = typer.Typer(
 app.command()(search)
 app.command()(trials)
 app.command()(replay)
+app.command()(reproduce)
 app.command()(match)
 app.command()(saliency)
 app.command()(segment)
+app.command()(dataset)
 app.command()(train)
 app.command()(recognize)
 for _group in entry_points(group="fovsim.commands"):

@@ -46,7 +46,7 @@ def trials(
     device: Part = None,
     as_json: options.Json = False,
 ) -> None:
-    """Run agents through identical rooms, and write tables and a report. Exits with 1 if an episode failed."""
+    """Run agents through identical rooms, and write tables and a report. Exits with 1 if any failed."""
     from fovsim.experiments.trials import run_trials
 
     with trials_progress() as progress:
@@ -112,7 +112,7 @@ def parse_sweep(assignments: list[str]) -> dict[str, list[Any]]:
 
 
 @contextmanager
-def trials_progress() -> Iterator[Callable[[int, int, int], None]]:
+def trials_progress(unit: str = "Episodes") -> Iterator[Callable[[int, int, int], None]]:
     """On stderr: a bar on a terminal, and a line now and then in a log."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
@@ -123,14 +123,14 @@ def trials_progress() -> Iterator[Callable[[int, int, int], None]]:
 
     def show(finished: int, failed: int, total: int) -> None:
         nonlocal last_line
-        note = f"Episodes ({failed} failed)" if failed else "Episodes"
+        note = f"{unit} ({failed} failed)" if failed else unit
         bar.update(task, completed=finished, total=total, description=note)
         if bar.disable and (finished == total or time.monotonic() > last_line + _SECONDS_BETWEEN_LINES):
             last_line = time.monotonic()
             print(f"{note}: {finished} of {total}", file=sys.stderr)
 
     with Progress(*columns, console=console, disable=not console.is_terminal, refresh_per_second=2) as bar:
-        task = bar.add_task("Waiting for workers", total=None)
+        task = bar.add_task("Getting ready", total=None)
         yield show
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -83,10 +83,8 @@ class Folder:
             for line in journal:
                 if not line.endswith(b"\n"):
                     break
-                try:
+                with suppress(ValueError, KeyError, TypeError):
                     self._note(json.loads(line), offset)
-                except (ValueError, KeyError, TypeError):
-                    pass
                 offset += len(line)
         return offset
 

@@ -28,7 +28,7 @@ def replay(
 ) -> dict[str, Any]:
     """Writes a single search's report to `out`, by default `folder/replays/ROW`, and returns its result.
 
-    The result's `same_as_recorded` says whether the episode went as it did in the run; None if it has not run.
+    The result's `same_as_recorded` says whether it went as in the run; None if that has not reached the row.
 
     Args:
         allow: The row's `module:name` parts. A folder alone never decides what code is run.

@@ -9,6 +9,7 @@ import numpy as np
 from fovsim.envs.base import HeadEnv, Observation
 from fovsim.experiments.agents import Agent
 from fovsim.gaze.events import Fixation, Ranking
+from fovsim.gaze.naming import Naming
 from fovsim.head import Camera, Frame, Pose
 from fovsim.head.camera import bearing
 from fovsim.sim.truth import GroundTruth
@@ -60,9 +61,10 @@ class Witness:
             self._views[event.view.left.camera, event.view.left.pose] = None
             self._candidates.update(tuple(candidate.point) for candidate in event.candidates)
             return
-        frame = replace(event.frame, image=_NO_PIXELS)
-        self._frames.append(frame)
-        kind, label = self._under_gaze(frame)
+        frame, truth = event.frame, self._env.stage.truth
+        source = event.sighting.source if isinstance(event, Naming) else frame
+        self._frames.append(replace(truth.as_it_was(source) if truth else source, image=_NO_PIXELS))
+        kind, label = self._under_gaze(self._frames[-1])
         self._fixations.append(
             {
                 "fixation": len(self._frames),
@@ -114,13 +116,15 @@ class Witness:
     def _why_missed(self, truth: GroundTruth, body: Body) -> str:
         """The last stage that it reached. Only misses cost any rendering."""
         near = [frame for frame in self._frames if may_show(truth, body, frame.camera, frame.pose)]
-        best = max((max(truth.poster_shares(frame, [body])[0]) for frame in near), default=0)
-        if best >= 0.5:
+        shares = [max(truth.poster_shares(frame, [body])[0]) for frame in near]
+        answered = getattr(self._env.referee, "subjects", None)
+        if max(shares, default=0) >= 0.5 if answered is None else body.id in answered:
             return "rejected"
-        if best > 0:
-            return "badly aimed"
         rig = self._env.search.head.rig
         tele = rig.camera("tele")
+        # A large object is named from a wide frame, which shows many that were never aimed at.
+        if any(share and f.camera.fx > tele.fx / 2 for share, f in zip(shares, near, strict=True)):
+            return "badly aimed"
         if any(may_show(truth, body, tele, rig.aim(np.array(p), _azimuth(p))) for p in self._candidates):
             return "never fixated"
         views = (view for view in self._views if may_show(truth, body, *view))

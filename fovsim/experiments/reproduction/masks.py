@@ -1,0 +1,163 @@
+"""Recognition with and without object masks: Holzbach and Cheng's fig. 6."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fovsim.experiments.reproduction.findings import Finding, Section, Setup, stated
+from fovsim.experiments.reproduction.pictures import wide_views
+from fovsim.experiments.trials.intervals import mean, share
+from fovsim.inputs.errors import InputError
+from fovsim.inputs.images import read_image
+from fovsim.vision.belief import PATIENCE, Belief
+from fovsim.vision.object_mask import segment
+from fovsim.vision.recognizer import Recognizer
+
+_WIDTH, _HEIGHT, _NOISE, _FRAMES = 320, 240, 2.0, 5
+_NEIGHBOUR_OFFSET = 96
+# Each way of seeing: the profile, the source of its masks, and how it rejects templates.
+_WAYS = {
+    "no mask": ("paper", None, "range"),
+    "mask": ("paper", "segment", "range"),
+    "mask, entropy rejection": ("paper", "segment", "entropy"),
+    "true mask": ("paper", "truth", "range"),
+    "robust, with its mask": ("robust", "segment", "range"),
+}
+
+
+class Scene(NamedTuple):
+    image: np.ndarray
+    truth: np.ndarray
+    label: str
+
+
+def measure(setup: Setup) -> Section:
+    assert setup.data
+    rng, photographs = np.random.default_rng(0), _photographs(setup.data)
+    held_out = photographs[1::3]
+    known = [path for path in photographs if path not in held_out]
+    training = [_scene([path], wide_views(range(6)), rng) for path in known * 2]
+    tests, rooms = [held_out[i] for i in rng.permutation(len(held_out))[: 20 * setup.runs]], range(6, 9)
+    singles = [_scene([path], wide_views(rooms), rng) for path in tests]
+    others = [rng.choice([other for other in held_out if other.parent != path.parent]) for path in tests]  # type: ignore[arg-type]
+    pairs = [_scene([other, path], wide_views(rooms), rng) for other, path in zip(others, tests, strict=True)]
+    seen = {}
+    for name, way in _WAYS.items():
+        seen[name] = _try(*way, training, singles, pairs)
+        setup.progress(len(seen), 0, len(_WAYS))
+
+    def both(key: str, digits: int = 0, unit: str = "%") -> str:
+        return f"{stated(seen['mask'][key], digits, unit)} with; {stated(seen['no mask'][key], digits, unit)} without"
+
+    findings = [
+        Finding("Probability of the true class", "about 97% with a mask; 70% without", both("probability")),
+        Finding("Its deviation between frames", "lower with a mask", both("flicker", 1)),
+        Finding("Frames to full belief", "3× as many without", both("frames", 1, "")),
+        Finding("Right with one object", "not stated", both("right")),
+        Finding(
+            "Right with two known objects", "with: as for one; without: not told apart", both("right_of_two")
+        ),
+        Finding(
+            "Right with entropy instead of range",
+            "similar",
+            f"{stated(seen['mask, entropy rejection']['right'], 0, '%')} against {stated(seen['mask']['right'], 0, '%')}",
+        ),
+    ]
+    header = ["Recogniser", "Mask IoU", "True class", "Frames to belief", "Right", "Right of two"]
+    rows = [
+        [name, stated(each["overlap"], 2), stated(each["probability"], 0, "%"), stated(each["frames"])]
+        + [stated(each[key], 0, "%") for key in ("right", "right_of_two")]
+        for name, each in seen.items()
+    ]
+    method = (
+        f"{len({scene.label for scene in training})} objects of ETH-80 (Leibe and Schiele, 2003), pasted on "
+        f"cluttered parts of simulated rooms, at {_WIDTH}×{_HEIGHT}. {len(training)} training scenes; {len(tests)} "
+        "tests with other views and other rooms. Each recogniser trains with the masks that it will get. "
+        "The fixation is the object's middle, and frames differ by sensor noise."
+    )
+    return Section("Object masks", method, findings, seen, [header, *rows])
+
+
+def _photographs(data: Path) -> list[Path]:
+    """Every view of the first object of each category."""
+    folders = sorted((folder for folder in (data / "objects").iterdir() if folder.is_dir()), reverse=True)
+    firsts = {folder.name.rstrip("0123456789"): folder for folder in folders}
+    paths = sorted(path for folder in firsts.values() for path in folder.glob("*.png"))
+    if len(firsts) < 2 or len(paths) < 6 * len(firsts):
+        raise InputError(f"{data / 'objects'} needs at least two objects, each a folder of six or more PNGs.")
+    return paths
+
+
+def _scene(objects: list[Path], backdrops: list[np.ndarray], rng: np.random.Generator) -> Scene:
+    """The last object stands in the middle; one before it stands beside that."""
+    backdrop = backdrops[rng.integers(len(backdrops))]
+    top, left = (rng.integers(room + 1) for room in np.subtract(backdrop.shape[:2], (_HEIGHT, _WIDTH)))
+    image = backdrop[top : top + _HEIGHT, left : left + _WIDTH].copy()
+    for path, offset in zip(
+        objects, (rng.choice([-1, 1]) * _NEIGHBOUR_OFFSET, 0)[-len(objects) :], strict=True
+    ):
+        photograph = read_image(path, 128)
+        inside = (
+            read_image(path.parents[2] / "objects_truth" / path.parent.name / path.name, 128)[..., 0] > 127
+        )
+        y, x = (_HEIGHT - len(inside)) // 2, (_WIDTH - inside.shape[1]) // 2 + offset
+        truth = np.zeros((_HEIGHT, _WIDTH), bool)
+        truth[y : y + len(inside), x : x + inside.shape[1]] = inside
+        image[truth] = photograph[inside]
+    return Scene(image, truth, path.parent.name)
+
+
+def _try(
+    profile: str,
+    masking: str | None,
+    rejection: str,
+    training: list[Scene],
+    singles: list[Scene],
+    pairs: list[Scene],
+) -> dict[str, Any]:
+    rng = np.random.default_rng(1)
+
+    def look(scene: Scene) -> tuple[np.ndarray, np.ndarray | None]:
+        noisy = (scene.image + _NOISE * rng.standard_normal(scene.image.shape, np.float32)).clip(0, 255)
+        image = noisy.astype(np.uint8)
+        if masking != "segment":
+            return image, scene.truth if masking else None
+        cells = np.argwhere(scene.truth)
+        y, x = cells[np.abs(cells - cells.mean(0)).sum(1).argmin()]
+        return image, segment(image, (int(x), int(y)), profile)
+
+    images, masks = zip(*map(look, training), strict=True)
+    recognizer = Recognizer(profile, rejection=rejection).fit(
+        images, [scene.label for scene in training], masks
+    )
+    classes = list(recognizer.classes_)
+
+    def probabilities(scene: Scene) -> np.ndarray:
+        image, mask = look(scene)
+        return recognizer.predict_proba([image], [mask])[0]
+
+    true_class, right, frames, overlaps = [], [], [], []
+    for scene in singles:
+        series = np.array([probabilities(scene) for _ in range(_FRAMES)])
+        belief = Belief(classes, profile)
+        for index in range(PATIENCE):  # slow cases go through the same frames again
+            if belief.update(series[index % _FRAMES]) is not None:
+                break
+        true_class.append(series[:, classes.index(scene.label)])
+        right.append(belief.answer == scene.label)
+        frames.append(belief.frames)
+        mask = look(scene)[1]
+        overlaps.append(
+            scene.truth.mean() if mask is None else (mask & scene.truth).sum() / (mask | scene.truth).sum()
+        )
+    of_two = [classes[probabilities(scene).argmax()] == scene.label for scene in pairs]
+    return {
+        "probability": mean(np.mean(true_class, 1), least=0),
+        "flicker": mean(np.std(true_class, 1, ddof=1), least=0),
+        "frames": mean(frames),
+        "right": share(right, np.ones(len(right))),
+        "right_of_two": share(of_two, np.ones(len(of_two))),
+        "overlap": mean(overlaps),
+        "series": np.round(true_class, 4).tolist(),
+    }

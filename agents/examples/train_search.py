@@ -11,7 +11,7 @@ SETTINGS = {
     "n_steps": 256,
     "batch_size": 64,
     "n_epochs": 8,
-    "gamma": 0.95,
+    "gamma": 0.85,
     "gae_lambda": 0.3,  # how many targets the later views hold is luck, so trust the critic early
     "learning_rate": lambda left: 0.001 + 0.004 * left,
     "clip_range": 0.3,
@@ -20,5 +20,5 @@ SETTINGS = {
 
 if __name__ == "__main__":
     train(
-        "fovsim/Search-v0", {"attention": "kalman"}, CandidateScorer, SETTINGS, steps=6144, deterministic=True
+        "fovsim/Search-v0", {"attention": "kalman"}, CandidateScorer, SETTINGS, steps=4096, deterministic=True
     )

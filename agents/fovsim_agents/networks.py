@@ -15,6 +15,16 @@ from torch import Tensor, nn
 from fovsim.gaze.codes import CandidateColumn, ProgressField, RecognitionField
 
 _NEVER = -30.0
+# A middle and a spread for the columns whose values lie close together. The others stay as they are.
+_USUAL = {
+    CandidateColumn.SCORE: (0.5, 0.4),
+    CandidateColumn.NEARNESS: (0.3, 0.2),
+    CandidateColumn.LIKENESS: (0.5, 0.3),
+    CandidateColumn.REDDER: (0, 0.15),
+    CandidateColumn.BLUER: (0, 0.15),
+    CandidateColumn.BRIGHTER: (0, 0.15),
+    CandidateColumn.SIZE: (0.25, 0.08),
+}
 
 
 def _perceptron(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
@@ -53,16 +63,23 @@ class _Network(BaseFeaturesExtractor):
 class CandidateScorer(_Network):
     """For Search-v0. Reads "candidates", "recognition" and "progress"."""
 
+    usual: Tensor
+
     def __init__(self, space: spaces.Dict) -> None:
         slots, columns = space["candidates"].shape or ()
         super().__init__(space, slots, leaving=0.0)
+        self.register_buffer(
+            "usual", torch.tensor([_USUAL.get(column, (0, 1)) for column in CandidateColumn])
+        )
         self.actor, self.critic = (_perceptron(columns + 1, 32, 1) for _ in range(2))
 
     def places(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         table = observation["candidates"]
         present = table[..., CandidateColumn.PRESENT]
         has_found = observation["progress"][:, ProgressField.DETECTIONS, None] > 0
-        rows = torch.cat([3 * table[..., 1:], torch.stack([present, present * has_found], -1)], -1)
+        rows = torch.cat(
+            [(table - self.usual[:, 0]) / self.usual[:, 1], (present * has_found)[..., None]], -1
+        )
         chances = torch.sigmoid(3 * self.critic(rows)[..., 0] - 2)
         return 3 * self.actor(rows)[..., 0], (chances * present).sum(1)
 

@@ -46,7 +46,9 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
     observation_space: spaces.Space
     choices: int
     """How many discrete actions or modes the mask covers."""
-    _arguments: tuple[tuple[Any, ...], dict[str, Any]]
+    options: dict[str, Any]
+    """The keyword arguments that it was made with."""
+    _arguments: tuple[Any, ...]
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -54,13 +56,12 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
 
     def __new__(cls, *arguments: Any, **options: Any) -> Self:
         env = super().__new__(cls)
-        env._arguments = arguments, options
+        env._arguments, env.options = arguments, options
         return env
 
     def __reduce__(self) -> tuple[Any, ...]:
         """As with Gymnasium's own physics envs, a copy has the same settings and needs a reset."""
-        arguments, options = self._arguments
-        return partial(type(self), *arguments, **options), (), {"spec": self.spec}
+        return partial(type(self), *self._arguments, **self.options), (), {"spec": self.spec}
 
     def __init__(
         self,

@@ -65,9 +65,9 @@ class GazeEnv(PosterEnv):
     def _decode(self, action: Any) -> int:
         if self.grid:
             return self._whole_number(action)
-        if np.shape(action) != (3,) or not np.isfinite(action).all():
+        if np.shape(action) != (3,) or not all(map(math.isfinite, action)):
             raise InputError(f"An action is three finite numbers (pan, tilt, mode), not {action!r}.")
-        return Mode.decode(max(action[2], -1))
+        return Mode.decode(max(float(action[2]), -1))
 
     def _act(self, choice: int, action: Any) -> None:
         search = self.search

@@ -41,7 +41,7 @@ def _picture(name: str, channels: int, draw: Callable[["HeadEnv", Size], np.ndar
         image, shape = draw(env, size), (*size[::-1], channels)
         if image is None:
             return np.zeros(shape, np.uint8)
-        return cv2.resize(image, size, interpolation=cv2.INTER_AREA).reshape(shape)
+        return cv2.resize(image, size, interpolation=cv2.INTER_AREA).reshape(shape)  # also copies it
 
     return Observer(lambda env: spaces.Box(0, 255, (*env.size_of(name)[::-1], channels), np.uint8), sized)
 

@@ -60,7 +60,8 @@ class EnvSettings(Settings):
     observations: tuple[str, ...]
     resolution: dict[str, tuple[int, int]]
     grid: tuple[int, int] | None = None
-    attention: str = Field(pattern=r"^[\w-]+$")
+    attention: str | None = Field(pattern=r"^[\w-]+$")
+    """None if the env made its own."""
     profile: str
     max_steps: int = Field(le=10**6)
     reward: dict[str, float]
@@ -68,12 +69,14 @@ class EnvSettings(Settings):
     @classmethod
     def of(cls, env: HeadEnv) -> "EnvSettings":
         shapes = {name: space.shape for name, space in env.observation_space.items()}  # type: ignore[attr-defined]
-        choice = env.attention_choice
+        attention = env.attention_choice
+        if not isinstance(attention, str) or ":" in attention:
+            attention = None if env.options.get("attention") is None else CUSTOM
         return cls(
             observations=tuple(sorted({*shapes, "action_mask"})),
             resolution={name: env.size_of(name) for name, shape in shapes.items() if len(shape) == 3},
             grid=getattr(env, "grid", None),
-            attention=choice if isinstance(choice, str) and ":" not in choice else CUSTOM,
+            attention=attention,
             profile=env.profile,
             max_steps=env.max_steps,
             reward=env.reward_weights,
@@ -103,6 +106,10 @@ class SavedPolicy:
         self._discrete = self._session.get_outputs()[0].name == "logits"
         self.reset(0)
 
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        """For worker processes, which open the file themselves."""
+        return SavedPolicy, (self.path.resolve(),)
+
     def reset(self, seed: int) -> None:
         self._rng = np.random.default_rng(seed)
 
@@ -117,7 +124,7 @@ class SavedPolicy:
         return int(np.where(observation["action_mask"], output, -np.inf).argmax())
 
     def check_settings(self, overrides: Mapping[str, Any]) -> None:
-        for name, saved in self.env_kwargs.items():
+        for name, saved in self.header.env:
             if name == "attention" and saved == CUSTOM:
                 if name not in overrides:
                     raise InputError(

@@ -121,13 +121,16 @@ class SimHead(Head):
         start, shutter = number / self.rig.frame_rate, self._sensor.shutter_seconds
         middle = start + shutter / 2
         self._advance_to(middle)
-        poses = self._true_pose(start), self._true_pose(middle), self._true_pose(start + shutter)
+        measured = self._measured_pose(middle)
+        poses = (self._true_pose(middle),) * 3
+        if any(motor.settled_at > start for motor in self._motors):
+            poses = self._true_pose(start), poses[1], self._true_pose(start + shutter)
         frames = []
         for name, camera in zip(names, cameras, strict=True):
             digest = hashlib.blake2b(f"{self._seed} {name} {number}".encode(), digest_size=8).digest()
             spec, error = getattr(self.rig, name), self._faults.cameras.get(name)
             image = expose(self._renderer, self._sensor, spec, camera, poses, int.from_bytes(digest), error)
-            frames.append(Frame(image, middle, *self._measured_pose(middle), camera))
+            frames.append(Frame(image, middle, *measured, camera))
             self._exposures[frames[-1]] = poses[1], error
         self._advance_to((number + 1) / self.rig.frame_rate + self._faults.latency)
         return frames

@@ -1,5 +1,6 @@
 """The room in PyBullet, which owns every body's pose."""
 
+import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -30,6 +31,11 @@ class Body:
     """The link index of each of the model's parts."""
 
 
+def _disconnect(client: Any) -> None:
+    if client.isConnected():
+        client.disconnect()
+
+
 class World:
     """One room at a time. While everything rests, time passes without stepping the physics.
 
@@ -39,6 +45,8 @@ class World:
     def __init__(self, visuals: bool = False) -> None:
         self.visuals = visuals
         self.client = connect()
+        # Also runs early in the exit, since the client's own, later clean-up can print an error.
+        self.close = weakref.finalize(self, _disconnect, self.client)
         self.bodies: list[Body] = []
         self._slides: list[tuple[Body, Slide]] = []
         self.shared = False
@@ -112,10 +120,6 @@ class World:
             return client.getLinkState(body, link, computeForwardKinematics=True)[4:6]
         to_link = client.invertTransform(*client.getDynamicsInfo(body, -1)[3:5])
         return client.multiplyTransforms(*client.getBasePositionAndOrientation(body), *to_link)
-
-    def close(self) -> None:
-        if self.client.isConnected():
-            self.client.disconnect()
 
     def _slide_to(self, time: float) -> None:
         for body, slide in self._slides:

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
+from sklearn.dummy import DummyClassifier
 
 from fovsim.sim.scenario_file import built_in_scenarios, load_scenario
 
@@ -19,11 +20,15 @@ BARE = {"room": {"furniture": 1, "clutter": 0, "fixtures": 0}, "distractors": {"
 
 
 def make(env_id, **options):
-    return gym.make(env_id, scenario=bare(env_id), **options)
+    return gym.make(env_id, **{**quick(env_id), **options})
 
 
-def bare(env_id):
-    return {"extends": "objects"} if "Recognize" in env_id else {"extends": "exit_signs", **BARE}
+def quick(env_id):
+    """Recognize-v0 would otherwise train a model first."""
+    if "Recognize" in env_id:
+        room = {"extends": "objects", "room": {"clutter": 0}, "exhibits": {"count": 3, "stranger_count": 0}}
+        return {"scenario": room, "recognizer": DummyClassifier().fit([0, 0], ["mug", "background"])}
+    return {"scenario": {"extends": "exit_signs", **BARE}}
 
 
 def looking(env):
@@ -50,7 +55,7 @@ def suits(env_id, scenario):
     ("env_id", "scenario"), [(id_, name) for id_ in IDS for name in built_in_scenarios() if suits(id_, name)]
 )
 def test_every_env_in_every_scenario_is_seeded_silent_and_within_its_spaces(env_id, scenario, capfd):
-    with gym.make(env_id, scenario=scenario, max_steps=2) as env:
+    with make(env_id, scenario=scenario, max_steps=2) as env:
         first = play(env, 0)
         assert not data_equivalence(first[0][0], env.reset()[0])
         assert data_equivalence(first, play(env, 0), exact=True)
@@ -97,7 +102,7 @@ def test_copies_live_side_by_side_and_watching_changes_nothing(env_id):
 def test_sync_and_async_vectors_agree(env_id, autoreset):
     runs = []
     for mode in ("sync", "async"):
-        envs = gym.make_vec(env_id, 2, mode, {"autoreset_mode": autoreset}, scenario=bare(env_id))
+        envs = gym.make_vec(env_id, 2, mode, {"autoreset_mode": autoreset}, **quick(env_id))
         stop = np.array([stopping(envs.single_action_space)] * 2)
         runs.append([envs.reset(seed=0)[0], envs.step(stop)[:4], envs.step(stop)[:4]])
         assert np.shape(envs.call("action_masks"))[0] == 2

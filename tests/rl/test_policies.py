@@ -1,6 +1,7 @@
 """Smoke training, and what becomes of the trained policy."""
 
 import json
+import pickle
 import runpy
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
+from sklearn.dummy import DummyClassifier
 
 import fovsim
 from fovsim.envs.wrappers import WithGroundTruth
@@ -31,6 +33,7 @@ from fovsim.experiments.policy_export import save_policy  # noqa: E402
 
 EXAMPLES = Path(__file__).parents[2] / "agents" / "examples"
 ROOM = {"extends": "exit_signs", "room": {"furniture": 1, "clutter": 0}, "distractors": {"count": 8}}
+NAMING = {"scenario": "objects", "recognizer": DummyClassifier().fit([0, 0], ["mug", "background"])}
 BRIEFLY = {"n_steps": 8, "batch_size": 8, "n_epochs": 1, "seed": 0}
 
 
@@ -56,8 +59,19 @@ def with_header(path, folder, change):
 @pytest.mark.filterwarnings("error", "ignore:Your observation candidates has an unconventional shape")
 @pytest.mark.parametrize("env_id", [name for name in gym.registry if name.startswith("fovsim/")])
 def test_stable_baselines_checker_passes(env_id):
-    with gym.make(env_id, scenario="objects" if "Recognize" in env_id else ROOM) as env:
+    with gym.make(env_id, **(NAMING if "Recognize" in env_id else {"scenario": ROOM})) as env:
         check_env(env)
+
+
+def test_a_policy_for_an_env_that_makes_its_own_attention_needs_none_given(tmp_path):
+    with gym.make("fovsim/Recognize-v0", max_steps=3, **NAMING) as env:
+        save_policy(MaskablePPO("MultiInputPolicy", env), env, tmp_path / "naming.onnx")
+    agent = pickle.loads(pickle.dumps(load_agent(tmp_path / "naming.onnx")))
+    with make_env(agent, **NAMING) as env:
+        observation, _ = env.reset(seed=0)
+    assert observation["action_mask"][agent.act(observation)]
+    with pytest.raises(InputError, match="attention=None"):
+        make_env(agent, attention="kalman", **NAMING)
 
 
 @pytest.mark.parametrize("example", ["train_search", "train_gaze"])

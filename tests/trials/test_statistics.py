@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fovsim.experiments.trials.intervals import mean, share, share_difference
+from fovsim.experiments.trials.intervals import mean, mean_count, share, share_difference
 from fovsim.experiments.trials.summary import Tally
 
 
@@ -15,6 +15,7 @@ def test_intervals_match_scipy_where_episodes_hold_one_case_each():
     for hits in (0, 7, 20):
         wilson = stats.binomtest(hits, 20).proportion_ci(method="wilson")
         assert share(np.arange(20) < hits, np.ones(20))[1:] == pytest.approx(wilson, abs=1e-6)
+    assert stats.poisson.pmf(0, 200 * mean_count(np.zeros(200)).high) == pytest.approx(0.025)
     assert mean([]) == share([0], [0]) == (None, None, None) and mean([2]) == (2, None, None)
 
 

@@ -49,7 +49,7 @@ class _Watcher:
             seen["ranks"].append([plain, adapted])
 
     def _rank(self, view: View, weights: np.ndarray) -> tuple[int, int]:
-        """How many regions pass the threshold, and the rank of the first on a target; 0 if none has a slot."""
+        """How many regions pass the threshold, and the best rank on a target; 0 if none has a slot."""
         env, rig, truth = self._env, self._env.search.head.rig, self._env.stage.truth
         assert truth
         saliency = self._model.combine(self._model.features(view.image), weights)
@@ -100,7 +100,8 @@ def measure(setup: Setup) -> Section:
     sparse = mean([seen["sparse_colour"][0] for seen in adapted])
     table.append(["Colour weight of the first find under iterative normalisation", stated(sparse, 2)])
     method = (
-        f"`kalman` in {len(episodes)} rooms, of which {len(adapted)} had a find; {sum(views)} views came after one. "
+        f"`kalman` in {len(episodes)} rooms, of which {len(adapted)} had a find; "
+        f"{sum(views)} views came after one. "
         "It has the ideal verifier, so that it learns only from targets. Steps are mean fixations."
     )
     return Section(

@@ -19,7 +19,7 @@ _PICTURES_PER_RUN = 50
 
 
 def score_models(models: Mapping[str, Model], paths: Sequence[Path]) -> np.ndarray:
-    """AUC-Judd, shuffled AUC and NSS, shape (models, pictures, 3). `points/NAME.png` lies beside `images/`."""
+    """AUC-Judd, shuffled AUC and NSS, shape (models, pictures, 3). `points/` lies beside `images/`."""
     masks = [read_image(path.parents[1] / "points" / f"{path.stem}.png")[..., 0] > 0 for path in paths]
     points = [relative_points(mask) for mask in masks]
     scores = np.empty((len(models), len(paths), 3))
@@ -72,8 +72,8 @@ def measure(setup: Setup) -> Section:
         for name, each in zip(models, scores, strict=True)
     ]
     method = (
-        f"{len(paths)} photographs of MIT1003 (Judd, Ehinger, Durand and Torralba, 2009). The benchmark's own "
-        "fixations, MIT300, are not public."
+        f"{len(paths)} photographs of MIT1003 (Judd, Ehinger, Durand and Torralba, 2009). "
+        "The benchmark's own fixations, MIT300, are not public."
     )
     numbers = dict(zip(models, scores.mean(1).tolist(), strict=True))
     return Section(

@@ -40,7 +40,8 @@ def measure(setup: Setup) -> Section:
     training = [_scene([path], wide_views(range(6)), rng) for path in known * 2]
     tests, rooms = [held_out[i] for i in rng.permutation(len(held_out))[: 20 * setup.runs]], range(6, 9)
     singles = [_scene([path], wide_views(rooms), rng) for path in tests]
-    others = [rng.choice([other for other in held_out if other.parent != path.parent]) for path in tests]  # type: ignore[arg-type]
+    strangers = ([other for other in held_out if other.parent != path.parent] for path in tests)
+    others = [each[rng.integers(len(each))] for each in strangers]
     pairs = [_scene([other, path], wide_views(rooms), rng) for other, path in zip(others, tests, strict=True)]
     seen = {}
     for name, way in _WAYS.items():
@@ -48,7 +49,9 @@ def measure(setup: Setup) -> Section:
         setup.progress(len(seen), 0, len(_WAYS))
 
     def both(key: str, digits: int = 0, unit: str = "%") -> str:
-        return f"{stated(seen['mask'][key], digits, unit)} with; {stated(seen['no mask'][key], digits, unit)} without"
+        return "{} with; {} without".format(
+            *(stated(seen[w][key], digits, unit) for w in ("mask", "no mask"))
+        )
 
     findings = [
         Finding("Probability of the true class", "about 97% with a mask; 70% without", both("probability")),
@@ -61,7 +64,9 @@ def measure(setup: Setup) -> Section:
         Finding(
             "Right with entropy instead of range",
             "similar",
-            f"{stated(seen['mask, entropy rejection']['right'], 0, '%')} against {stated(seen['mask']['right'], 0, '%')}",
+            " against ".join(
+                stated(seen[way]["right"], 0, "%") for way in ("mask, entropy rejection", "mask")
+            ),
         ),
     ]
     header = ["Recogniser", "Mask IoU", "True class", "Frames to belief", "Right", "Right of two"]

@@ -52,7 +52,8 @@ def stability(setup: Setup) -> Section:
         Finding(
             "Both are constant from there on",
             "yes",
-            f"at {COUNTS[-1]}: map {stated(curves['paper'][-1][1], 1, '%')}, peak {stated(curves['paper'][-1][2], 0, '%')}",
+            f"at {COUNTS[-1]}: map {stated(curves['paper'][-1][1], 1, '%')}, "
+            f"peak {stated(curves['paper'][-1][2], 0, '%')}",
         ),
     ]
     disc = np.random.default_rng(0).normal(128, 8, images[0].shape)

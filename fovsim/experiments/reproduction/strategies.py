@@ -9,7 +9,7 @@ import numpy as np
 
 from fovsim.experiments.reproduction.findings import SCENARIOS, Finding, Section, Setup, stated
 from fovsim.experiments.trials import run_trials
-from fovsim.experiments.trials.intervals import Estimate, mean, share
+from fovsim.experiments.trials.intervals import Estimate, mean, mean_count, share
 from fovsim.experiments.trials.tables import MISSES
 from fovsim.inputs.errors import InputError
 
@@ -112,6 +112,7 @@ def _pooled(rows: list[dict[str, str]]) -> dict[str, Any]:
     return {
         "rate": share(column("found"), column("targets")),
         **{name: mean(column(name), least=0) for name in _MEANS},
+        "false_positives": mean_count(column("false_positives")),
         "misses": {miss: int(sum(column(miss.replace(" ", "_")))) for miss in MISSES},
     }
 

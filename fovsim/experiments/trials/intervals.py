@@ -28,6 +28,14 @@ def mean(values: ArrayLike, least: float = -math.inf) -> Estimate:
     return Estimate(centre, max(centre - half, least), centre + half)
 
 
+def mean_count(counts: ArrayLike) -> Estimate:
+    """For events that may be rare. If none occurred, the upper bound is Poisson's."""
+    counts = np.asarray(counts, float)
+    if len(counts) and not counts.any():
+        return Estimate(0.0, 0.0, -math.log(0.025) / len(counts))
+    return mean(counts, least=0)
+
+
 def share(hits: ArrayLike, chances: ArrayLike) -> Estimate:
     """Σhits / Σchances over episodes, with Wilson's interval on the effective sample size p(1 − p)/Var(p).
 

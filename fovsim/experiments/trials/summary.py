@@ -9,7 +9,7 @@ import numpy as np
 
 from fovsim.experiments.trials.experiment import Experiment
 from fovsim.experiments.trials.folder import FORMAT_VERSION, Folder, Record
-from fovsim.experiments.trials.intervals import Estimate, mean, share, share_difference
+from fovsim.experiments.trials.intervals import Estimate, mean, mean_count, share, share_difference
 from fovsim.experiments.trials.tables import MISSES, NAMELESS, UNKNOWN, is_correct
 
 MEANS = ("fixations", "false_positives", "task_seconds", "table_i_seconds")
@@ -75,6 +75,7 @@ class Tally:
         done, columns = self.done, self.columns
         estimates = {name: share(*self.pair(name, done)) for name in self.shares}
         estimates |= {name: mean(columns[name][done], least=0) for name in MEANS}
+        estimates["false_positives"] = mean_count(columns["false_positives"][done])
         targets, found, failed = (
             int(columns["targets"].sum()),
             int(columns["found"].sum()),

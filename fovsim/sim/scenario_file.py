@@ -29,7 +29,7 @@ def load_scenario(source: ScenarioSource, changes: Mapping[str, Any] | None = No
     else:
         origin = path = _find(source)
         values = _read(path, [])
-    return validate(Scenario, merge(values, changes or {}), origin)
+    return validate(Scenario, _merge(values, changes or {}), origin)
 
 
 def _find(name: str | Path) -> Path:
@@ -64,4 +64,11 @@ def _with_ancestors(values: Mapping[str, Any], chain: list[Path]) -> dict[str, A
         path = _find(parent)
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
-    return merge(_read(path, chain), own)
+    return _merge(_read(path, chain), own)
+
+
+def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A change to one field of the rig keeps the rig file that the base names."""
+    if isinstance(base.get("rig"), str | Path) and isinstance(changes.get("rig"), Mapping):
+        base = {**base, "rig": {"extends": base["rig"]}}
+    return merge(base, changes)

@@ -140,18 +140,15 @@ def test_table_i():
     assert table_i_seconds(4, 9, 9 * 6) == pytest.approx(36.947)
 
 
-PREDICTIVE = "fovsim_agents.predictive:Predictive"
-
-
 @pytest.mark.parametrize(("scenario", "most_fixations"), [("exit_signs", 5), ("look_alikes", 11)])
 def test_predictive_spends_about_one_fixation_on_each_sign(scenario, most_fixations):
-    result = search(PREDICTIVE, 11, scenario=scenario)[0]
+    result = search("predictive", 11, scenario=scenario)[0]
     assert (result["found"], result["false_positives"]) == (4, 0)
     assert result["fixations"] <= most_fixations and result["task_seconds"] < 20
 
 
 def test_predictive_turns_the_base_only_for_what_panning_cannot_reach():
-    _, fixations, _ = search(PREDICTIVE, 0)
+    _, fixations, _ = search("predictive", 0)
     yaws = np.abs([fixation.frame.yaw for fixation in fixations])
     assert yaws[0] == 0 and 0 < yaws.max() < np.radians(25)
 
@@ -159,5 +156,5 @@ def test_predictive_turns_the_base_only_for_what_panning_cannot_reach():
 @pytest.mark.parametrize("count", [0, 8])
 def test_predictive_needs_neither_the_number_nor_the_size_of_the_targets(count):
     target = {"count": count, "size": 0.16, "placement": "anywhere"}
-    result = search(PREDICTIVE, 5, scenario={"extends": "fire_signs", "target": target})[0]
+    result = search("predictive", 5, scenario={"extends": "fire_signs", "target": target})[0]
     assert result["found"] == count and result["fixations"] <= count + 1

@@ -64,3 +64,10 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, text, message):
     (tmp_path / "a.yaml").write_text(text)
     with pytest.raises(InputError, match=f"a.yaml.*{message}"):
         load_scenario(tmp_path / "a.yaml")
+
+
+def test_changing_one_field_of_a_rig_file_keeps_the_rest(tmp_path):
+    (tmp_path / "rig.yaml").write_text("tele: {fov_deg: 10}")
+    (tmp_path / "a.yaml").write_text("extends: exit_signs\nrig: rig.yaml")
+    rig = load_scenario(tmp_path / "a.yaml", {"rig": {"height": 1}}).rig
+    assert (rig.tele.fov_deg, rig.height) == (10, 1)

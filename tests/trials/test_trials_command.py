@@ -68,8 +68,10 @@ def test_users_names_stay_text(reference):
 def test_a_killed_run_resumes_on_two_jobs_to_the_same_rows(
     project, experiment, fovsim_command, assert_same_as_reference
 ):
-    arguments, journal = [*experiment, "--jobs", "2", "--out", "out"], project / "out/journal.jsonl"
-    with subprocess.Popen([sys.executable, "-m", "fovsim", *arguments], stderr=subprocess.DEVNULL) as run:
+    arguments, journal = [*experiment, "--out", "out", "--jobs"], project / "out/journal.jsonl"
+    with subprocess.Popen(
+        [sys.executable, "-m", "fovsim", *arguments, "1"], stderr=subprocess.DEVNULL
+    ) as run:
         while run.poll() is None and not (journal.exists() and journal.read_bytes().count(b"\n") >= 3):
             time.sleep(0.01)
         workers = psutil.Process(run.pid).children()
@@ -77,11 +79,11 @@ def test_a_killed_run_resumes_on_two_jobs_to_the_same_rows(
     deadline = time.monotonic() + 30
     while time.monotonic() < deadline and any(map(is_alive, workers)):
         time.sleep(0.05)
-    assert len(workers) == 2 and not any(map(is_alive, workers))
+    assert len(workers) == 1 and not any(map(is_alive, workers))
     *kept, last = journal.read_bytes().splitlines(keepends=True)
     journal.write_bytes(b"".join(kept) + last[:-20])  # as if the kill had come in mid-write
 
-    assert fovsim_command(*arguments).returncode == 0
+    assert fovsim_command(*arguments, 2).returncode == 0
     assert_same_as_reference(project / "out")
     assert journal.read_bytes().startswith(b"".join(kept)) and journal.read_bytes().count(b"\n") == 12
 

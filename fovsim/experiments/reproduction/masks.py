@@ -77,8 +77,9 @@ def measure(setup: Setup) -> Section:
     ]
     method = (
         f"{len({scene.label for scene in training})} objects of ETH-80 (Leibe and Schiele, 2003), pasted on "
-        f"cluttered parts of simulated rooms, at {_WIDTH}×{_HEIGHT}. {len(training)} training scenes; {len(tests)} "
-        "tests with other views and other rooms. Each recogniser trains with the masks that it will get. "
+        f"cluttered parts of simulated rooms, at {_WIDTH}×{_HEIGHT}. {len(training)} training scenes; "
+        f"{len(tests)} tests with other views and other rooms. "
+        "Each recogniser trains with the masks that it will get. "
         "The fixation is the object's middle, and frames differ by sensor noise."
     )
     return Section("Object masks", method, findings, seen, [header, *rows])

@@ -28,7 +28,7 @@ def deviations(images: Sequence[np.ndarray], profile: str, templates: int) -> np
     gaps = []
     for index, image in enumerate(images):
         a, b = (STC(2 * index + run, profile, templates=templates)(image) + 1e-12 for run in (0, 1))
-        apart = np.hypot(*np.subtract(peak(a), peak(b))) / np.hypot(*a.shape)  # type: ignore[arg-type]
+        apart = np.hypot(*np.subtract(peak(a), peak(b))) / np.hypot(*a.shape)
         gaps.append((np.abs(a / a.sum() - b / b.sum()).sum(), np.abs(a - b).mean(), apart))
     return np.array(gaps, float)
 

@@ -4,6 +4,7 @@ An exhaustive scan makes 5,000 attempts, nearly all on walls and furniture. Taki
 the episode of a verifier that never mistakes them for the target, so it cannot show false positives.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import gymnasium
@@ -47,7 +48,7 @@ class _Sparing(PosterEnv):
 
         assert self.stage.truth
         sparing: Any = _SparingHead(head, self.stage.truth)
-        return SignExaminer(sparing, verify, self.preset)
+        return SignExaminer(sparing, replace(self._verify, judge=verify), self.preset)
 
 
 class SparingGazeEnv(_Sparing, GazeEnv):

@@ -49,7 +49,9 @@ class Crew:
         module_folders: Sequence[Path] = (),
     ) -> None:
         self._briefing, self._timeout, self._cwd = (payload, root), timeout, cwd
-        folders = os.pathsep.join(str(Path(folder).absolute()) for folder in (*module_folders, *sys.path))
+        folders = os.pathsep.join(
+            str(Path(folder).absolute()) for folder in [*map(str, module_folders), *sys.path]
+        )
         fixed = {"PYTHONPATH": folders, "PYTHONHASHSEED": "0", **dict.fromkeys(_ONE_THREAD, "1")}
         self._environment = {**os.environ, **fixed}
         self._idle: LifoQueue[subprocess.Popen] = LifoQueue()

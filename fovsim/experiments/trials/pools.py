@@ -24,7 +24,8 @@ class Pool:
     def finish(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, dict[str, Any]]]:
         """Each job's key and reply, as they come."""
         finished: SimpleQueue[Any] = SimpleQueue()
-        waiting, flying = iter(jobs), {}
+        flying: dict[Any, Key] = {}
+        waiting = iter(jobs)
         while True:
             for key, job in islice(waiting, self.window - len(flying)):
                 future = self.submit(job)

@@ -92,7 +92,9 @@ class Tally:
             **_flattened(estimates),
             "detection_rate_with_failures": float(found / at_most) if at_most else None,
             "found_by_fixation": _cumulative(self._finds, targets),
-            "first_found_by_fixation": _cumulative(self._first_finds, np.count_nonzero(columns["targets"])),
+            "first_found_by_fixation": _cumulative(
+                self._first_finds, int(np.count_nonzero(columns["targets"]))
+            ),
             "precision_recall": _precision_recall(self._reports, targets),
             "misses": {miss: len(rows) for miss, rows in self._misses.items()},
             "miss_rows": {miss: sorted(set(rows))[:_EXAMPLES] for miss, rows in self._misses.items()},

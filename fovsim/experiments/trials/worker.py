@@ -132,7 +132,7 @@ def _seed_globals(seed: int) -> None:
 
 def _check_names(env_id: str, options: dict[str, Any]) -> None:
     spec = gymnasium.registry.get(env_id)
-    maker = spec and spec.entry_point
+    maker: Any = spec and spec.entry_point
     maker = gymnasium.envs.registration.load_env_creator(maker) if isinstance(maker, str) else maker
     if not isinstance(maker, type):
         return

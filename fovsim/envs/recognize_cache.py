@@ -18,7 +18,7 @@ from fovsim.sim.urdf import load_model
 from fovsim.vision import model_file
 from fovsim.vision.recognizer import Recognizer
 
-RECIPE = 1  # raise it whenever rooms, outlines or sightings change between releases
+RECIPE = 2  # raise it whenever rooms, outlines or sightings change between releases
 _LONGEST_WAIT = 3600
 
 

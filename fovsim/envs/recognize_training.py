@@ -21,7 +21,7 @@ ROOMS = {"paper": 16, "robust": 32}
 MAX_ROOMS = 150
 FIRST_SEED = 2**63
 """Above every seed that a command takes or an env draws, so no episode meets a room that was trained on."""
-SETTINGS = {"paper": {}, "robust": {"layout_weight": 0.1, "novelty_rate": 0.02}}
+SETTINGS = {"paper": {}, "robust": {"layout_weight": 0.0, "novelty_rate": 0.025}}
 
 Progress = Callable[[range, str], Iterable[int]]
 """Wraps a stage's loop, given its name, as `rich.progress.track` does."""
@@ -56,7 +56,7 @@ def train_in_rooms(
 ) -> tuple[Recognizer, list[str]]:
     """The recogniser, and the label of each view that it learnt from."""
     images: list[np.ndarray] = []
-    labels, masks, rooms = [], [], []
+    labels, masks, rooms, areas = [], [], [], []
     with closing(Simulation(training.rooms_scenario, training.renderer)) as simulation:
         for room in progress(range(len(training.seeds)), "Looking round rooms"):
             for view in views_of_room(simulation, training.seeds[room], training.profile, device):
@@ -65,11 +65,14 @@ def train_in_rooms(
                     masks.append(view.sighting.mask)
                     labels.append(view.label)
                     rooms.append(room)
+                    areas.append(view.sighting.outline.areas)
     _check_seen(training.scenario, labels, rooms)
     recognizer = Recognizer(training.profile, device, random_state=training.seed)
     recognizer.set_params(**SETTINGS[training.profile])
     shown = masks if training.masks else None
-    return recognizer.fit(images, labels, shown, rooms, lambda steps: progress(steps, "Learning")), labels
+    sizes = areas if training.masks and training.profile != "paper" else None
+    recognizer.fit(images, labels, shown, rooms, lambda steps: progress(steps, "Learning"), sizes)
+    return recognizer, labels
 
 
 def _check_seen(scenario: Scenario, labels: list[str], rooms: list[int]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from fovsim.envs.recognize_referee import NamingReferee
 from fovsim.gaze.coverage import plan_views
 from fovsim.gaze.object_attention import ObjectAttention
-from fovsim.gaze.outline import Outline, outline_at
+from fovsim.gaze.outline import Outline, is_seen_better, outline_at
 from fovsim.gaze.presets import preset_for
 from fovsim.gaze.sighting import LARGEST_FOR_TELE, Sighting, camera_for, sight
 from fovsim.gaze.view import View
@@ -52,13 +52,16 @@ def views_of_room(
     referee = NamingReferee(simulation.truth, simulation.scenario.classes)
     attention = ObjectAttention(profile, device)
     attention.reset(seed)
-    for index, pose in enumerate(plan_views(head.rig, preset_for(profile).view_overlap)):
+    plan = plan_views(head.rig, preset_for(profile).view_overlap)
+    for index, pose in enumerate(plan):
         head.turn_to(pose.yaw)
         head.move_to(pose.pan, pose.tilt)
         view = View(*head.grab_stereo(), index)
         peaks = [proposal.pixel for proposal in attention.propose(view)]
         ids = simulation.truth.ids(view.left.camera, view.left.pose)
         for pixel in _choose_pixels(peaks, ids, list(referee.labels), rng):
+            if is_seen_better(view, pixel, plan):
+                continue
             outline = outline_at(view, pixel, profile, device)
             aim = head.rig.aim(outline.centre, pose.yaw)
             head.move_to(aim.pan, aim.tilt)

@@ -12,7 +12,7 @@ from fovsim.gaze.memory import Places
 from fovsim.gaze.naming import NamedDetection, Naming
 from fovsim.gaze.object_attention import PEAKS
 from fovsim.gaze.object_examiner import ObjectExaminer
-from fovsim.gaze.outline import Outline, outline_at
+from fovsim.gaze.outline import Outline, is_seen_better, outline_at
 from fovsim.gaze.search import Search
 from fovsim.gaze.view import ASSUMED_RANGE, View
 from fovsim.vision.belief import UNKNOWN
@@ -100,7 +100,9 @@ class NamingSearch(Search):
         chosen: list[Candidate] = []
         for proposal in list(self.attention.propose(view))[:PEAKS]:
             key = proposal.view or view, (float(proposal.pixel[0]), float(proposal.pixel[1]))
-            if key not in self._candidates:
+            if key not in self._candidates and is_seen_better(key[0], key[1], self.plan):
+                self._candidates[key] = None
+            elif key not in self._candidates:
                 outline = outline_at(*key, self.examiner.profile, self.examiner.device)
                 self._outlines.setdefault((key[0], outline.pixel), outline)
                 centred = Candidate(replace(proposal, pixel=outline.pixel), outline.centre, key[0])

@@ -4,9 +4,9 @@ from fovsim.gaze.clock import taking
 from fovsim.gaze.naming import Naming
 from fovsim.gaze.outline import Outline
 from fovsim.gaze.recognizers import Namer
-from fovsim.gaze.sighting import sight
+from fovsim.gaze.sighting import camera_for, sight
 from fovsim.head import Head
-from fovsim.vision.belief import Belief
+from fovsim.vision.belief import UNKNOWN, Belief
 from fovsim.vision.match import Match
 
 
@@ -18,14 +18,19 @@ class ObjectExaminer:
 
     def attend(self, outline: Outline) -> None:
         """Starts on another object: nothing carries over a saccade."""
-        self._outline = outline
+        self._outline, self._camera = outline, camera_for(outline, self._head.rig)
+        self._frames = 0
         self._history: tuple[dict[str, float], ...] = ()
         self._belief.reset()
 
     def examine(self, distance: float = 0.0) -> Naming:
         """Adds one frame. The range is already in the outline."""
         belief, classes = self._belief, self._namer.classes
-        sighting = sight(self._head, self._outline, self.profile)
+        if belief.answer == UNKNOWN and self._camera != "tele":  # it may be several things in one mask
+            self._camera = "tele"
+            belief.reset()
+        self._frames += 1
+        sighting = sight(self._head, self._outline, self.profile, self._camera)
         with taking(self._head, self._head.rig.compute_seconds.recognition):
             shares, familiar = self._namer(sighting) if sighting.mask.any() else (None, False)
             verdict = belief.update(shares, familiar)
@@ -35,7 +40,7 @@ class ObjectExaminer:
             sighting.source,
             self._outline.centre,
             Match(found=familiar, score=float(belief.values.max()), doubtful=verdict is None),
-            belief.frames,
+            self._frames,
             sighting=sighting,
             belief=dict(zip(classes, belief.values.tolist(), strict=True)),
             probabilities=self._history,

@@ -1,17 +1,21 @@
 """Object-based attention: from a pixel of a wide view to an object's outline in the world."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 
-from fovsim.gaze.view import View
-from fovsim.head import Frame
+from fovsim.gaze.view import ASSUMED_RANGE, View
+from fovsim.head import Frame, Pose
+from fovsim.head.camera import wrap_angle
 from fovsim.vision.object_mask import segment
+from fovsim.vision.size_check import BINS, colour_areas
 
 WINDOW = 0.24
 """Metres either way that are segmented: room for a 30 cm object that is fixated near one end."""
 _WINDOW_RANGES = (0.8, 3.0)  # a false stereo match must not make the window absurd
+_CLEARLY_NEARER = math.radians(2)
 _SAME_LOBE = 0.6
 _CLIMB = 0.03  # metres
 
@@ -28,6 +32,8 @@ class Outline:
     """The apparent size: its longer side, in radians."""
     pixel: tuple[float, float]
     """The centre, in the view."""
+    areas: np.ndarray = field(default_factory=lambda: np.zeros(BINS))
+    """Square metres of each colour; zeros if stereo gave no range."""
 
     def mask_in(self, frame: Frame) -> np.ndarray:
         mask = np.zeros(frame.image.shape[:2], np.uint8)
@@ -45,23 +51,38 @@ def outline_at(view: View, pixel: tuple[float, float], profile: str, device: str
     reach = max(round(WINDOW * per_metre), 4)
     left, top = max(x - reach, 0), max(y - reach, 0)
     seed = x - left, y - top
-    mask = segment(view.image[top : y + reach + 1, left : x + reach + 1], seed, profile, device).view(
-        np.uint8
-    )
+    window = view.image[top : y + reach + 1, left : x + reach + 1]
+    mask = segment(window, seed, profile, device)
     if not mask.any():
         return Outline(view.point_at(pixel), np.empty((0, 3)), 0.0, pixel)
     if profile != "paper":
-        column, row = _middle_of_lobe(mask, seed, _CLIMB * per_metre)
+        column, row = _middle_of_lobe(mask.view(np.uint8), seed, _CLIMB * per_metre)
         pixel = left + column, top + row
     centre = view.point_at(pixel)
-    # Traced at double size, so that the edge runs round the outermost pixels and not through them.
+    distance = float(np.linalg.norm(centre - origin))
+    edge = camera.back_project(_trace(mask) + np.array([left, top]), distance, pose)
+    outline = Outline(centre, edge, float(np.ptp(edge, axis=0).max() / distance), pixel)
+    if math.isclose(distance, ASSUMED_RANGE):
+        return outline
+    # Away from the picture's centre, a pixel spans a smaller angle.
+    slant = math.hypot(1, *camera.undistort(pixel))
+    return replace(outline, areas=colour_areas(window, mask, distance / camera.fx / slant**1.5))
+
+
+def is_seen_better(view: View, pixel: tuple[float, float], plan: list[Pose]) -> bool:
+    """Whether another view has it nearer its middle. At the sides, objects are cut and stereo fails."""
+    camera = view.left.camera
+    ahead = view.left.yaw + view.left.pan
+    azimuth = ahead - math.atan((pixel[0] - camera.cx) / camera.fx)
+    nearest = min(abs(wrap_angle(azimuth - pose.yaw - pose.pan)) for pose in plan)
+    return nearest + _CLEARLY_NEARER < abs(azimuth - ahead)
+
+
+def _trace(mask: np.ndarray) -> np.ndarray:
+    """At double size, so that the edge runs round the outermost pixels and not through them."""
     doubled = cv2.resize(mask * np.uint8(255), None, fx=2, fy=2, interpolation=cv2.INTER_LINEAR)
     contours, _ = cv2.findContours((doubled > 60).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    edge = (max(contours, key=cv2.contourArea).reshape(-1, 2) - 0.5) / 2 + (left, top)
-    points = camera.back_project(edge, np.linalg.norm(centre - origin), pose)
-    return Outline(
-        centre, points, float(np.ptp(points, axis=0).max() / np.linalg.norm(centre - origin)), pixel
-    )
+    return (max(contours, key=cv2.contourArea).reshape(-1, 2) - 0.5) / 2
 
 
 def _middle_of_lobe(mask: np.ndarray, seed: tuple[int, int], climb: float) -> tuple[float, float]:

@@ -41,7 +41,7 @@ class Namer:
         """The probability of each class, and whether the object is familiar."""
         images, masks = [sighting.frame.image], {"masks": [sighting.mask]} if self._masks else {}
         if isinstance(self.model, Recognizer):
-            result = self.model.recognize(images, **masks)
+            result = self.model.recognize(images, masks.get("masks"), [sighting.outline.areas])
             return result.probabilities[0], bool(result.familiar[0])
         shares = np.asarray(self.model.predict_proba(images, **masks), float)
         if not self._has_classes and shares.shape == (1, len(self.classes) - 1):

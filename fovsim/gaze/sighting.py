@@ -11,7 +11,7 @@ from fovsim.head import Frame, Head, Rig
 from fovsim.vision.resize import resize
 
 PICTURE_SIZES = {"paper": (320, 240), "robust": (192, 144)}
-LARGEST_FOR_TELE = 2.8
+LARGEST_FOR_TELE = 2.4
 """In telephoto widths. A part in fine detail says more than the whole in a few dozen pixels."""
 _WIDE_MARGIN = 1.5
 _FOVEA = 1 / 6  # of the picture's height
@@ -26,6 +26,7 @@ class Sighting:
     mask: np.ndarray
     source: Frame
     """As the head gave it."""
+    outline: Outline
 
 
 def camera_for(outline: Outline, rig: Rig) -> str:
@@ -44,7 +45,7 @@ def sight(head: Head, outline: Outline, profile: str, camera: str | None = None)
     if profile != "paper" and camera == "tele" and mask.any():
         # One wide pixel spans several here, so a sliver of a mask says little about where the object ends.
         cv2.circle(mask.view(np.uint8), (size[0] // 2, size[1] // 2), round(_FOVEA * size[1]), 1, cv2.FILLED)
-    return Sighting(camera, frame, mask, source)
+    return Sighting(camera, frame, mask, source, outline)
 
 
 def _crop_round(frame: Frame, outline: Outline, aspect: float) -> Frame:

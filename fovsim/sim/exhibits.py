@@ -10,6 +10,7 @@ from fovsim.sim.catalogue import entries_of
 from fovsim.sim.chance import deal, draw_count
 from fovsim.sim.free_space import Boxes, FreeSpace
 from fovsim.sim.furnishing import Pieces, place_entry
+from fovsim.sim.physics import connect
 from fovsim.sim.plan import CORNER_SIGNS, Item
 from fovsim.sim.scenario import Scenario
 from fovsim.sim.tumbling import hull, tumble
@@ -47,10 +48,10 @@ class Display:
 
     def arrange(self) -> list[Item]:
         placed: list[Item] = []
-        last = None
+        last, drop_world = None, connect()
         for item in self._draw() if self._tops else ():
             if item.movable and self._rng.random() < self._spec.tumbled:
-                item = tumble(item, self._rng)
+                item = tumble(item, self._rng, drop_world)
             beside = last if self._rng.random() < self._spec.paired else None
             for attempt in range(_TRIES):
                 top, moved, box = self._propose(item, beside if attempt < _TRIES_BESIDE else None)

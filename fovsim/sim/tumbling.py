@@ -1,13 +1,12 @@
 """Finds how a model comes to rest when it is dropped, in a physics world of its own."""
 
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from fovsim.head.camera import gaze_rotation
-from fovsim.sim.physics import connect, silenced
+from fovsim.sim.physics import silenced
 from fovsim.sim.plan import Item
 
 _DROPS = 3
@@ -17,9 +16,8 @@ _REST_SPEED, _REST_SPIN = 0.002, 0.03
 _DEEPEST = 0.01  # thin parts have no collider, and must not end up in the table
 
 
-def tumble(item: Item, rng: np.random.Generator) -> Item:
-    """The item as it lies on the plane z = 0 after a drop; unchanged if it finds no rest."""
-    client = _client()
+def tumble(item: Item, rng: np.random.Generator, client: Any) -> Item:
+    """The item as it lies on the plane z = 0 after a drop; unchanged if it finds no rest. Resets `client`."""
     for _ in range(_DROPS):
         client.resetSimulation()
         client.setGravity(0, 0, -9.81)
@@ -62,8 +60,3 @@ def _comes_to_rest(client: Any, body: int) -> bool:
         if (np.linalg.norm(client.getBaseVelocity(body), axis=1) < (_REST_SPEED, _REST_SPIN)).all():
             return True
     return False
-
-
-@cache
-def _client() -> Any:
-    return connect()

@@ -14,6 +14,7 @@ from fovsim.inputs.errors import InputError
 from fovsim.vision.classifier import Classifier
 from fovsim.vision.hmax.model import PRESETS, REJECTIONS, Dictionary
 from fovsim.vision.object_features import Features
+from fovsim.vision.size_check import BINS, SizeCheck
 
 FORMAT = "fovsim-recognizer"
 VERSION = 1  # raise it whenever the features change, since stored vectors would no longer be comparable
@@ -29,10 +30,11 @@ class Model(NamedTuple):
     features: Features
     dictionary: Dictionary
     classifier: Classifier
+    size_check: SizeCheck | None = None
 
 
 def write_model(path: Path, settings: dict[str, Any], model: Model) -> None:
-    classes, features, dictionary, classifier = model
+    classes, features, dictionary, classifier, size_check = model
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -45,6 +47,8 @@ def write_model(path: Path, settings: dict[str, Any], model: Model) -> None:
     }
     arrays = {name: getattr(classifier, name) for name in _CLASSIFIER_ARRAYS}
     arrays |= {f"prototypes_{index}": each for index, each in enumerate(dictionary.prototypes)}
+    if size_check:
+        arrays |= {"size_colours": size_check.colours, "size_limits": size_check.limits}
     text = json.dumps(header, default=np.generic.item).encode()
     partial = path.with_name(f".{secrets.token_hex(8)}.partial")
     try:
@@ -127,4 +131,7 @@ def _checked_model(header: dict[str, Any], archive: np.lib.npyio.NpzFile) -> Mod
     )
     if classifier.threshold <= 0:
         raise ValueError("threshold")
-    return Model(classes, features, dictionary, classifier)
+    size_check = None
+    if "size_limits" in archive:
+        size_check = SizeCheck(array("size_colours", len(classes), BINS), array("size_limits", len(classes)))
+    return Model(classes, features, dictionary, classifier, size_check)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_is_fitted
@@ -20,6 +21,7 @@ from fovsim.vision.hmax.dictionary import learn_dictionary
 from fovsim.vision.hmax.model import PRESETS, REJECTIONS, Hmax
 from fovsim.vision.object_features import Features
 from fovsim.vision.options import check_options
+from fovsim.vision.size_check import checked_areas, fit_size_check
 from fovsim.vision.training_labels import balanced_subset, count_images, number_groups, number_labels
 
 DICTIONARY_IMAGES = 300
@@ -84,16 +86,19 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         masks: Masks = None,
         groups: Sequence | np.ndarray | None = None,
         progress: Callable[[range], Iterable[int]] = iter,
+        colour_areas: ArrayLike | None = None,
     ) -> Self:
         """Learn from at least two images of each of at least two classes.
 
         `groups` names each image's scene, so that calibration does not count near-duplicates as held out.
         `progress` wraps the loop over the images, as `rich.progress.track` does.
+        `colour_areas` has a row from `size_check.colour_areas` for each image, where the scale is known.
         """
         hmax = self._checked_hmax()
         count = count_images(images, labels=labels, masks=masks, groups=groups)
         names, classes = number_labels(labels)
         scenes = number_groups(groups, names, classes)
+        areas = None if colour_areas is None else checked_areas(colour_areas, count)
         masks = [None] * count if masks is None else list(masks)
         images, rng = list(images), np.random.default_rng(self.random_state)
         features = Features(self.profile, hmax, masked=any(mask is not None for mask in masks))
@@ -106,17 +111,20 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         classifier = fit_classifier(
             self.profile, blocks, classes, scenes, is_object, self.layout_weight, self.novelty_rate
         )
-        self.model_ = model_file.Model(names, features, dictionary, classifier)
+        size_check = None if areas is None else fit_size_check(areas, classes, is_object)
+        self.model_ = model_file.Model(names, features, dictionary, classifier, size_check)
         return self
 
     @property
     def classes_(self) -> np.ndarray:
         return self.model_.classes
 
-    def recognize(self, images: Images, masks: Masks = None) -> Recognition:
+    def recognize(
+        self, images: Images, masks: Masks = None, colour_areas: ArrayLike | None = None
+    ) -> Recognition:
         """Labels, probabilities and familiarity from one pass over the images."""
         check_is_fitted(self)
-        classes, features, dictionary, classifier = self.model_
+        classes, features, dictionary, classifier, size_check = self.model_
         count = count_images(images, masks=masks)
         pairs = list(zip(images, [None] * count if masks is None else masks, strict=True))
         probabilities, familiarity = np.empty((count, len(classes))), np.empty(count)
@@ -125,6 +133,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):
             views = (features.view(image, mask) for image, mask in pairs[batch])
             probabilities[batch], familiarity[batch] = classifier.classify(features.blocks(views, dictionary))
         familiarity *= np.array([mask is None or np.any(mask) for _, mask in pairs])
+        if size_check and colour_areas is not None:
+            familiarity *= size_check.trust(checked_areas(colour_areas, count), probabilities.argmax(axis=1))
         return Recognition(classes[probabilities.argmax(axis=1)], probabilities, familiarity)
 
     def predict(self, images: Images, masks: Masks = None) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What Xu et al.'s weights do to the candidates: their figs. 4 to 6 and 8."""
 
 from collections import defaultdict
-from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +16,27 @@ from fovsim.gaze.attention import proposals_from
 from fovsim.gaze.codes import SLOTS
 from fovsim.gaze.events import Fixation, Ranking
 from fovsim.gaze.view import View
+from fovsim.sim.scenario_file import load_scenario
 from fovsim.vision.itti_koch import IttiKoch
 from fovsim.vision.weights import NAMES
+
+_CLAIMS = {
+    "Candidates before the first find": "8",
+    "Candidates in that view after it": "2",
+    "Later views: target first, with adaptation": "3 of 3",
+    "Later views: target not selected, without": "3 of 3",
+    "Colour weight after the first find": "2.980217",
+    "Colour weight after the third": "about 2.99",
+    "Mean fixation of each find": "2, 3, 4, 7",
+}
+_ROOMS: dict[str, dict[str, Any]] = {
+    "as they are": {},
+    "without other posters": {"distractors": {"count": 0}},
+    "bare": {
+        "distractors": {"count": 0},
+        "room": dict.fromkeys(("doors", "windows", "fixtures", "furniture", "tables", "clutter"), 0),
+    },
+}
 
 
 class _Watcher:
@@ -62,48 +81,59 @@ class _Watcher:
 
 
 def measure(setup: Setup) -> Section:
+    """Claims are held against the rooms as they are. The emptier ones only show what clutter does."""
+    episodes = {name: _episodes(setup, changes) for name, changes in _ROOMS.items()}
+    figures = {name: _figures(each) for name, each in episodes.items()}
+    ours, adapted = figures["as they are"], episodes["as they are"]
+    findings = [Finding(quantity, claim, ours[quantity]) for quantity, claim in _CLAIMS.items()]
+    table = [
+        ["Rooms", *figures],
+        *([quantity, *(each[quantity] for each in figures.values())] for quantity in ours),
+    ]
+    method = (
+        f"`kalman` in {2 * setup.runs * len(SCENARIOS)} rooms, of which {len(adapted)} had a find. It has the "
+        "ideal verifier, so that it learns only from targets. Later views are those after the first find's."
+    )
+    return Section(
+        "Adapting the weights", method, findings, {"weights": [s["weights"] for s in adapted]}, table
+    )
+
+
+def _episodes(setup: Setup, changes: dict[str, Any]) -> list[dict[str, list]]:
+    """Those with a find."""
     episodes, agent = [], SparedKalman()
     for scenario in SCENARIOS:
-        with make_env(agent, scenario=scenario, profile="paper") as env:
+        with make_env(agent, scenario=load_scenario(scenario, changes), profile="paper") as env:
             for seed in range(2 * setup.runs):
                 env.listeners[:] = [watcher := _Watcher(env)]
                 run_episode(env, agent, seed)
                 episodes.append(watcher.seen)
                 setup.progress(len(episodes), 0, 2 * setup.runs * len(SCENARIOS))
-    adapted = [seen for seen in episodes if seen["weights"]]
-    before, after = np.reshape([seen["candidates"] for seen in adapted], (-1, 2)).T
-    views = [len(seen["ranks"]) for seen in adapted]
+    return [seen for seen in episodes if seen["weights"]]
+
+
+def _figures(episodes: list[dict[str, list]]) -> dict[str, str]:
+    before, after = np.reshape([seen["candidates"] for seen in episodes], (-1, 2)).T
 
     def share_of_views(column: int, rank: int) -> str:
-        return stated(share([sum(r[column] == rank for r in s["ranks"]) for s in adapted], views), 0, "%")
+        hits = [sum(ranks[column] == rank for ranks in seen["ranks"]) for seen in episodes]
+        return stated(share(hits, [len(seen["ranks"]) for seen in episodes]), 0, "%")
 
-    def colour(find: int) -> str:
-        return stated(mean([s["weights"][find][1] for s in adapted if len(s["weights"]) > find]), 2)
+    def at_find(key: str, find: int) -> list:
+        return [seen[key][find] for seen in episodes if len(seen[key]) > find]
 
-    steps = [mean([s["find_steps"][n] for s in adapted if len(s["find_steps"]) > n]).value for n in range(4)]
-    findings = [
-        Finding("Candidates before the first find", "8", stated(mean(before))),
-        Finding("Candidates in that view after it", "2", stated(mean(after))),
-        Finding("Later views: target first, with adaptation", "3 of 3", share_of_views(1, 1)),
-        Finding("Later views: target not selected, without", "3 of 3", share_of_views(0, 0)),
-        Finding("Colour weight after the first find", "2.980217", colour(0)),
-        Finding("Colour weight after the second and third", "about 2.99", f"{colour(1)}; {colour(2)}"),
-        Finding(
-            "Steps of the four finds", "2, 3, 4, 7", ", ".join(f"{s:.0f}" if s else "none" for s in steps)
-        ),
-    ]
-    table = [["Also", "Measured"]]
-    for (column, weights), (rank, fate) in product(
-        enumerate(["ones", "adapted"]), enumerate(["not selected", "first"])
-    ):
-        table.append([f"Later views, weights {weights}: target {fate}", share_of_views(column, rank)])
-    sparse = mean([seen["sparse_colour"][0] for seen in adapted])
-    table.append(["Colour weight of the first find under iterative normalisation", stated(sparse, 2)])
-    method = (
-        f"`kalman` in {len(episodes)} rooms, of which {len(adapted)} had a find; "
-        f"{sum(views)} views came after one. "
-        "It has the ideal verifier, so that it learns only from targets. Steps are mean fixations."
+    colours = [stated(mean([weights[1] for weights in at_find("weights", find)]), 2) for find in (0, 2)]
+    steps = ", ".join(f"{np.mean(each):.0f}" for find in range(4) if (each := at_find("find_steps", find)))
+    claimed = (
+        stated(mean(before)),
+        stated(mean(after)),
+        share_of_views(1, 1),
+        share_of_views(0, 0),
+        *colours,
+        steps,
     )
-    return Section(
-        "Adapting the weights", method, findings, {"weights": [s["weights"] for s in adapted]}, table
-    )
+    return {
+        **dict(zip(_CLAIMS, claimed, strict=True)),
+        "Later views: target not selected, with adaptation": share_of_views(1, 0),
+        "First colour weight under iterative normalisation": stated(mean(at_find("sparse_colour", 0)), 2),
+    }

@@ -100,7 +100,7 @@ def _masks(numbers: Numbers, spread: Axes, belief: Axes) -> None:
         belief.plot(
             np.arange(each.shape[1]) + 1, 100 * (1 - np.cumprod(1 - each, 1)).mean(0), "o-", label=way
         )
-    belief.set(xlabel="Frames", ylabel="Summed probability of the true class, %", ylim=(0, 102))
+    belief.set(xlabel="Frames", ylabel="Belief in the true class, %", ylim=(0, 102))
     belief.set_xticks(np.arange(series[0].shape[1]) + 1)
     belief.legend(frameon=False)
 

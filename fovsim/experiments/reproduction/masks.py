@@ -43,9 +43,10 @@ def measure(setup: Setup) -> Section:
     strangers = ([other for other in held_out if other.parent != path.parent] for path in tests)
     others = [each[rng.integers(len(each))] for each in strangers]
     pairs = [_scene([other, path], wide_views(rooms), rng) for other, path in zip(others, tests, strict=True)]
+    aside = [_scene([path], wide_views(rooms), rng, centred=False) for path in tests]
     seen = {}
     for name, way in _WAYS.items():
-        seen[name] = _try(*way, training, singles, pairs)
+        seen[name] = _try(*way, training, singles, {"right_of_two": pairs, "right_aside": aside})
         setup.progress(len(seen), 0, len(_WAYS))
 
     def both(key: str, digits: int = 0, unit: str = "%") -> str:
@@ -69,10 +70,18 @@ def measure(setup: Setup) -> Section:
             ),
         ),
     ]
-    header = ["Recogniser", "Mask IoU", "True class", "Frames to belief", "Right", "Right of two"]
+    header = [
+        "Recogniser",
+        "Mask IoU",
+        "True class",
+        "Frames to belief",
+        "Right",
+        "Right of two",
+        "Right off centre",
+    ]
     rows = [
         [name, stated(each["overlap"], 2), stated(each["probability"], 0, "%"), stated(each["frames"])]
-        + [stated(each[key], 0, "%") for key in ("right", "right_of_two")]
+        + [stated(each[key], 0, "%") for key in ("right", "right_of_two", "right_aside")]
         for name, each in seen.items()
     ]
     method = (
@@ -95,14 +104,15 @@ def _photographs(data: Path) -> list[Path]:
     return paths
 
 
-def _scene(objects: list[Path], backdrops: list[np.ndarray], rng: np.random.Generator) -> Scene:
-    """The last object stands in the middle; one before it stands beside that."""
+def _scene(
+    objects: list[Path], backdrops: list[np.ndarray], rng: np.random.Generator, centred: bool = True
+) -> Scene:
+    """The last object stands in the middle; one before it, or one not `centred`, stands beside that."""
     backdrop = backdrops[rng.integers(len(backdrops))]
     top, left = (rng.integers(room + 1) for room in np.subtract(backdrop.shape[:2], (_HEIGHT, _WIDTH)))
     image = backdrop[top : top + _HEIGHT, left : left + _WIDTH].copy()
-    for path, offset in zip(
-        objects, (rng.choice([-1, 1]) * _NEIGHBOUR_OFFSET, 0)[-len(objects) :], strict=True
-    ):
+    beside = rng.choice([-1, 1]) * _NEIGHBOUR_OFFSET
+    for path, offset in zip(objects, (beside, 0 if centred else beside)[-len(objects) :], strict=True):
         photograph = read_image(path, 128)
         inside = (
             read_image(path.parents[2] / "objects_truth" / path.parent.name / path.name, 128)[..., 0] > 127
@@ -120,7 +130,7 @@ def _try(
     rejection: str,
     training: list[Scene],
     singles: list[Scene],
-    pairs: list[Scene],
+    others: dict[str, list[Scene]],
 ) -> dict[str, Any]:
     rng = np.random.default_rng(1)
 
@@ -157,13 +167,15 @@ def _try(
         overlaps.append(
             scene.truth.mean() if mask is None else (mask & scene.truth).sum() / (mask | scene.truth).sum()
         )
-    of_two = [classes[probabilities(scene).argmax()] == scene.label for scene in pairs]
+    hits = {
+        name: [classes[probabilities(scene).argmax()] == scene.label for scene in scenes]
+        for name, scenes in others.items()
+    }
     return {
         "probability": mean(np.mean(true_class, 1), least=0),
         "flicker": mean(np.std(true_class, 1, ddof=1), least=0),
         "frames": mean(frames),
-        "right": share(right, np.ones(len(right))),
-        "right_of_two": share(of_two, np.ones(len(of_two))),
+        **{name: share(each, np.ones(len(each))) for name, each in {"right": right, **hits}.items()},
         "overlap": mean(overlaps),
         "series": np.round(true_class, 4).tolist(),
     }

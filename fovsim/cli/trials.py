@@ -148,4 +148,7 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
             f"{figure(each, 'task_seconds')} s (Table I: {figure(each, 'table_i_seconds')} s)"
         )
         if "confusion" in each:
-            yield f"  accuracy {figure(each, 'accuracy')}, unknown {figure(each, 'unknown_rate')}"
+            yield (
+                f"  accuracy {figure(each, 'accuracy')} (known objects {figure(each, 'known_accuracy')}, "
+                f"strangers {figure(each, 'stranger_rejection')}); unknown {figure(each, 'unknown_rate')}"
+            )

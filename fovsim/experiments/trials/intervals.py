@@ -48,6 +48,7 @@ def share(hits: ArrayLike, chances: ArrayLike) -> Estimate:
     p, size = hits.sum() / chances.sum(), float(len(chances))
     if 0 < p < 1 and size > 1:
         variance = _residuals(hits, chances).var(ddof=1) / size
+        variance *= (stdtrit(size - 1, 0.975) / _Z) ** 2  # a spread from few episodes is itself unsure
         size = float(np.clip(p * (1 - p) / max(variance, 1e-12), size, chances.sum()))
     centre = p + _Z**2 / (2 * size)
     half = _Z * math.sqrt(p * (1 - p) / size + _Z**2 / (4 * size**2))

@@ -3,7 +3,7 @@
     python -m benchmarks.objects [--rooms 40] [speed] [robust] [robust-unmasked] [paper] [paper-unmasked]
 
 Each condition trains its recogniser once, in other rooms. Settings were tuned on seeds 1000 to 1039, with
-the strangers skittle, toadstool and watering_can only.
+the strangers skittle, toadstool and watering_can only. Seeds 0 to 29 served as a check along the way.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from fovsim_agents.recognize import Recognize
 
 CONDITIONS = ("robust", "robust-unmasked", "paper", "paper-unmasked")
 TUNED_ON = ("skittle", "toadstool", "watering_can")
+FIRST_ROOM = 100
 IN_VIEW = 0.02  # of the picture
 SIDE_BY_SIDE = 0.07  # metres between bounding boxes
 Tally = defaultdict[str, list[float]]
@@ -84,7 +85,7 @@ def measure(condition: str, rooms: int) -> Tally:
     agent = Recognize()
     with RecognizeEnv(profile=profile, masks=not unmasked, **agent.env_kwargs) as env:
         env.listeners.append(partial(note_answer, env, tally))
-        for seed in range(rooms):
+        for seed in range(FIRST_ROOM, FIRST_ROOM + rooms):
             run_episode(env, agent, seed)
             note_room(env, tally)
     return tally

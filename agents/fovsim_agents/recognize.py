@@ -10,7 +10,7 @@ from fovsim.gaze.naming_codes import BeliefField, NamingAction
 class Recognize:
     """Takes the candidates best first, and looks at each until the belief has decided.
 
-    What the wide camera finds unknown gets a second look, which the env takes with the telephoto.
+    It says "unknown" only once every camera and mask on offer has been tried.
     """
 
     env_id = "fovsim/Recognize-v0"
@@ -25,8 +25,7 @@ class Recognize:
     def act(self, observation: dict[str, np.ndarray]) -> int:
         belief, open_actions = observation["belief"], observation["action_mask"]
         if belief[BeliefField.OPEN]:
-            has_decided = belief[BeliefField.NAMED] or (
-                belief[BeliefField.UNKNOWN] and belief[BeliefField.TELE]
-            )
-            return NamingAction.ANSWER if has_decided else NamingAction.KEEP_LOOKING
+            has_decided = belief[BeliefField.NAMED] or belief[BeliefField.UNKNOWN]
+            is_final = has_decided and not belief[BeliefField.CAN_RETRY]
+            return NamingAction.ANSWER if is_final else NamingAction.KEEP_LOOKING
         return next(action for action in (0, NamingAction.TURN, NamingAction.STOP) if open_actions[action])

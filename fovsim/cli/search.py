@@ -13,7 +13,7 @@ from fovsim.cli import options
 from fovsim.inputs.errors import InputError
 
 REPORT, RESULT = "report.html", "result.json"
-POSTER_AGENT, OBJECT_AGENT = "kalman", "fovsim_agents.recognize:Recognize"
+POSTER_AGENT, OBJECT_AGENT = "kalman", "recognize"
 NAMING_ENV = "fovsim/Recognize-v0"
 
 

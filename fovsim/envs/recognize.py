@@ -31,7 +31,7 @@ def _belief(env: Any) -> list[float]:
         return [0] * len(BeliefField)
     decided = naming.verdict not in (None, UNKNOWN), naming.verdict == UNKNOWN
     frames, is_tele = naming.attempts / PATIENCE, naming.sighting.camera == "tele"
-    return [1, *decided, naming.match.score, naming.match.found, frames, is_tele]
+    return [1, *decided, naming.match.score, naming.match.found, frames, is_tele, naming.can_retry]
 
 
 def _mask(env: Any, size: tuple[int, int]) -> np.ndarray | None:

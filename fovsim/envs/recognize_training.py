@@ -17,11 +17,11 @@ from fovsim.vision.options import check_options
 from fovsim.vision.recognizer import Recognizer
 from fovsim.vision.training_labels import MAX_IMAGES
 
-ROOMS = {"paper": 16, "robust": 32}
+ROOMS = {"paper": 16, "robust": 40}
 MAX_ROOMS = 150
 FIRST_SEED = 2**63
 """Above every seed that a command takes or an env draws, so no episode meets a room that was trained on."""
-SETTINGS = {"paper": {}, "robust": {"layout_weight": 0.0, "novelty_rate": 0.025}}
+SETTINGS = {"paper": {}, "robust": {"layout_weight": 0.0, "novelty_rate": 0.01}}
 
 Progress = Callable[[range, str], Iterable[int]]
 """Wraps a stage's loop, given its name, as `rich.progress.track` does."""

@@ -21,6 +21,7 @@ from fovsim.sim.simulation import Simulation
 DATASET_VERSION = 1
 INDEX = "dataset.json"
 MAX_ROOMS = 2000
+_FIRST_SEED = 2 * FIRST_SEED  # apart from episodes, and from the rooms of the built-in recogniser
 _HELD_OUT = 0.15  # of the rooms, for each of validation and test
 
 
@@ -45,7 +46,7 @@ def write_dataset(
             is_training = splits[room] == "train"
             simulation.scenario = without_strangers if is_training else scenario
             for number, view in enumerate(
-                views_of_room(simulation, FIRST_SEED + seed * MAX_ROOMS + room, profile)
+                views_of_room(simulation, _FIRST_SEED + seed * MAX_ROOMS + room, profile)
             ):
                 if not (is_training and view.label == STRANGER):
                     views.append(_save(view, folder, splits[room], room, number))

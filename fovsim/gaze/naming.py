@@ -24,5 +24,7 @@ class Naming(Fixation):
     """None while the belief is undecided, else a class or "unknown"."""
     reason: str | None
     """Why it is unknown."""
+    can_retry: bool
+    """Whether a further frame would start afresh, with another camera or mask."""
     answer: str | None = None
     """Set once the agent has answered."""

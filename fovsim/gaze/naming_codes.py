@@ -22,3 +22,4 @@ class BeliefField(IntEnum):
     FAMILIAR = auto()
     FRAMES = auto()
     TELE = auto()
+    CAN_RETRY = auto()

@@ -18,19 +18,23 @@ class ObjectExaminer:
 
     def attend(self, outline: Outline) -> None:
         """Starts on another object: nothing carries over a saccade."""
-        self._outline, self._camera = outline, camera_for(outline, self._head.rig)
+        self._outline = outline
+        self._ways = [("left", False)] if camera_for(outline, self._head.rig) == "left" else []
+        self._ways.append(("tele", False))
+        if self.profile != "paper" and len(outline.edge):
+            self._ways.append(("tele", True))
         self._frames = 0
         self._history: tuple[dict[str, float], ...] = ()
         self._belief.reset()
 
     def examine(self, distance: float = 0.0) -> Naming:
-        """Adds one frame. The range is already in the outline."""
+        """Adds one frame; after "unknown", in the next way of looking. The range is in the outline."""
         belief, classes = self._belief, self._namer.classes
-        if belief.answer == UNKNOWN and self._camera != "tele":  # it may be several things in one mask
-            self._camera = "tele"
+        if belief.answer == UNKNOWN and len(self._ways) > 1:  # the mask may hold several things, or a part
+            del self._ways[0]
             belief.reset()
         self._frames += 1
-        sighting = sight(self._head, self._outline, self.profile, self._camera)
+        sighting = sight(self._head, self._outline, self.profile, *self._ways[0])
         with taking(self._head, self._head.rig.compute_seconds.recognition):
             shares, familiar = self._namer(sighting) if sighting.mask.any() else (None, False)
             verdict = belief.update(shares, familiar)
@@ -46,4 +50,5 @@ class ObjectExaminer:
             probabilities=self._history,
             verdict=None if verdict is None else str(verdict),
             reason=belief.reason,
+            can_retry=verdict == UNKNOWN and len(self._ways) > 1,
         )

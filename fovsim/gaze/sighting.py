@@ -14,7 +14,7 @@ PICTURE_SIZES = {"paper": (320, 240), "robust": (192, 144)}
 LARGEST_FOR_TELE = 2.4
 """In telephoto widths. A part in fine detail says more than the whole in a few dozen pixels."""
 _WIDE_MARGIN = 1.5
-_FOVEA = 1 / 6  # of the picture's height
+_FOVEA, _MIDDLE = 1 / 6, 0.45  # radii, as shares of the picture's height
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +33,13 @@ def camera_for(outline: Outline, rig: Rig) -> str:
     return "left" if outline.extent > LARGEST_FOR_TELE * rig.camera("tele").fov[0] else "tele"
 
 
-def sight(head: Head, outline: Outline, profile: str, camera: str | None = None) -> Sighting:
-    """Takes one frame. The head should be looking at the outline's centre."""
+def sight(
+    head: Head, outline: Outline, profile: str, camera: str | None = None, round_mask: bool = False
+) -> Sighting:
+    """Takes one frame. The head should be looking at the outline's centre.
+
+    `round_mask` puts the telephoto's whole middle in the place of the outline, which may be wrong.
+    """
     camera = camera or camera_for(outline, head.rig)
     frame = source = head.grab(camera)
     size = PICTURE_SIZES[profile]
@@ -44,7 +49,9 @@ def sight(head: Head, outline: Outline, profile: str, camera: str | None = None)
     mask = outline.mask_in(frame)
     if profile != "paper" and camera == "tele" and mask.any():
         # One wide pixel spans several here, so a sliver of a mask says little about where the object ends.
-        cv2.circle(mask.view(np.uint8), (size[0] // 2, size[1] // 2), round(_FOVEA * size[1]), 1, cv2.FILLED)
+        mask &= not round_mask
+        radius = round((_MIDDLE if round_mask else _FOVEA) * size[1])
+        cv2.circle(mask.view(np.uint8), (size[0] // 2, size[1] // 2), radius, 1, cv2.FILLED)
     return Sighting(camera, frame, mask, source, outline)
 
 

@@ -16,7 +16,8 @@ BINS = _HUES * _HUES * _SHADES
 _BACKGROUND_WEIGHT = 6  # its colours are spread thinly, yet fill most of a room
 _FEWEST_VIEWS = 20
 _NO_LIMIT = 1e6
-_DOUBT = 0.4  # of its familiarity is left to an oversized object, so a near-perfect match still passes
+_LEAST_LIMIT = 0.05  # below this, a few stray pixels would decide
+_DOUBT = 0.5  # of its familiarity is left to an oversized object, so a near-perfect match still passes
 
 
 class SizeCheck(NamedTuple):
@@ -55,5 +56,5 @@ def fit_size_check(areas: np.ndarray, classes: np.ndarray, is_object: np.ndarray
     for index, each in enumerate(members):
         if is_object[index] and len(each) >= _FEWEST_VIEWS:
             usual, large = np.quantile(np.sqrt(each @ colours[index]), (0.5, 0.9))
-            limits[index] = 1.1 * large + 2 * (large - usual) + 0.01
+            limits[index] = max(1.1 * large + 0.5 * (large - usual), _LEAST_LIMIT)
     return SizeCheck(colours.astype(np.float32), limits)

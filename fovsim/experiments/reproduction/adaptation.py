@@ -102,9 +102,9 @@ def measure(setup: Setup) -> Section:
 def _episodes(setup: Setup, changes: dict[str, Any]) -> list[dict[str, list]]:
     """Those with a find."""
     episodes, agent = [], SparedKalman()
-    for scenario in SCENARIOS:
+    for first, scenario in enumerate(SCENARIOS):
         with make_env(agent, scenario=load_scenario(scenario, changes), profile="paper") as env:
-            for seed in range(2 * setup.runs):
+            for seed in range(first, 2 * setup.runs * len(SCENARIOS), len(SCENARIOS)):
                 env.listeners[:] = [watcher := _Watcher(env)]
                 run_episode(env, agent, seed)
                 episodes.append(watcher.seen)

@@ -1,7 +1,7 @@
 """Envs that spend no SIFT on frames without a target. They read ground truth, and serve only to measure.
 
 An exhaustive scan makes 5,000 attempts, nearly all on walls and furniture. Taking those as rejections gives
-the episode of a verifier that never mistakes them for the target, so it cannot show false positives.
+the episode of a verifier that never mistakes them for the target, so it hides their false positives.
 """
 
 from dataclasses import replace

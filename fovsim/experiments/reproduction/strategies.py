@@ -31,7 +31,7 @@ def measure(setup: Setup) -> Section:
         "robust": _run(setup, "robust", _ATTENTIVE, "robust"),
     }
     method = (
-        f"{len(SCENARIOS)} scenarios × {setup.runs} rooms, each with four posters about 3 m away in 40 m². "
+        f"{len(SCENARIOS)} targets × {setup.runs} rooms, each with four posters about 3 m away in 40 m². "
     )
     method += "The ideal verifier is SIFT, except that it rejects any frame that holds no part of a target."
     if not setup.whole_scan:
@@ -106,14 +106,16 @@ def _read(table: Path) -> list[dict[str, str]]:
 
 
 def _pooled(rows: list[dict[str, str]]) -> dict[str, Any]:
-    def column(name: str) -> list[float]:
-        return [float(row[name]) for row in rows]
+    """The scenarios share each seed's room, so the intervals count rooms, not episodes."""
+
+    def column(name: str) -> np.ndarray:
+        return np.reshape([float(row[name]) for row in rows], (len(SCENARIOS), -1))
 
     return {
-        "rate": share(column("found"), column("targets")),
-        **{name: mean(column(name), least=0) for name in _MEANS},
-        "false_positives": mean_count(column("false_positives")),
-        "misses": {miss: int(sum(column(miss.replace(" ", "_")))) for miss in MISSES},
+        "rate": share(column("found").sum(0), column("targets").sum(0)),
+        **{name: mean(column(name).mean(0), least=0) for name in _MEANS},
+        "false_positives": mean_count(column("false_positives").mean(0)),
+        "misses": {miss: int(column(miss.replace(" ", "_")).sum()) for miss in MISSES},
     }
 
 

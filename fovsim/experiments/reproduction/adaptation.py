@@ -91,8 +91,9 @@ def measure(setup: Setup) -> Section:
         *([quantity, *(each[quantity] for each in figures.values())] for quantity in ours),
     ]
     method = (
-        f"`kalman` in {2 * setup.runs * len(SCENARIOS)} rooms, of which {len(adapted)} had a find. It has the "
-        "ideal verifier, so that it learns only from targets. Later views are those after the first find's."
+        f"`kalman` in {2 * setup.runs * len(SCENARIOS)} rooms, of which {len(adapted)} had a find. "
+        "It has the ideal verifier, so that it learns only from targets. "
+        "Later views are those after the first find's."
     )
     return Section(
         "Adapting the weights", method, findings, {"weights": [s["weights"] for s in adapted]}, table

@@ -4,10 +4,7 @@ python -m benchmarks.saliency [speed] [accuracy] [stability] [rate] [--peer PATH
 """
 
 import argparse
-import os
-import subprocess
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,10 +14,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import data_folder, print_table, side_by_side
+from fovsim.experiments.reproduction.eye_fixations import centre_alone, score_models
+from fovsim.experiments.reproduction.sampling import deviations, rival_on_this_core, run_for
 from fovsim.inputs.images import list_images, read_image
 from fovsim.vision import STC, IttiKoch
-from fovsim.vision.saliency_map import peak
-from fovsim.vision.saliency_metrics import auc_judd, nss, relative_points, shuffled_auc
 
 Model = Callable[[np.ndarray], np.ndarray]
 PROFILES = ("robust", "paper")
@@ -50,10 +47,6 @@ def spectral_residual(image: np.ndarray) -> np.ndarray:
         cv2.GaussianBlur(np.abs(np.fft.ifft2(np.exp(residual + 1j * np.angle(spectrum)))), (5, 5), 8) ** 2
     )
     return cv2.resize(cv2.GaussianBlur(energy.astype(np.float32), (0, 0), 2), image.shape[1::-1])
-
-
-def centre_alone(image: np.ndarray) -> np.ndarray:
-    return STC(centre_prior=True, templates=16)(np.zeros_like(image))
 
 
 def photographs() -> list[Path]:
@@ -91,14 +84,7 @@ def accuracy(peer: dict[str, Model]) -> None:
             models[f"{label} {name}"] = model(profile=name)
             models[f"{label} {name}, centre prior"] = model(profile=name, centre_prior=True)
     paths = photographs()
-    masks = [read_image(data_folder() / f"fixations/points/{path.stem}.png")[..., 0] > 0 for path in paths]
-    points = [relative_points(mask) for mask in masks]
-    scores = np.empty((len(models), len(paths), 3))
-    for index, (path, mask) in enumerate(zip(paths, masks, strict=True)):
-        image, others = read_image(path), points[:index] + points[index + 1 :]
-        for row, model in enumerate(models.values()):
-            heat = model(image)
-            scores[row, index] = auc_judd(heat, mask), shuffled_auc(heat, mask, others), nss(heat, mask)
+    scores = score_models(models, paths)
     rows = []
     for name, table in zip(models, scores, strict=True):
         overall = (
@@ -115,42 +101,29 @@ def stability() -> None:
     rows = []
     for name in PROFILES:
         for templates in (25, 100, 600):
-            gaps = []
-            for index, image in enumerate(images):
-                a, b = (STC(2 * index + run, name, templates=templates)(image) + 1e-12 for run in (0, 1))
-                peaks_apart = np.hypot(*np.subtract(peak(a), peak(b))) / 8
-                gaps.append((np.abs(a / a.sum() - b / b.sum()).sum(), np.abs(a - b).mean(), peaks_apart))
-            rows.append([name, templates, *np.mean(gaps, axis=0)])
+            rows.append([name, templates, *deviations(images, name, templates).mean(0) * (1, 1, 100)])
     print_table(
         ["STC", "Templates", "L1 of unit-sum maps", "Mean difference", "Peaks apart, % of diagonal"], rows
     )
 
 
-def run_for(model: STC, image: np.ndarray, seconds: float) -> tuple[float, int]:
+def achieved(model: STC, image: np.ndarray, seconds: float) -> tuple[float, int]:
     """Frames per second by the wall clock, and the median template count."""
-    started, counts = time.perf_counter(), []
-    while time.perf_counter() - started < seconds:
-        counts.append(model.templates)
-        model(image)
-    return len(counts) / (time.perf_counter() - started), int(np.median(counts))
+    times, counts = np.transpose(run_for(model, image, seconds))
+    return 1 / times.mean(), int(np.median(counts))
 
 
 def rate() -> None:
-    """Linux only: the rival inherits this process's single core."""
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     image, rows = frame(), []
     for name in PROFILES:
         for hertz in (30, 15):
             controlled = STC(profile=name, rate=hertz)
             controlled(image)
-            run_for(controlled, image, 1)
-            alone = run_for(controlled, image, 3)
+            achieved(controlled, image, 1)
+            alone = achieved(controlled, image, 3)
             fixed = STC(profile=name, templates=alone[1])
-            with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as rival:
-                try:
-                    loaded, uncontrolled = run_for(controlled, image, 3), run_for(fixed, image, 2)[0]
-                finally:
-                    rival.kill()
+            with rival_on_this_core():
+                loaded, uncontrolled = achieved(controlled, image, 3), achieved(fixed, image, 2)[0]
             rows.append([name, hertz, *alone, *loaded, uncontrolled])
     header = [
         "STC",

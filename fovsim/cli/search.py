@@ -13,7 +13,6 @@ from fovsim.cli import options
 from fovsim.inputs.errors import InputError
 
 REPORT, RESULT = "report.html", "result.json"
-POSTER_AGENT, OBJECT_AGENT = "kalman", "recognize"
 NAMING_ENV = "fovsim/Recognize-v0"
 
 
@@ -22,7 +21,8 @@ def search(
     agent: Annotated[
         str | None,
         typer.Option(
-            help="kalman, top-down, bottom-up, exhaustive, random, recognize, or module:name.",
+            help="predictive, kalman, top-down, bottom-up, exhaustive, random, recognize, module:name, "
+            "or a saved policy's file.",
             show_default="one that suits the scenario",
         ),
     ] = None,
@@ -65,7 +65,7 @@ def search(
     for name in (REPORT, RESULT) if out else ():
         options.claim_output(Path(out or "", name), force)
     choices = {"attention": attention, "verifier": verifier, "renderer": renderer, "device": device}
-    agent = agent or _default_agent(scenario, recognizer, target)
+    agent = agent or _default_agent(scenario, recognizer, target, attention, profile)
     with redirect_stdout(sys.stderr):  # what a user's own parts print must not mix with the result
         policy = load_agent(agent)
         setup: dict[str, Any] = {"scenario": scenario, "head": head, "truth": truth, "target": target}
@@ -91,12 +91,17 @@ def search(
     options.show(result, _summary(result, folder / REPORT), as_json)
 
 
-def _default_agent(source: str, recognizer: str | None, target: Path | None) -> str:
+def _default_agent(
+    source: str, recognizer: str | None, target: Path | None, attention: str | None, profile: str | None
+) -> str:
     from fovsim.sim.scenario_file import load_scenario
 
     scenario = load_scenario(source)
     has_objects = scenario.exhibits or (scenario.classes and not scenario.target)
-    return OBJECT_AGENT if recognizer or (has_objects and not target) else POSTER_AGENT
+    if recognizer or (has_objects and not target):
+        return "recognize"
+    # The predictive policy reads scores as probabilities, which other attentions do not give.
+    return "kalman" if profile == "paper" or attention not in (None, "predictive") else "predictive"
 
 
 def _new_folder(name: str) -> Path:
@@ -111,7 +116,7 @@ def _new_folder(name: str) -> Path:
 def _summary(result: dict[str, Any], report: Path) -> str:
     things = "objects" if "answers" in result else "targets"
     if result["targets"] is None:
-        outcome = f"Reported {len(result['detections'])} {things} (there is no ground truth to check them)"
+        outcome = f"Reported {len(result['detections'])} {things}"
     else:
         outcome = f"Found {result['found']} of {result['targets']} {things}"
         outcome += f" with {result['false_positives']} false positives"
@@ -122,6 +127,8 @@ def _summary(result: dict[str, Any], report: Path) -> str:
         place = "x {:5.2f}  y {:5.2f}  z {:4.2f} m".format(*detection["position"])
         line = f"  {detection['time']:6.1f} s   {place}   score {detection['score']:.2f}"
         lines.append(f"{line}   {detection.get('label', '')}".rstrip())
+    if result["targets"] is None:
+        lines.append("There is no ground truth, so reports and reward rest on the recogniser alone.")
     if result["truncated"]:
         lines.append("The step budget ran out before the agent stopped.")
     return "\n".join([*lines, f"Report: {report}"])

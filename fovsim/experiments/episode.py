@@ -9,7 +9,6 @@ from fovsim.envs.base import HeadEnv
 from fovsim.experiments.agents import Agent
 from fovsim.gaze.events import Detection
 from fovsim.gaze.naming import NamedDetection
-from fovsim.gaze.naming_search import NamingSearch
 from fovsim.head import Rig
 from fovsim.head.camera import bearing
 
@@ -37,7 +36,7 @@ def run_episode(env: HeadEnv, agent: Agent, seed: int) -> dict[str, Any]:
         "found": len(referee.found) if referee else None,
         "false_positives": referee.false_positives if referee else None,
     }
-    if isinstance(search, NamingSearch):
+    if hasattr(search, "answers"):
         truths = map(referee.label_of, referee.subjects) if referee else [None] * len(search.answers)
         answers = zip(truths, search.answers, strict=True)
         result["answers"] = [{"truth": truth, "answer": answer} for truth, answer in answers]

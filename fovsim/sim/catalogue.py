@@ -8,7 +8,6 @@ import yaml
 
 from fovsim.sim.locations import ASSETS
 from fovsim.sim.models import Model
-from fovsim.sim.urdf import load_model
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,8 @@ class Entry:
 
     @cached_property
     def model(self) -> Model:
+        from fovsim.sim.urdf import load_model  # reading a scenario should not wait for trimesh
+
         return load_model(ASSETS / "models" / self.name / "model.urdf")
 
 

@@ -25,7 +25,7 @@ from fovsim_agents.random_gaze import RandomGaze
 from fovsim_agents.ranked import Kalman
 
 EXAMPLES = Path(__file__).parents[1] / "agents" / "examples"
-SEEDS, FIRST_ROOM, TUNING_ROOMS = (0, 1, 2), 10_000, range(5000, 5100)
+SEEDS, FIRST_ROOM, TUNING_ROOMS = (0, 1, 2), 10_000, range(5000, 5060)
 VIEWS = 5
 TARGETS, FOUND, FALSE, FIXATIONS, SECONDS, RETURN = range(6)
 
@@ -125,7 +125,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*")
-    parser.add_argument("--rooms", type=int, default=200)
+    parser.add_argument("--rooms", type=int, default=100)
     arguments = parser.parse_args()
     if not set(arguments.parts) <= set(parts) or arguments.rooms < 2:
         parser.error(f"choose parts from {', '.join(parts)}, and at least two rooms")

@@ -23,4 +23,4 @@ SETTINGS = {
 }
 
 if __name__ == "__main__":
-    train("fovsim/Gaze-v0", ENV, HeatMap, SETTINGS, steps=8192, deterministic=False)
+    train("fovsim/Gaze-v0", ENV, HeatMap, SETTINGS, steps=12288, deterministic=False)

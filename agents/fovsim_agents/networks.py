@@ -39,7 +39,7 @@ class _Network(BaseFeaturesExtractor):
     """Gives a logit for each place, then for again, turn and stop, and last the state's value.
 
     Turning and stopping share one logit, for leaving the view: it stops only after the last view.
-    Looking again starts out likely when the verifier asks for it, and unlikely otherwise.
+    It looks again only when the verifier asks, since a greedy policy could otherwise do so for ever.
     """
 
     def __init__(self, space: spaces.Dict, places: int, leaving: float) -> None:
@@ -55,7 +55,7 @@ class _Network(BaseFeaturesExtractor):
         logits, value = self.places(observation)
         progress, reaim = observation["progress"], observation["recognition"][:, RecognitionField.REAIM]
         again, leave, later = self.context(torch.cat([2 * progress - 1, reaim[:, None]], 1)).unbind(1)
-        again, leave = again + (2 * reaim - 1) * self._reaiming, leave + self._leaving
+        again, leave = again + torch.where(reaim > 0, self._reaiming, _NEVER), leave + self._leaving
         stop = leave + _NEVER * (progress[:, ProgressField.VIEWS_LEFT] > 0)
         return torch.cat([logits, torch.stack([again, leave, stop, value + later], 1)], 1)
 

@@ -22,7 +22,7 @@ _SECONDS_BETWEEN_LINES = 10
 
 def trials(
     scenarios: Annotated[list[str], typer.Argument(help="Built-in names or YAML files.")],
-    agent: Annotated[list[str], typer.Option(help="A name or module:name. Repeat it to compare agents.")],
+    agent: Annotated[list[str], typer.Option(help="A name, module:name or .onnx policy; repeatable.")],
     out: Annotated[Path, typer.Option(help="The results' folder. Repeat a command to resume it there.")],
     seeds: Annotated[str, typer.Option(help="FIRST:END without END, single seeds, or a list.")] = "0:100",
     sweep: Annotated[

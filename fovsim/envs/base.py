@@ -2,7 +2,8 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -42,6 +43,7 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
     metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 4}  # noqa: RUF012
     observers: Mapping[str, Observer] = OBSERVERS
     default_observations: tuple[str, ...]
+    search_type = Search
     search: Search
     observation_space: spaces.Space
     choices: int
@@ -96,7 +98,8 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
 
         self.stage = open_stage(scenario, head, target, renderer, truth)
         self.sample = sample_for(self.stage, target)
-        self.appearance = Appearance(None if self.sample is None else as_rgb(self.sample))
+        with self._closing_on_error():
+            self.appearance = Appearance(None if self.sample is None else as_rgb(self.sample))
         self.listeners: list[Listener] = []
 
     def reset(
@@ -108,7 +111,7 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
         head = self.stage.reset(self.room_seed)
         self.referee = self._referee()
         attention = make_attention(self.attention_choice, self.profile, self.device, self.room_seed)
-        self.search = Search(head, attention, self._examiner(head), self.preset, self.listeners)
+        self.search = self.search_type(head, attention, self._examiner(head), self.preset, self.listeners)
         self.fixated: list[np.ndarray] = []
         self.steps = self._masked_actions = self._judged = 0
         self.observed = self._observe()
@@ -151,6 +154,15 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
 
     def size_of(self, picture: str) -> Size:
         return self.sizes.get(picture, self.resolution)
+
+    @contextmanager
+    def _closing_on_error(self) -> Iterator[None]:
+        """For constructors: a failed one must not leave a real head's devices locked."""
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
 
     def scanned_search(self) -> Search:
         """The search, with a wide view and its candidates."""

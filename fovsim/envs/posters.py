@@ -15,7 +15,8 @@ class PosterEnv(HeadEnv):
 
     def __init__(self, *arguments: Any, verifier: Any = "sift", **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self._verify = make_verifier(verifier, self.sample, self.profile, self.device)
+        with self._closing_on_error():
+            self._verify = make_verifier(verifier, self.sample, self.profile, self.device)
 
     def _examiner(self, head: Head) -> Examiner:
         return SignExaminer(head, self._verify, self.preset)

@@ -71,6 +71,7 @@ class RecognizeEnv(HeadEnv):
     }
     default_observations = ("candidates", "belief", "pose", "progress", "action_mask")
     choices = NamingAction.STOP + 1
+    search_type = NamingSearch
     search: NamingSearch
 
     def __init__(
@@ -95,11 +96,8 @@ class RecognizeEnv(HeadEnv):
         namer = None if recognizer is None else Namer(recognizer, self._classes, device, masks)
         attention = ObjectAttention(profile, device) if attention is None else attention
         super().__init__(scenario, attention=attention, max_steps=max_steps, **options)
-        try:  # last, so that every bad argument is refused before the wait
+        with self._closing_on_error():  # last, so that every bad argument is refused before the wait
             self.namer = namer or Namer(cached_recognizer(training, device, progress), (), device, masks)
-        except BaseException:
-            self.close()
-            raise
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         outcome = super().step(action)
@@ -145,7 +143,5 @@ class RecognizeEnv(HeadEnv):
             self.search.visit(self.search.candidates[choice])
 
     def _observe(self) -> Observation:
-        if not isinstance(self.search, NamingSearch):  # `reset` has just begun a plain one
-            self.search = NamingSearch.instead_of(self.search, self.listeners)
         self.scanned_search()
         return super()._observe()

@@ -1,13 +1,12 @@
 """A search whose fixations last until the caller answers or looks elsewhere."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from fovsim.gaze.codes import SLOTS
-from fovsim.gaze.events import Candidate, Fixation, Listener
+from fovsim.gaze.events import Candidate, Fixation
 from fovsim.gaze.memory import Places
 from fovsim.gaze.naming import NamedDetection, Naming
 from fovsim.gaze.object_attention import PEAKS
@@ -30,10 +29,6 @@ class NamingSearch(Search):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.answers: list[str] = []
-
-    @classmethod
-    def instead_of(cls, search: Search, listeners: Sequence[Listener]) -> Self:
-        return cls(search.head, search.attention, search.examiner, search.preset, listeners)
 
     def visit(self, candidate: Candidate) -> Fixation:
         self.end_fixation()

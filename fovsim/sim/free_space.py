@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 
 from fovsim.head.camera import Vector
 
@@ -21,8 +22,19 @@ class Boxes:
 
     def overlap(self, lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
         """For each of (..., dimensions) boxes, whether it overlaps any of these."""
-        overlaps = (lows[..., None, :] < self._boxes[:, 1]) & (highs[..., None, :] > self._boxes[:, 0])
-        return np.asarray(overlaps.all(-1).any(-1))
+        return _overlap(np.atleast_2d(lows), np.atleast_2d(highs), self._boxes).reshape(lows.shape[:-1])
+
+
+@njit(cache=True)
+def _overlap(lows: np.ndarray, highs: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    overlaps = np.zeros(len(lows), np.bool_)
+    for row in range(len(lows)):
+        for box in range(len(boxes)):
+            meets = True
+            for axis in range(lows.shape[1]):
+                meets &= (lows[row, axis] < boxes[box, 1, axis]) & (highs[row, axis] > boxes[box, 0, axis])
+            overlaps[row] |= meets
+    return overlaps
 
 
 @dataclass
@@ -50,14 +62,23 @@ class Wall:
 
     def shadow(self, corners: np.ndarray, eye_height: float) -> np.ndarray | None:
         """The rectangle of this wall that a box with these corners can hide from the cameras."""
-        ahead = corners[:, :2] @ self.outward
-        if ahead.max() < 0.3:
-            return None
-        stretch = self.distance / np.maximum(ahead, 0.1)
-        along, height = corners[:, :2] @ self.leftward * stretch, (corners[:, 2] - eye_height) * stretch
-        swing = _CAMERA_SWING * (stretch.max() - 1)
-        lowest, highest = height.min() + eye_height, height.max() + eye_height
-        return np.array([[along.min() - swing, lowest - swing], [along.max() + swing, highest + swing]])
+        shadow = _shadow(corners, self.outward, self.distance, float(eye_height))
+        return shadow if np.isfinite(shadow[0, 0]) else None
+
+
+@njit(cache=True)
+def _shadow(corners: np.ndarray, outward: np.ndarray, distance: float, eye_height: float) -> np.ndarray:
+    left = low = np.inf
+    right = high = farthest = widest = -np.inf
+    for corner in range(len(corners)):
+        x, y, z = corners[corner, 0], corners[corner, 1], corners[corner, 2]
+        ahead = x * outward[0] + y * outward[1]
+        stretch = distance / max(ahead, 0.1)
+        along, height = (y * outward[0] - x * outward[1]) * stretch, (z - eye_height) * stretch + eye_height
+        left, right, low, high = min(left, along), max(right, along), min(low, height), max(high, height)
+        farthest, widest = max(farthest, ahead), max(widest, stretch)
+    swing = _CAMERA_SWING * (widest - 1) if farthest >= 0.3 else np.nan
+    return np.array(((left - swing, low - swing), (right + swing, high + swing)))
 
 
 class FreeSpace:

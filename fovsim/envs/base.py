@@ -43,7 +43,7 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
     metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 4}  # noqa: RUF012
     observers: Mapping[str, Observer] = OBSERVERS
     default_observations: tuple[str, ...]
-    search_type = Search
+    search_type: type[Search] = Search
     search: Search
     observation_space: spaces.Space
     choices: int

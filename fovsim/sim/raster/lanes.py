@@ -137,7 +137,7 @@ def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
 
 @intrinsic
 def convert(_: Any, lanes: Any, dtype: Any) -> Any:
-    """Between float32 and int32 (towards zero), or between int32 and int64."""
+    """Between floats and int32 (towards zero), or between int32 and int64."""
     result = _LanesType(dtype.instance_type)
     widens = result.dtype.bitwidth > lanes.dtype.bitwidth
     name = "fptosi" if lanes.is_float else "sitofp" if result.is_float else "sext" if widens else "trunc"
@@ -148,12 +148,18 @@ def convert(_: Any, lanes: Any, dtype: Any) -> Any:
     return result(lanes, dtype), generate
 
 
-@intrinsic
-def floor(_: Any, lanes: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _call(builder, f"llvm.floor.v{WIDTH}f32", values[0].type, values[0])
+def _rounding(name: str) -> Any:
+    @intrinsic
+    def rounded(_: Any, lanes: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return _call(builder, f"llvm.{name}.v{WIDTH}f{lanes.dtype.bitwidth}", values[0].type, values[0])
 
-    return lanes(lanes), generate
+        return lanes(lanes), generate
+
+    return rounded
+
+
+floor, ceil = _rounding("floor"), _rounding("ceil")
 
 
 @intrinsic

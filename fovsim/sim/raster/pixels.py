@@ -5,12 +5,16 @@ from numba import njit
 
 from fovsim.sim.raster.lanes import WIDTH, Lanes, at_most, convert
 
+_CACHE_LINE = 64
 _ALTERNATE_BYTES = 0x00FF00FF
 
 
 def padded_buffer(width: int, height: int, dtype: type) -> np.ndarray:
-    """Rows with room for a vector that starts at their last pixel."""
-    return np.zeros((height, (width // WIDTH + 2) * WIDTH), dtype)
+    """Rows with room for a vector that starts at their last pixel. Each row starts a cache line."""
+    pitch = (width // WIDTH + 2) * WIDTH
+    memory: np.ndarray = np.zeros(height * pitch + WIDTH, dtype)
+    first = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
+    return memory[first : first + height * pitch].reshape(height, pitch)
 
 
 def as_bytes(packed: np.ndarray, width: int) -> np.ndarray:
@@ -21,9 +25,9 @@ def as_bytes(packed: np.ndarray, width: int) -> np.ndarray:
 @njit(cache=True, inline="always")
 def mix(first: Lanes, second: Lanes, share: Lanes) -> Lanes:
     """first + (second − first) · share / 256, two channels to a multiplication."""
-    rest = (share * -1) + 256
-    red_blue = (first & _ALTERNATE_BYTES) * rest + (second & _ALTERNATE_BYTES) * share + 0x00800080
-    green = (first & 0xFF00) * rest + (second & 0xFF00) * share + 0x8000
+    red_blue, green = first & _ALTERNATE_BYTES, first & 0xFF00
+    red_blue = ((second & _ALTERNATE_BYTES) - red_blue) * share + (red_blue << 8) + 0x00800080
+    green = ((second & 0xFF00) - green) * share + (green << 8) + 0x8000
     return ((red_blue >> 8) & _ALTERNATE_BYTES) | ((green >> 8) & 0xFF00)
 
 

@@ -8,7 +8,7 @@ leaves no pinholes even at 5°.
 import numpy as np
 from numba import njit
 
-from fovsim.sim.raster.lanes import WIDTH, lane_numbers, load, store, where
+from fovsim.sim.raster.lanes import WIDTH, at_least, at_most, ceil, convert, lane_numbers, load, store, where
 
 NEAR = 0.02
 # A record holds what shading needs of one triangle. Each plane is (d/dx, d/dy, value at the origin).
@@ -62,6 +62,19 @@ def _boundary(edge: tuple[float, float, float]) -> tuple[float, float, bool]:
     return -edge[1] / a, -edge[2] / a, a > 0
 
 
+@njit(cache=True, error_model="numpy", inline="always")
+def _spans(boundaries: tuple, first_row: int, left: int, right: int, spans: np.ndarray) -> None:
+    """The first columns, then the end columns, of sixteen rows."""
+    rows = convert(convert(lane_numbers(), np.int32) + first_row, np.float64)
+    low, high = rows * 0 + left, rows * 0 + right
+    for slope, offset, opens in boundaries:
+        crossing = rows * slope + offset
+        low = at_least(crossing + (0.0 if opens else -np.inf), low)
+        high = at_most(crossing + (np.inf if opens else 0.0), high)
+    store(spans, 0, convert(ceil(at_most(low, right)), np.int32))
+    store(spans, WIDTH, convert(ceil(at_least(high, left)), np.int32))
+
+
 @njit(cache=True, error_model="numpy")
 def rasterise(
     vertices: np.ndarray,
@@ -88,7 +101,7 @@ def rasterise(
     height, stride = nearest.shape
     inverse_depth.fill(0)
     nearest.fill(0)
-    count = 1
+    count, spans = 1, np.empty(2 * WIDTH, np.int32)
     for part in range(len(parts)):
         if _is_outside(spheres[part], frustum):
             continue
@@ -123,12 +136,9 @@ def rasterise(
             boundaries = _boundary(e0), _boundary(e1), _boundary(e2)
             drawn = False
             for y in range(top, bottom):
-                low, high = np.float64(left), np.float64(right)
-                for slope, offset, opens in boundaries:
-                    crossing = slope * y + offset
-                    low = max(low, crossing if opens else low)
-                    high = min(high, high if opens else crossing)
-                x, end = int(np.ceil(min(low, right))), int(np.ceil(max(high, left)))
+                if (y - top) % WIDTH == 0:
+                    _spans(boundaries, y, left, right, spans)
+                x, end = int(spans[(y - top) & (WIDTH - 1)]), int(spans[WIDTH + ((y - top) & (WIDTH - 1))])
                 drawn |= x < end
                 row_at = depth_at + depth_dy * (y - top)
                 while True:  # an empty span costs less than the mispredicted branch that would skip it

@@ -163,12 +163,11 @@ floor, ceil = _rounding("floor"), _rounding("ceil")
 
 
 @intrinsic
-def leading_run(_: Any, mask: Any) -> Any:
-    """How many lanes are true before the first false one."""
+def as_bits(_: Any, mask: Any) -> Any:
+    """Lane k as bit k."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        bits = builder.not_(builder.bitcast(values[0], ir.IntType(WIDTH)))
-        return builder.zext(builder.cttz(bits, cgutils.false_bit), ir.IntType(64))
+        return builder.zext(builder.bitcast(values[0], ir.IntType(WIDTH)), ir.IntType(64))
 
     return types.int64(mask), generate
 

@@ -2,18 +2,19 @@
 
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from fovsim.sim.raster import triangles
 from fovsim.sim.raster.lanes import (
     WIDTH,
     Lanes,
+    as_bits,
     at_least,
     at_most,
     convert,
     floor,
     gather,
     lane_numbers,
-    leading_run,
     load,
     store,
 )
@@ -65,7 +66,12 @@ def shade(
     levels = _choose_levels(records, mipmaps)
     upper, lower = np.empty(stride, np.int64), np.empty(stride, np.int64)
     fractions, lights = np.empty(stride, np.int32), np.empty(stride, np.float32)
+    run_ends = np.empty(stride, np.int64)  # a bit for each of the 32 pixels from every sixteenth
     for y in range(height):
+        later = 0
+        for x in range(width // WIDTH * WIDTH, -1, -WIDTH):
+            same = as_bits(load(nearest, y * stride + x) == load(nearest, y * stride + x + 1))
+            run_ends[x // WIDTH] = later = (later & 0xFFFF) << WIDTH | same ^ 0xFFFF
         x = 0
         while x < width:
             record = np.uint32(nearest[y, np.uint64(x)])  # unsigned indices need no wrapping round
@@ -80,7 +86,7 @@ def shade(
             store(lower, x, addresses + 4 * (columns + 2))
             store(fractions, x, (u & 255) | ((v & 255) << 8))
             store(lights, x, at_least(_plane(records, record, triangles.LIGHT, xs, down) * depth, 0))
-            x += leading_run(load(nearest, y * stride + x) == record)
+            x += trailing_zeros(run_ends[np.uint64(x >> 4)] >> (x & 15) | 0x8000) + 1
         # The last vector of the row reads past the last run's notes.
         upper[width : width + WIDTH] = lower[width : width + WIDTH] = upper[0]
         for x in range(0, width, WIDTH):

@@ -10,11 +10,11 @@ from fovsim.gaze.events import Fixation, Proposal
 from fovsim.gaze.presets import preset_for
 from fovsim.gaze.view import View
 from fovsim.vision.colour_gate import colour_at, colour_field, colour_gate
-from fovsim.vision.itti_koch import Features, IttiKoch
-from fovsim.vision.weights import CHANNELS, NAMES, LatestWeights
+from fovsim.vision.itti_koch import FINE_SCALE_WEIGHTS, Features, IttiKoch
+from fovsim.vision.weights import NAMES, LatestWeights
 
 _LEAST_LIKENESS = 0.3
-_FINE_SCALES = np.r_[1, 1, 1, np.tile([4.1, 1.1, 0.4, 0.2, 0.1, 0.1], len(CHANNELS))]
+_FINE_SCALES = np.r_[1, 1, 1, FINE_SCALE_WEIGHTS]
 _SPRAWL = 0.15
 
 

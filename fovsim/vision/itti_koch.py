@@ -25,8 +25,9 @@ OPPOSITE_MAPS = slice(len(CHANNELS) * len(SCALES), None)
 UNSIGNED = np.array([(channel, 0) for channel in range(len(CHANNELS))])
 SIGNED = np.array([(0, 0), *((channel, 1) for channel in range(1, len(CHANNELS))), (1, -1), (2, -1)])
 
+FINE_SCALE_WEIGHTS = np.tile([4.1, 1.1, 0.4, 0.2, 0.1, 0.1], len(CHANNELS))  # of the 42 feature maps
 # People look at small things, and at colour and edges more than at brightness.
-FREE_VIEWING_WEIGHTS = np.r_[0.6, 1.2, 1.2, np.tile([4.1, 1.1, 0.4, 0.2, 0.1, 0.1], len(CHANNELS))]
+FREE_VIEWING_WEIGHTS = np.r_[0.6, 1.2, 1.2, FINE_SCALE_WEIGHTS]
 FREE_VIEWING_BLUR = 1.5  # cells
 
 

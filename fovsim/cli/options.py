@@ -10,8 +10,12 @@ from fovsim.inputs.errors import InputError
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Profile = Annotated[str, typer.Option(help="'robust', or 'paper' for the methods as printed.")]
-Device = Annotated[str, typer.Option(help="Where vision runs.")]
+Device = Annotated[str, typer.Option(help="Where vision runs: cpu, or cuda with the extra 'gpu'.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="The same seed gives the same result.")]
+Record = Annotated[
+    Path | None,
+    typer.Option(help="Also write the run to this .mcap file, as a ROS 2 bag.", show_default=False),
+]
 Force = Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")]
 
 

@@ -17,35 +17,19 @@ NAMING_ENV = "fovsim/Recognize-v0"
 
 
 def search(
-    scenario: Annotated[str, typer.Argument(help="A built-in name or a YAML file.")] = "exit_signs",
-    agent: Annotated[
-        str | None,
-        typer.Option(
-            help="predictive, kalman, top-down, bottom-up, exhaustive, random, recognize, module:name, "
-            "or a saved policy's file.",
-            show_default="one that suits the scenario",
-        ),
-    ] = None,
+    scenario: options.Scenario = "exit_signs",
+    agent: options.Agent = None,
     seed: options.Seed = 0,
-    head: Annotated[str | None, typer.Option(help="A rig file for real hardware, or 'emulated'.")] = None,
+    head: options.Head = None,
     truth: Annotated[
         Path | None, typer.Option(help="Surveyed target positions, to score a real run.")
     ] = None,
-    target: Annotated[
-        Path | None, typer.Option(help="The picture to find. A simulated room hangs it up.")
-    ] = None,
-    attention: Annotated[
-        str | None, typer.Option(help="Replaces the agent's: a name or module:name.")
-    ] = None,
-    verifier: Annotated[str | None, typer.Option(help="sift, or module:name.")] = None,
-    recognizer: Annotated[
-        str | None,
-        typer.Option(help="A model file, or module:name.", show_default="trained on the scenario, once"),
-    ] = None,
-    renderer: Annotated[str, typer.Option(help="raster, or PyBullet's own: bullet.")] = "raster",
-    profile: Annotated[
-        str | None, typer.Option(help="'paper' for the methods as printed.", show_default="robust")
-    ] = None,
+    target: options.Target = None,
+    attention: options.Attention = None,
+    verifier: options.Verifier = None,
+    recognizer: options.Recognizer = None,
+    renderer: options.Renderer = "raster",
+    profile: options.AgentProfile = None,
     device: options.Device = "cpu",
     out: Annotated[
         Path | None, typer.Option(help="The report's folder.", show_default="a new one in runs/")
@@ -55,20 +39,22 @@ def search(
 ) -> None:
     """Search one room, print a summary and write a report with pictures."""
     from fovsim.cli.progress import progress_bar, search_progress
-    from fovsim.experiments.agents import load_agent, make_env
+    from fovsim.experiments.agents import default_agent, load_agent, make_env
     from fovsim.experiments.episode import run_episode, settings_in_force
     from fovsim.experiments.report.journal import Journal
     from fovsim.experiments.report.page import report_page
+    from fovsim.sim.scenario_file import load_scenario
 
     if out and out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. Give --out a folder.")
     for name in (REPORT, RESULT) if out else ():
         options.claim_output(Path(out or "", name), force)
     choices = {"attention": attention, "verifier": verifier, "renderer": renderer, "device": device}
-    agent = agent or _default_agent(scenario, recognizer, target, attention, profile)
+    room = load_scenario(scenario)
+    agent = agent or default_agent(room, recognizer, target, attention, profile)
     with redirect_stdout(sys.stderr):  # what a user's own parts print must not mix with the result
         policy = load_agent(agent)
-        setup: dict[str, Any] = {"scenario": scenario, "head": head, "truth": truth, "target": target}
+        setup: dict[str, Any] = {"scenario": room, "head": head, "truth": truth, "target": target}
         if policy.env_id == NAMING_ENV:
             choices["recognizer"], setup["progress"] = recognizer, progress_bar
         elif recognizer:
@@ -89,19 +75,6 @@ def search(
     (folder / REPORT).write_text(page, encoding="utf-8")
     (folder / RESULT).write_text(json.dumps(result, indent=1), encoding="utf-8")
     options.show(result, _summary(result, folder / REPORT), as_json)
-
-
-def _default_agent(
-    source: str, recognizer: str | None, target: Path | None, attention: str | None, profile: str | None
-) -> str:
-    from fovsim.sim.scenario_file import load_scenario
-
-    scenario = load_scenario(source)
-    has_objects = scenario.exhibits or (scenario.classes and not scenario.target)
-    if recognizer or (has_objects and not target):
-        return "recognize"
-    # The predictive policy reads scores as probabilities, which other attentions do not give.
-    return "kalman" if profile == "paper" or attention not in (None, "predictive") else "predictive"
 
 
 def _new_folder(name: str) -> Path:

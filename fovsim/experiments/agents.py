@@ -11,6 +11,7 @@ from fovsim.head import Rig
 from fovsim.head.rig_file import find_head
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.plugins import find_plugin
+from fovsim.sim.scenario_file import ScenarioSource, load_scenario
 
 
 class Agent(Protocol):
@@ -20,6 +21,22 @@ class Agent(Protocol):
     def reset(self, seed: int) -> None: ...
 
     def act(self, observation: Observation) -> Any: ...
+
+
+def default_agent(
+    scenario: ScenarioSource,
+    recognizer: Any = None,
+    target: Any = None,
+    attention: Any = None,
+    profile: str | None = None,
+) -> str:
+    """The name of the built-in agent that suits a scenario and these choices."""
+    room = load_scenario(scenario)
+    has_objects = room.exhibits or (room.classes and not room.target)
+    if recognizer or (has_objects and not target):
+        return "recognize"
+    # The predictive policy reads scores as probabilities, which other attentions do not give.
+    return "kalman" if profile == "paper" or attention not in (None, "predictive") else "predictive"
 
 
 def load_agent(choice: Any) -> Agent:

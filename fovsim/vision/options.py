@@ -2,7 +2,8 @@
 
 from typing import Literal, get_args
 
-from fovsim.inputs.errors import InputError, unknown_name
+from fovsim.inputs.errors import unknown_name
+from fovsim.vision.gpu.runtime import cupy
 
 Profile = Literal["robust", "paper"]
 Device = Literal["cpu", "cuda"]
@@ -14,4 +15,4 @@ def check_options(profile: str, device: str = "cpu") -> None:
     if device not in get_args(Device):
         raise unknown_name("device", device, get_args(Device))
     if device == "cuda":
-        raise InputError("This release of fovsim has no CUDA kernels. Use device='cpu'.")
+        cupy()

@@ -1,0 +1,1 @@
+"""The GPU forms of the vision primitives: CUDA kernels, launched through CuPy."""

@@ -1,0 +1,74 @@
+"""Finds CuPy and a GPU, and tells host arrays from device arrays."""
+
+import sys
+from collections.abc import Callable, Hashable
+from contextvars import ContextVar
+from functools import cache, lru_cache, wraps
+from typing import Any, TypeVar
+
+import numpy as np
+
+from fovsim.inputs.errors import InputError
+from fovsim.inputs.extras import needs_extra
+
+Result = TypeVar("Result")
+_CONSTANTS_KEPT = 256  # of each kind; they depend on the image's size
+
+constants_in_use: ContextVar[list[Any]] = ContextVar("constants_in_use")
+"""Set while a graph is captured. It holds bare addresses, so it must keep their arrays alive."""
+
+
+def cupy() -> Any:
+    """The CuPy module, once it is known to have a GPU."""
+    with needs_extra("gpu", "device='cuda'"):
+        import cupy as module
+    _require_gpu(module)
+    return module
+
+
+@cache
+def _require_gpu(module: Any) -> None:
+    try:
+        module.cuda.runtime.getDeviceCount()
+    except module.cuda.runtime.CUDARuntimeError as error:
+        raise InputError(
+            f"device='cuda' needs an NVIDIA GPU and the extra 'gpu'. CuPy is installed but finds no GPU "
+            f"({error}). Check nvidia-smi and CUDA_VISIBLE_DEVICES, or use device='cpu'."
+        ) from None
+
+
+def on_device(array: object) -> bool:
+    module = sys.modules.get("cupy")
+    return module is not None and isinstance(array, module.ndarray)
+
+
+def namespace(array: object) -> Any:
+    """`numpy` or `cupy`, whichever made the array."""
+    return sys.modules["cupy"] if on_device(array) else np
+
+
+def to_host(array: Any) -> np.ndarray:
+    return array.get() if on_device(array) else np.asarray(array)
+
+
+def current_gpu() -> Hashable:
+    module = cupy()
+    return module, module.cuda.runtime.getDevice()
+
+
+def per_device(make: Callable[..., Result]) -> Callable[..., Result]:
+    """Keeps what a function of hashable arguments makes, such as uploaded constants, for each GPU."""
+
+    @lru_cache(_CONSTANTS_KEPT)
+    def made_on(gpu: Hashable, *arguments: Hashable, **options: Hashable) -> Result:
+        result = make(*arguments, **options)
+        cupy().cuda.get_current_stream().synchronize()  # another stream may be the next to read it
+        return result
+
+    @wraps(make)
+    def kept(*arguments: Hashable, **options: Hashable) -> Result:
+        result = made_on(current_gpu(), *arguments, **options)
+        constants_in_use.get([]).append(result)
+        return result
+
+    return kept

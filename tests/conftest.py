@@ -10,6 +10,13 @@ settings.register_profile("quick", max_examples=30, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 
+def pytest_ignore_collect(collection_path, config):
+    """`pytest -m gpu` must run where only `fovsim.vision` imports, so it collects nothing else."""
+    if config.getoption("markexpr") == "gpu" and collection_path.parent == Path(__file__).parent:
+        return collection_path.name != "gpu"
+    return None
+
+
 @pytest.fixture(scope="session")
 def data():
     if "FOVSIM_DATA" not in os.environ:

@@ -1,0 +1,92 @@
+"""Streams and graphs. Work runs at once; a capture also keeps it, to run again on the same memory."""
+
+import os
+from collections import deque
+from contextlib import nullcontext
+from types import SimpleNamespace
+
+launches = deque(maxlen=100_000)
+"""The names of the latest kernels, array operations, copies and graph launches."""
+_streams = []
+
+
+class CUDARuntimeError(RuntimeError):
+    pass
+
+
+def _device_count():
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES", "0")
+    if not visible:
+        raise CUDARuntimeError("cudaErrorNoDevice")
+    return len(visible.split(","))
+
+
+runtime = SimpleNamespace(
+    CUDARuntimeError=CUDARuntimeError, getDeviceCount=_device_count, getDevice=lambda: 0
+)
+
+
+def enqueue(name, work):
+    if name:
+        launches.append(name)
+    if (captured := get_current_stream().captured) is not None:
+        captured.append(work)
+
+
+def outside_capture(what):
+    if get_current_stream().captured is not None:
+        raise CUDARuntimeError(f"{what} is not permitted while a stream is capturing.")
+
+
+class Graph:
+    def __init__(self, steps):
+        self._steps = steps
+
+    def launch(self, stream=None):
+        outside_capture("Launching a graph")
+        launches.append("graph")
+        for step in self._steps:
+            step()
+
+
+class Stream:
+    captured = None
+
+    def __init__(self, null=False, non_blocking=False):
+        self.ptr = 0 if null else id(self)
+
+    def __enter__(self):
+        _streams.append(self)
+        return self
+
+    def __exit__(self, *exception):
+        _streams.pop()
+
+    def synchronize(self):
+        outside_capture("Synchronising")
+
+    def begin_capture(self):
+        outside_capture("A second capture")
+        if not self.ptr:
+            raise CUDARuntimeError("The default stream cannot be captured.")
+        self.captured = []
+
+    def end_capture(self):
+        graph, self.captured = Graph(self.captured), None
+        return graph
+
+
+Stream.null = Stream(null=True)
+
+
+def get_current_stream():
+    return _streams[-1] if _streams else Stream.null
+
+
+class MemoryPool:
+    def malloc(self, size):
+        raise AssertionError("Emulated arrays live in host memory.")
+
+
+def using_allocator(allocator):
+    return nullcontext()

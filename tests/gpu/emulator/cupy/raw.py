@@ -1,0 +1,83 @@
+"""`RawModule`: builds CUDA source with g++, and runs it through threads.h."""
+
+import ctypes
+import hashlib
+import itertools
+import math
+import os
+import re
+import subprocess
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from .arrays import check_guards, ndarray
+from .cuda import enqueue
+
+HERE = Path(__file__).parent
+FLAGS = (
+    "-std=c++17 -O2 -march=native -shared -fPIC -fvisibility=hidden -fno-strict-aliasing -fno-math-errno "
+    "-U_FORTIFY_SOURCE -fcf-protection=none -fsanitize=alignment,bounds -w"
+)
+ENTRY = """extern "C" [[gnu::visibility("default")]] const char* launch_{0}(
+    const uint3* sizes, void** values, const char* bytes, bool backwards) {{
+    return emulator::launch<kernels::{0}>(kernels::{0}, sizes, values, bytes, backwards);
+}}
+"""
+_directions = itertools.cycle([False, True, True, False, True])
+
+
+@cache
+def _library(code):
+    names = re.findall(r'extern "C"\s+__global__\s+void\s+(?:__launch_bounds__\(.*?\)\s*)?(\w+)', code)
+    headers = [HERE / "threads.h", HERE / "intrinsics/cuda.h", *sorted(HERE.glob("intrinsics/*.h"))]
+    body = code.replace('extern "C"', "")
+    # g++ ignores a section inside a template, so only the kernels' own shared memory is poisoned.
+    source = "".join(path.read_text() for path in dict.fromkeys(headers))
+    source += f"namespace kernels {{ namespace {{\n#line 1\n{body}\n}} }}\n" + "".join(
+        map(ENTRY.format, names)
+    )
+    built = HERE / "__pycache__" / f"{hashlib.sha256((FLAGS + source).encode()).hexdigest()[:20]}.so"
+    if not built.exists():
+        built.parent.mkdir(exist_ok=True)
+        draft = built.with_suffix(f".{os.getpid()}")
+        command = ["g++", *FLAGS.split(), "-x", "c++", "-", "-o", draft]
+        subprocess.run(command, input=source, text=True, check=True)
+        draft.replace(built)
+    return ctypes.PyDLL(built)  # holds the GIL, since the fibres are not re-entrant
+
+
+def _packed(value):
+    if value is None or isinstance(value, ndarray):
+        return np.array(0 if value is None else value.data.ptr, np.uint64)
+    if isinstance(value, np.ndarray):
+        raise TypeError("A kernel cannot take a host array.")
+    return np.array(value)
+
+
+def _launch(name, entry, grid, block, arguments):
+    sizes = np.array([(*grid, 1, 1)[:3], (*block, 1, 1)[:3]], np.uint32)
+    if not sizes.all() or math.prod(block) > 1024 or sizes[1, 2] > 64 or sizes[0, 1:].max() > 65535:
+        raise RuntimeError(f"{name}: CUDA refuses the grid {grid} with the block {block}.")
+    values = [_packed(value) for value in arguments]
+    addresses = np.array([value.ctypes.data for value in values], np.uint64)
+
+    def run():
+        widths = bytes(value.itemsize for value in values)
+        if failure := entry(sizes.ctypes, addresses.ctypes, widths, ctypes.c_bool(next(_directions))):
+            raise RuntimeError(f"{name}: {failure.decode()}")
+        check_guards(name, arguments)
+
+    run()
+    enqueue(name, run)
+
+
+class RawModule:
+    def __init__(self, *, code, options=()):
+        self._code = code
+
+    def get_function(self, name):
+        entry = getattr(_library(self._code), f"launch_{name}")
+        entry.restype = ctypes.c_char_p
+        return partial(_launch, name, entry)

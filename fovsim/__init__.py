@@ -2,15 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-import gymnasium
+from fovsim.registration import register_envs
 
 if TYPE_CHECKING:
     from fovsim.head import Head
     from fovsim.sim.scenario_file import ScenarioSource
 
-gymnasium.register("fovsim/Search-v0", "fovsim.envs.search:SearchEnv")
-gymnasium.register("fovsim/Gaze-v0", "fovsim.envs.gaze:GazeEnv")
-gymnasium.register("fovsim/Recognize-v0", "fovsim.envs.recognize:RecognizeEnv")
+register_envs()
 
 
 def open_head(scenario: "ScenarioSource" = "exit_signs", seed: int = 0, renderer: str = "raster") -> "Head":

@@ -1,9 +1,35 @@
 """The events of naming objects."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
 
 from fovsim.gaze.events import Detection, Fixation
 from fovsim.gaze.sighting import Sighting
+from fovsim.vision.belief import Belief
+
+
+class Judgement(NamedTuple):
+    """What the recogniser made of one frame, and the belief after it. `Naming` explains the fields."""
+
+    probabilities: dict[str, float] | None
+    familiar: bool
+    belief: dict[str, float]
+    verdict: str | None
+    reason: str | None
+
+
+def judge(belief: Belief, shares: np.ndarray | None, familiar: bool) -> Judgement:
+    """Adds a frame's class probabilities, or None for an empty mask, to the belief."""
+    verdict = belief.update(shares, familiar)
+    return Judgement(
+        None if shares is None else dict(zip(belief.classes, shares.tolist(), strict=True)),
+        familiar,
+        dict(zip(belief.classes, belief.values.tolist(), strict=True)),
+        None if verdict is None else str(verdict),
+        belief.reason,
+    )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -10,8 +10,8 @@ from fovsim.gaze.events import Candidate, Fixation
 from fovsim.gaze.memory import Places
 from fovsim.gaze.naming import NamedDetection, Naming
 from fovsim.gaze.object_attention import PEAKS
-from fovsim.gaze.object_examiner import ObjectExaminer
-from fovsim.gaze.outline import Outline, is_seen_better, outline_at
+from fovsim.gaze.object_examiner import NamingExaminer
+from fovsim.gaze.outline import Outline, is_seen_better
 from fovsim.gaze.search import Search
 from fovsim.gaze.view import ASSUMED_RANGE, View
 from fovsim.vision.belief import UNKNOWN
@@ -22,7 +22,7 @@ _SAME_OBJECT = 0.25  # metres across the line of sight, for two answers of one n
 class NamingSearch(Search):
     """Listeners hear of each fixation once, when it ends."""
 
-    examiner: ObjectExaminer
+    examiner: NamingExaminer
     open: Naming | None = None
     """The fixation in progress."""
 
@@ -98,7 +98,7 @@ class NamingSearch(Search):
             if key not in self._candidates and is_seen_better(key[0], key[1], self.plan):
                 self._candidates[key] = None
             elif key not in self._candidates:
-                outline = outline_at(*key, self.examiner.profile, self.examiner.device)
+                outline = self.examiner.outline_at(*key)
                 self._outlines.setdefault((key[0], outline.pixel), outline)
                 centred = Candidate(replace(proposal, pixel=outline.pixel), outline.centre, key[0])
                 self._candidates[key] = centred if self._can_reach(outline.centre) else None

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from fovsim.gaze.sighting import Sighting
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.plugins import find_plugin
 from fovsim.vision.belief import BACKGROUND
@@ -37,11 +36,18 @@ class Namer:
         if len(self.classes) < 2:
             raise InputError("The recognizer needs classes_: at least two names, one for each probability.")
 
-    def __call__(self, sighting: Sighting) -> tuple[np.ndarray, bool]:
-        """The probability of each class, and whether the object is familiar."""
-        images, masks = [sighting.frame.image], {"masks": [sighting.mask]} if self._masks else {}
+    def __call__(
+        self, image: np.ndarray, mask: np.ndarray, areas: np.ndarray
+    ) -> tuple[np.ndarray | None, bool]:
+        """The probability of each class (None for an empty mask), and whether the object is familiar.
+
+        `areas` are those of the object's `Outline`.
+        """
+        if not mask.any():
+            return None, False
+        images, masks = [image], {"masks": [mask]} if self._masks else {}
         if isinstance(self.model, Recognizer):
-            result = self.model.recognize(images, masks.get("masks"), [sighting.outline.areas])
+            result = self.model.recognize(images, masks.get("masks"), [areas])
             return result.probabilities[0], bool(result.familiar[0])
         shares = np.asarray(self.model.predict_proba(images, **masks), float)
         if not self._has_classes and shares.shape == (1, len(self.classes) - 1):

@@ -26,6 +26,14 @@ class Examiner(Protocol):
         """Makes up its mind about what lies along the gaze, about `distance` metres away."""
 
 
+def move_head(head: Head, pose: Pose) -> None:
+    """Moves the pan-tilt unit and the base at once, and returns when both have settled."""
+    if head.rig.base and pose.yaw != head.pose().yaw:
+        head.move_to(pose.pan, pose.tilt, wait=False)
+        head.turn_to(pose.yaw)
+    head.move_to(pose.pan, pose.tilt)
+
+
 class Search:
     """Holds what one episode has seen. Which action comes next is the caller's choice."""
 
@@ -127,10 +135,7 @@ class Search:
         return yaw + pan - nearest if rig.base and pan != nearest else yaw
 
     def _move(self, pose: Pose) -> None:
-        if self.head.rig.base and pose.yaw != self.head.pose().yaw:  # both move at once
-            self.head.move_to(pose.pan, pose.tilt, wait=False)
-            self.head.turn_to(pose.yaw)
-        self.head.move_to(pose.pan, pose.tilt)
+        move_head(self.head, pose)
 
     def _forget_view(self) -> None:
         self.view = self.fixation = None

@@ -36,13 +36,14 @@ def camera_for(outline: Outline, rig: Rig) -> str:
 def sight(
     head: Head, outline: Outline, profile: str, camera: str | None = None, round_mask: bool = False
 ) -> Sighting:
-    """Takes one frame. The head should be looking at the outline's centre.
-
-    `round_mask` puts the telephoto's whole middle in the place of the outline, which may be wrong.
-    """
+    """Takes one frame. The head should be looking at the outline's centre."""
     camera = camera or camera_for(outline, head.rig)
-    frame = source = head.grab(camera)
-    size = PICTURE_SIZES[profile]
+    return sighting_in(head.grab(camera), outline, profile, camera, round_mask)
+
+
+def sighting_in(source: Frame, outline: Outline, profile: str, camera: str, round_mask: bool) -> Sighting:
+    """`round_mask` puts the telephoto's whole middle in the place of the outline, which may be wrong."""
+    frame, size = source, PICTURE_SIZES[profile]
     if camera != "tele":
         frame = _crop_round(frame, outline, size[0] / size[1])
     frame = replace(frame, image=resize(frame.image, size), camera=frame.camera.resized(*size))

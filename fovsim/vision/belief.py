@@ -16,6 +16,21 @@ CERTAINTY = {"paper": 0.999, "robust": 0.9}
 FORGETTING = 0.05
 
 
+class SaccadeDetector:
+    """A saccade takes the gaze over 1° from where the fixation began, so drift counts and jitter does not."""
+
+    def __init__(self) -> None:
+        self._direction: np.ndarray | None = None
+
+    def has_moved(self, pan: float, tilt: float) -> bool:
+        """Note the gaze (radians; add the base's yaw to `pan`) and say whether it begins another fixation."""
+        direction = np.array([math.cos(tilt) * math.cos(pan), math.cos(tilt) * math.sin(pan), math.sin(tilt)])
+        moved = self._direction is not None and bool(direction @ self._direction < math.cos(SACCADE))
+        if moved or self._direction is None:
+            self._direction = direction
+        return moved
+
+
 class Belief:
     """What the head is looking at, given every frame since the last saccade.
 
@@ -41,7 +56,7 @@ class Belief:
         self.profile = profile
         self.background = background
         self.fixation = -1
-        self._direction: np.ndarray | None = None
+        self._saccades = SaccadeDetector()
         self.reset()
 
     def reset(self) -> None:
@@ -58,13 +73,9 @@ class Belief:
     def look_at(self, pan: float, tilt: float) -> int:
         """Note the gaze (radians; add the base's yaw to `pan`) and return the tag for frames taken there.
 
-        It resets once the gaze is over 1° from where the fixation began, so drift counts and jitter does not.
+        A saccade resets the belief.
         """
-        direction = np.array([math.cos(tilt) * math.cos(pan), math.cos(tilt) * math.sin(pan), math.sin(tilt)])
-        if self._direction is None:
-            self._direction = direction
-        elif direction @ self._direction < math.cos(SACCADE):
-            self._direction = direction
+        if self._saccades.has_moved(pan, tilt):
             self.reset()
         return self.fixation
 

@@ -1,8 +1,13 @@
 """The coefficients of the saliency models' linear filters, for any device."""
 
+import math
+from collections.abc import Callable, Hashable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+
+from fovsim.vision.gpu.runtime import cupy, on_device, per_device
 
 BINOMIAL = np.array([1, 5, 10, 10, 5, 1]) / 32  # an even count keeps each level centred on the one below
 GABOR_RADIUS = 4
@@ -10,11 +15,31 @@ GABOR_WAVELENGTH = 7.0
 GABOR_SIGMA = 7 / 3
 
 
+def table(beside: Any, make: Callable[..., np.ndarray], *arguments: Hashable) -> Any:
+    """`make(*arguments)`, made once and kept on the host or the GPU, wherever the array `beside` is."""
+    return (_on_gpu if on_device(beside) else _on_host)(make, *arguments)
+
+
+@lru_cache(maxsize=256)
+def _on_host(make: Callable[..., np.ndarray], *arguments: Hashable) -> np.ndarray:
+    return make(*arguments)
+
+
+@per_device
+def _on_gpu(make: Callable[..., np.ndarray], *arguments: Hashable) -> Any:
+    return cupy().asarray(np.ascontiguousarray(make(*arguments)))
+
+
+def gaussian_reach(sigma: float) -> int:
+    """The farthest cell that a blur reads. Longer tails would become slow denormals."""
+    return math.ceil(6 * sigma) - 1
+
+
 @lru_cache(maxsize=256)
 def gaussian(size: int, sigma: float) -> np.ndarray:
     """A blur of `sigma` cells as a (size, size) matrix, whose rows sum to one at the borders too."""
-    spread = (np.arange(size)[:, None] - np.arange(size)) / sigma
-    weights = np.exp(-0.5 * spread**2) * (np.abs(spread) < 6)  # far tails would become slow denormals
+    distance = np.abs(np.arange(size)[:, None] - np.arange(size))
+    weights = np.exp(-0.5 * (distance / sigma) ** 2) * (distance <= gaussian_reach(sigma))
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 

@@ -9,12 +9,9 @@ from PIL import Image
 
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import _to_bytes, as_rgb
+from fovsim.vision.gpu.runtime import cupy, on_device, to_host
 
 Array = Any  # NumPy's or CuPy's
-
-
-def on_device(value: object) -> bool:
-    return type(value).__module__.startswith("cupy")
 
 
 @dataclass(frozen=True)
@@ -25,7 +22,7 @@ class Frames:
     def like_input(self, results: Array) -> Array:
         """`results`, shape (n, ...), without that axis for a single frame, and on the host if it was."""
         results = results if self.batched else results[0]
-        return results.get() if on_device(results) and not on_device(self.pixels) else results
+        return results if on_device(self.pixels) else to_host(results)
 
 
 def as_frames(image: Any, device: str = "cpu") -> Frames:
@@ -59,8 +56,6 @@ def _as_array(image: Any) -> np.ndarray:
 
 
 def _rgb_on_device(stack: Array) -> Array:
-    from fovsim.vision.gpu.runtime import cupy
-
     stack = _to_bytes(stack)
     if stack.shape[3] == 1:
         return cupy().concatenate([stack] * 3, axis=3)

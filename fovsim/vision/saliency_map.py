@@ -1,4 +1,7 @@
-"""What the saliency models share: the size they work at, and the last steps to a full-size map."""
+"""What the saliency models share: the size they work at, and the last steps to a full-size map.
+
+Each step takes a NumPy or a CuPy array, with or without a leading batch axis, and works where that array is.
+"""
 
 import math
 
@@ -6,25 +9,33 @@ import cv2
 import numpy as np
 
 from fovsim.vision import filters
+from fovsim.vision.frames import Array
+from fovsim.vision.gpu import saliency_map as gpu
+from fovsim.vision.gpu.runtime import on_device
 
 CELL = 16
 WORKING_CELLS = 40 * 30
 MAX_CELLS_PER_SIDE = 120
 PRIOR_SIGMA = 0.3  # of each side
 PRIOR_FLOOR = 0.05  # so that a blank picture gives the prior itself
+LEAST_PEAK = 1e-6
+HEADROOM = 1 - 1e-6  # so that rounding cannot carry an enlarged map past 1
 
 
-def to_working_size(image: np.ndarray) -> np.ndarray:
-    """The picture at about the area of 640×480 in whole 16 px cells, whatever camera took it."""
-    height, width = image.shape[:2]
-    scale = math.sqrt(WORKING_CELLS / (height * width))
-    size = tuple(CELL * min(max(round(side * scale), 8), MAX_CELLS_PER_SIDE) for side in (width, height))
+def working_size(shape: tuple[int, ...]) -> tuple[int, ...]:
+    """The (h, w) that `to_working_size` gives a picture of `shape` (h, w)."""
+    scale = math.sqrt(WORKING_CELLS / math.prod(shape))
+    return tuple(CELL * min(max(round(side * scale), 8), MAX_CELLS_PER_SIDE) for side in shape)
+
+
+def to_working_size(image: Array) -> Array:
+    """uint8 RGB at about the area of 640×480 in whole 16 px cells, whatever camera took it."""
+    size = working_size(image.shape[-3:-1])
     # Exact halving has a fast path in OpenCV, and leaves too little reduction for the last step to alias.
-    while True:
-        fx, fy = (2 if have >= 2 * want else 1 for have, want in zip(image.shape[1::-1], size, strict=True))
-        if fx == fy == 1:
-            return image if image.shape[1::-1] == size else cv2.resize(image, size)
-        image = cv2.resize(image, None, fx=1 / fx, fy=1 / fy, interpolation=cv2.INTER_AREA)
+    while (shape := image.shape[-3:-1]) != size:
+        fy, fx = (2 if have >= 2 * want else 1 for have, want in zip(shape, size, strict=True))
+        image = _resize_pixels(image, size) if fx == fy == 1 else _average_pixels(image, fy, fx)
+    return image
 
 
 def centre_prior(shape: tuple[int, ...]) -> np.ndarray:
@@ -33,25 +44,56 @@ def centre_prior(shape: tuple[int, ...]) -> np.ndarray:
     return np.outer(rows, columns).astype(np.float32)
 
 
-def blur(maps: np.ndarray, sigma: float) -> np.ndarray:
+def blur(maps: Array, sigma: float) -> Array:
     """A Gaussian blur of `sigma` cells over the last two axes, renormalised at the borders."""
+    if on_device(maps):
+        return gpu.blur(maps, sigma, filters.gaussian_reach(sigma))
     return filters.gaussian(maps.shape[-2], sigma) @ maps @ filters.gaussian(maps.shape[-1], sigma).T
 
 
-def peak_to_one(coarse: np.ndarray) -> np.ndarray:
-    peak = coarse.max()
-    return coarse / peak if peak >= 1e-6 else np.zeros_like(coarse)
+def peak_to_one(coarse: Array) -> Array:
+    """Each map, on the last two axes, divided by its peak; all zeros where that is nil."""
+    if on_device(coarse):
+        return gpu.peak_to_one(coarse, LEAST_PEAK)
+    peaks = coarse.max(axis=(-2, -1), keepdims=True)
+    return coarse / np.where(peaks >= LEAST_PEAK, peaks, np.inf)
 
 
-def to_full_size(coarse: np.ndarray, shape: tuple[int, ...], with_prior: bool) -> np.ndarray:
+def to_full_size(coarse: Array, shape: tuple[int, ...], with_prior: bool) -> Array:
     """A float32 map in [0, 1] of `shape` (h, w), from a non-negative one that spans the same picture."""
     coarse = peak_to_one(coarse)
     if with_prior:
-        coarse = peak_to_one((coarse + PRIOR_FLOOR) * centre_prior(coarse.shape))
-    return cv2.resize(coarse * np.float32(1 - 1e-6), shape[::-1])  # rounding must not carry it past 1
+        coarse = peak_to_one((coarse + PRIOR_FLOOR) * filters.table(coarse, centre_prior, coarse.shape[-2:]))
+    if on_device(coarse):
+        return gpu.resize_maps(coarse, shape, HEADROOM)
+    full = np.empty((*coarse.shape[:-2], *shape), np.float32)
+    scaled = (coarse * HEADROOM).astype(np.float32, copy=False).reshape(-1, *coarse.shape[-2:])
+    for source, target in zip(scaled, full.reshape(-1, *shape), strict=True):
+        cv2.resize(source, shape[::-1], target)
+    return full
 
 
-def peak(saliency: np.ndarray) -> tuple[int, int]:
+def peak(saliency: Array) -> tuple[int, int]:
     """The (x, y) of a map's highest value."""
-    y, x = np.unravel_index(saliency.argmax(), saliency.shape)
-    return int(x), int(y)
+    y, x = divmod(int(saliency.argmax()), saliency.shape[1])
+    return x, y
+
+
+def _average_pixels(image: Array, fy: int, fx: int) -> Array:
+    if on_device(image):
+        return gpu.average_pixels(image, fy, fx)
+    if image.ndim == 4:
+        return _stacked([_average_pixels(frame, fy, fx) for frame in image])
+    return cv2.resize(image, None, fx=1 / fx, fy=1 / fy, interpolation=cv2.INTER_AREA)
+
+
+def _resize_pixels(image: Array, size: tuple[int, ...]) -> Array:
+    if on_device(image):
+        return gpu.resize_pixels(image, size)
+    if image.ndim == 4:
+        return _stacked([_resize_pixels(frame, size) for frame in image])
+    return cv2.resize(image, size[::-1])
+
+
+def _stacked(frames: list[np.ndarray]) -> np.ndarray:
+    return frames[0][None] if len(frames) == 1 else np.stack(frames)

@@ -20,7 +20,7 @@ from fovsim.vision import SiftVerifier
 from fovsim.vision.homography import corners, project
 from fovsim.vision.match_picture import AMBER, GREEN, RED, draw_match
 
-ASSETS = Path(__file__).parents[1] / "assets"
+ASSETS = Path(__file__).parents[2] / "assets"
 EXIT = ASSETS / "signs/exit.png"
 LOOK_ALIKES = sorted(path.stem for path in ASSETS.glob("signs/exit_*"))
 

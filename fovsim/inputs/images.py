@@ -1,33 +1,51 @@
 """Image files and arrays as upright uint8 RGB."""
 
+import io
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from fovsim.inputs.errors import InputError
 
-IMAGE_SUFFIXES = (".bmp", ".gif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
+IMAGE_SUFFIXES = (
+    *(".avif", ".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".pgm"),
+    *(".png", ".ppm", ".tga", ".tif", ".tiff", ".webp"),
+)
 MAX_PIXELS = 120_000_000
+MAX_BYTES = 1_000_000_000
 ImageSource = np.ndarray | Image.Image | str | Path
 
 
+def check_file(path: str | Path) -> None:
+    if not Path(path).is_file():
+        what = "is a folder. Name one image in it" if Path(path).is_dir() else "no such file. Check the path"
+        raise InputError(f"{path}: {what}.")
+    if Path(path).stat().st_size > MAX_BYTES:
+        raise InputError(f"{path}: over {MAX_BYTES // 10**9} GB. Scale it down.")
+
+
 def read_image(path: str | Path, longest_side: int | None = None) -> np.ndarray:
-    """Read a picture as a viewer would show it, reduced to `longest_side` if it is larger."""
+    """Read a picture as a viewer would show it, reduced to `longest_side` if it is larger.
+
+    Of an animation or a file with several pages, the first.
+    """
+    check_file(path)
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path) as picture:
-            if picture.width * picture.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
             if longest_side:
+                _check_picture(picture)  # before a draft hides its size
                 picture.draft(None, (longest_side, longest_side))
             return _picture_to_rgb(picture, longest_side)
     except Image.DecompressionBombError:
         raise InputError(f"{path}: over {MAX_PIXELS // 10**6} megapixels. Scale it down.") from None
-    except FileNotFoundError:
-        raise InputError(f"{path}: no such file. Check the path.") from None
-    except (OSError, SyntaxError, ValueError) as error:
-        raise InputError(f"{path}: not a readable image ({error}). Save it as PNG or JPEG.") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except Exception as error:  # decoders raise whatever the damage happens to cause
+        cause = "empty, damaged or of another format" if isinstance(error, UnidentifiedImageError) else error
+        raise InputError(f"{path}: not a readable image ({cause}). Save it as PNG or JPEG.") from None
 
 
 def as_rgb(image: ImageSource) -> np.ndarray:
@@ -67,15 +85,36 @@ def _to_bytes(pixels: np.ndarray) -> np.ndarray:
     return np.rint(pixels * np.float32(255 / white)).clip(0, 255).astype(np.uint8)
 
 
+def _check_picture(picture: Image.Image) -> None:
+    """From its header alone."""
+    if picture.width * picture.height > MAX_PIXELS:
+        raise InputError(f"over {MAX_PIXELS // 10**6} megapixels. Scale it down.")
+    if picture.format == "EPS":  # Pillow would have Ghostscript run it
+        raise InputError("PostScript is a program, not pixels. Save it as PNG or JPEG.")
+
+
 def _picture_to_rgb(picture: Image.Image, longest_side: int | None) -> np.ndarray:
-    picture = ImageOps.exif_transpose(picture)
+    """Leaves `picture` as it is, and copies it only to change it."""
+    _check_picture(picture)
+    picture.load()  # a TIFF turns itself upright here
+    if picture.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        picture = ImageOps.exif_transpose(picture)
     if picture.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it
-        picture = Image.fromarray(_to_bytes(np.asarray(picture).astype(np.uint16)))
+        if not 0 <= (values := np.asarray(picture)).min() <= values.max() <= 65535:
+            raise InputError("its values do not fit 16 bits. Rescale it.")
+        picture = Image.fromarray(_to_bytes(values.astype(np.uint16)))
     elif picture.mode == "F":
         picture = Image.fromarray(_to_bytes(np.asarray(picture)))
+    elif picture.mode == "CMYK" and picture.info.get("icc_profile"):  # real inks are far from the ideal ones
+        from PIL import ImageCms
+
+        inks, screen = io.BytesIO(picture.info["icc_profile"]), ImageCms.createProfile("sRGB")
+        with suppress(ImageCms.PyCMSError):  # as viewers do with a damaged profile
+            picture = ImageCms.profileToProfile(picture, inks, screen, outputMode="RGB") or picture
     if picture.has_transparency_data:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    picture = picture.convert("RGB")
-    if longest_side:
+    if picture.mode != "RGB":
+        picture = picture.convert("RGB")
+    if longest_side:  # only `read_image` gives one, with a picture of its own
         picture.thumbnail((longest_side, longest_side), Image.Resampling.LANCZOS)
     return np.array(picture)

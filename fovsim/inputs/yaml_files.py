@@ -1,6 +1,7 @@
 """YAML files as validated settings, with errors that name the file, the field and the remedy."""
 
-from collections.abc import Hashable, Mapping
+import re
+from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ from fovsim.inputs.errors import InputError
 MAX_BYTES = 1_000_000
 MAX_VALUES = 200_000
 MAX_DEPTH = 20
+FastLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # PyYAML may be built without libyaml
 
 
 class Settings(BaseModel):
@@ -42,14 +44,39 @@ def stated_path(text: str | Path) -> Path:
     return (folder / Path(str(text).replace("\\", "/")).expanduser()).resolve()
 
 
-class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(None, None, f"'{key.value}' is repeated: keep one", key.start_mark)
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
+class _Loader(FastLoader):
+    """Leaves `no`, `010`, `1:30` and dates as they were typed, for each field to read as its own type.
+
+    YAML 1.1 would make them False, 8, 90 and a date.
+    """
+
+    def resolve(self, kind: type, value: Any, implicit: Any) -> str:
+        tag = super().resolve(kind, value, implicit)
+        name = tag.rpartition(":")[2]
+        if (
+            name in ("timestamp", "value")
+            or (name == "bool" and value.lower() not in ("true", "false"))
+            or (name in ("int", "float") and re.search(r"^[-+]?0\d|[:_]", value))
+        ):
+            return self.DEFAULT_SCALAR_TAG
+        return tag
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, LookupError, AttributeError):
+            problem = f"cannot read {str(node.value)[:40]!r} as {node.tag.rpartition(':')[2]}"
+            raise yaml.MarkedYAMLError(None, None, problem, node.start_mark) from None
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        if not hasattr(node, "checked"):  # merging repeats keys on purpose
+            node.checked, seen = True, set()  # type: ignore[attr-defined]
+            for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+                if key.value in seen:
+                    problem = f"'{key.value}' is repeated: keep one"
+                    raise yaml.MarkedYAMLError(None, None, problem, key.start_mark)
+                seen.add(key.value)
+        super().flatten_mapping(node)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -60,36 +87,58 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: over {MAX_BYTES // 10**6} MB. Is it the right file?")
     text = path.read_bytes()
     try:
-        loader = _Loader(text)
-        root = loader.get_single_node()
-        _check_extent(root, path)
-        values = loader.construct_document(root) if root else None
+        _check_extent(text, path)
+        values = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        odd_spaces = b"\t" in text or "\N{NO-BREAK SPACE}".encode() in text
-        hint = " Replace tabs and no-break spaces with plain spaces." if odd_spaces else ""
+        hint = _hint(text, f"{error.context} {error.problem}")
         raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}.{hint}") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
-    except RecursionError:
-        raise InputError(f"{path}: nested more than {MAX_DEPTH} deep.") from None
     if not isinstance(values, dict):
-        raise InputError(f"{path}: expected lines of the form 'key: value'.")
+        raise InputError(f"{path}: expected lines of the form 'key: value', with a space after the colon.")
     return _tag_strings(values, path)
 
 
-def _check_extent(root: yaml.Node | None, path: Path) -> None:
-    """Counts values with aliases expanded, before anything is built from them."""
-    pending, count = [(root, 0)], 0
-    while pending:
-        node, depth = pending.pop()
-        count += 1
-        if depth > MAX_DEPTH or count > MAX_VALUES:
-            raise InputError(f"{path}: over {MAX_VALUES} values or {MAX_DEPTH} levels. Simplify it.")
-        if isinstance(node, yaml.MappingNode):
-            pending += [(child, depth + 1) for pair in node.value for child in pair]
-        elif isinstance(node, yaml.SequenceNode):
-            pending += [(child, depth + 1) for child in node.value]
+def _hint(text: bytes, problem: str) -> str:
+    if "nesting depth" in problem:  # libyaml reads ahead, and has a limit of its own
+        return f" Values may be nested {MAX_DEPTH} deep."
+    if "escape" in problem or "decimal number" in problem:
+        return " Write paths with / or in single quotes."
+    if "single document" in problem:
+        return " Remove the '---' line."
+    if "alias" in problem:
+        return " Put a pattern that starts with * in quotes."
+    if b"\t" in text or "\N{NO-BREAK SPACE}".encode() in text:
+        return " Replace tabs and no-break spaces with plain spaces."
+    return " Check the indents, brackets and quotes, and the space after each colon."
+
+
+def _check_extent(text: bytes, path: Path) -> None:
+    """Counts values, characters and levels with aliases expanded, before anything is built from them."""
+    anchors: dict[str | None, tuple[int, int, int]] = {}
+    opened: list[list[Any]] = []  # anchor; the values and characters before it; the deepest level in it
+    values = characters = 0
+    for event in yaml.parse(text, FastLoader):
+        depth = len(opened)
+        if isinstance(event, yaml.CollectionStartEvent):
+            anchors[event.anchor] = 0, 0, MAX_DEPTH  # until it ends, an alias of it would hold itself
+            opened.append([event.anchor, values, characters, depth])
+            values += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, values_before, characters_before, depth = opened.pop()
+            anchors[anchor] = values - values_before, characters - characters_before, depth - len(opened)
+        elif isinstance(event, yaml.ScalarEvent | yaml.AliasEvent):
+            if isinstance(event, yaml.ScalarEvent):
+                anchors[event.anchor] = 1, len(event.value), 0
+            more_values, more_characters, levels = anchors.get(event.anchor, (0, 0, 0))
+            values, characters, depth = values + more_values, characters + more_characters, depth + levels
+        if opened:
+            opened[-1][3] = max(opened[-1][3], depth)
+        if depth > MAX_DEPTH:
+            raise InputError(f"{path}: nested more than {MAX_DEPTH} deep. Simplify it.")
+        if values > MAX_VALUES or characters > 10 * MAX_BYTES:
+            raise InputError(f"{path}: over {MAX_VALUES} values or 10 MB with aliases expanded. Simplify it.")
 
 
 def _tag_strings(value: Any, path: Path) -> Any:

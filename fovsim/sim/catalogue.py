@@ -6,8 +6,10 @@ from typing import Any
 
 import yaml
 
+from fovsim.inputs.yaml_files import FastLoader
 from fovsim.sim.locations import ASSETS
 from fovsim.sim.models import Model
+from fovsim.sim.urdf import load_model
 
 
 @dataclass(frozen=True)
@@ -23,14 +25,12 @@ class Entry:
 
     @cached_property
     def model(self) -> Model:
-        from fovsim.sim.urdf import load_model  # reading a scenario should not wait for trimesh
-
         return load_model(ASSETS / "models" / self.name / "model.urdf")
 
 
 @cache
 def _catalogue() -> list[Entry]:
-    entries = yaml.safe_load((ASSETS / "models" / "catalogue.yaml").read_bytes())
+    entries = yaml.load((ASSETS / "models" / "catalogue.yaml").read_bytes(), FastLoader)
     return [Entry(name, **fields) for name, fields in sorted(entries.items())]
 
 

@@ -21,6 +21,9 @@ from fovsim.sim.stands import stand_under
 from fovsim.sim.textures import load_texture
 from fovsim.sim.urdf import load_model
 
+MAX_ROOM_TRIANGLES = 20_000_000
+_SMALLEST_OBJECT = 0.001
+_SURFACE_SIDE = 2048
 _SEAM = 0.02  # the shell's panels overlap by this much, so that no corner shows a crack
 
 
@@ -50,7 +53,9 @@ def _shell(scenario: Scenario, space: FreeSpace, rng: np.random.Generator) -> It
     def surface(
         label: str, image: Path, size: tuple[float, float], *pose: tuple[float, float, float]
     ) -> Item:
-        model = panel(load_texture(image, tiled=True), size[0] + _SEAM, size[1] + _SEAM, tile=1.0)
+        model = panel(
+            load_texture(image, _SURFACE_SIDE, tiled=True), size[0] + _SEAM, size[1] + _SEAM, tile=1.0
+        )
         return Item("shell", label, model, pose[0], pose[1])
 
     for wall, image in zip(space.walls, deal(rng, room.walls, 4), strict=True):
@@ -64,6 +69,7 @@ def _shell(scenario: Scenario, space: FreeSpace, rng: np.random.Generator) -> It
 
 
 def _user_objects(scenario: Scenario, space: FreeSpace) -> Iterator[Item]:
+    triangles = 0
     for index, spec in enumerate(scenario.objects):
         path = spec.urdf or spec.mesh
         assert path is not None
@@ -71,12 +77,10 @@ def _user_objects(scenario: Scenario, space: FreeSpace) -> Iterator[Item]:
         label = spec.label or (path.parent.name if path.stem == "model" else path.stem)
         model = load_model(path, spec.scale)
         item = Item("user", label, model, spec.position, (roll, pitch, yaw), movable=spec.support != "fixed")
-        low, high = item.box
-        if (high - low > scenario.room.size).any():
-            raise InputError(
-                f"{scenario.name}: objects.{index}: {path.name} is {(high - low).max():.3g} m across, larger "
-                "than the room. If it is in millimetres, add 'scale: 0.001'."
-            )
+        triangles += sum(len(part.faces) for part in model.parts)
+        if fault := _fault(item, scenario.room.size, triangles):
+            raise InputError(f"{scenario.name}: objects.{index}: {path.name} {fault}")
+        low = item.box[0]
         if item.movable and low[2] < 0:  # sunk into the floor, it would be shot out
             item = replace(item, position=(*item.position[:2], item.position[2] - low[2]))
         corners = item.corners
@@ -87,6 +91,25 @@ def _user_objects(scenario: Scenario, space: FreeSpace) -> Iterator[Item]:
             stand = stand_under(item)
             space.take(stand.corners, insist=True)
             yield stand
+
+
+def _fault(item: Item, room_size: tuple[float, float, float], triangles: int) -> str | None:
+    low, high = item.box
+    across, (x, y, z) = (high - low).max(), (low + high) / 2
+    if (high - low > room_size).any():
+        return f"is {across:.3g} m across, larger than the room. If it is in millimetres, add 'scale: 0.001'."
+    if across < _SMALLEST_OBJECT:
+        return f"is {across * 1000:.2g} mm across, too small to see. Check 'scale' and the file's units."
+    if abs(x) > room_size[0] / 2 or abs(y) > room_size[1] / 2 or low[2] > room_size[2]:
+        return (
+            f"lies outside the room, around ({x:.3g}, {y:.3g}, {z:.3g}), being far from its own origin. "
+            "Centre the model, or change 'position'."
+        )
+    if item.movable and not item.model.solid:
+        return "has no <collision> to rest on. Add one, or use 'support: fixed'."
+    if triangles > MAX_ROOM_TRIANGLES:
+        return f"brings the objects to over {MAX_ROOM_TRIANGLES // 10**6} million triangles. Decimate them."
+    return None
 
 
 def _lighting(scenario: Scenario, items: list[Item], rng: np.random.Generator) -> Lighting:

@@ -40,6 +40,8 @@ class Model:
     """Lowest and highest corner in the base link's frame, with every joint at zero."""
     urdf: Path | None = None
     scale: float = 1.0
+    solid: bool = True
+    """Whether it has a collider."""
 
 
 def panel(texture: Texture, width: float, height: float, tile: float | None = None) -> Model:

@@ -13,7 +13,7 @@ from fovsim.sim.free_space import FreeSpace, Wall
 from fovsim.sim.models import panel
 from fovsim.sim.plan import Item
 from fovsim.sim.scenario import Scenario
-from fovsim.sim.textures import Texture, load_texture
+from fovsim.sim.textures import Texture, load_texture, load_textures
 
 _SIDE_HALF_ANGLE = math.radians(30)
 _SIDE_HALF_BAND = math.radians(13)  # what the paper's exhaustive scan covers
@@ -29,7 +29,8 @@ def hang_signs(scenario: Scenario, space: FreeSpace, rng: np.random.Generator) -
         return
     first, second = target.size
     longer_side = max(first, second or 0)
-    texture = _texture(scenario, target.image, longer_side)
+    detail = _detail(scenario, longer_side)
+    texture = load_texture(target.image, detail)
     size = (first, second) if second else _keep_shape(texture, longer_side)
     signs = [("target", [target.image] * draw_count(rng, target.count))]
     if alike := scenario.look_alikes:
@@ -37,7 +38,7 @@ def hang_signs(scenario: Scenario, space: FreeSpace, rng: np.random.Generator) -
     for kind, images in signs:
         for index, image in enumerate(images):
             side = index % 4 if target.placement == "sides" else None
-            yield _hang(scenario, space, rng, kind, image, _texture(scenario, image, longer_side), size, side)
+            yield _hang(scenario, space, rng, kind, image, load_texture(image, detail), size, side)
 
 
 def hang_distractors(scenario: Scenario, space: FreeSpace, rng: np.random.Generator) -> Iterator[Item]:
@@ -48,15 +49,16 @@ def hang_distractors(scenario: Scenario, space: FreeSpace, rng: np.random.Genera
     if count and not images:
         raise InputError(f"{scenario.name}: distractors.images holds only the target. Add other images.")
     sides = np.sort(rng.uniform(spec.longer_side[0], spec.longer_side[1], count))[::-1]
-    for image, longer_side in zip(deal(rng, images, count), sides, strict=True):
-        texture = _texture(scenario, image, spec.longer_side[1])
+    drawn = list(deal(rng, images, count))
+    textures = load_textures(drawn, _detail(scenario, spec.longer_side[1]))
+    for image, texture, longer_side in zip(drawn, textures, sides, strict=True):
         yield _hang(scenario, space, rng, "distractor", image, texture, _keep_shape(texture, longer_side))
 
 
-def _texture(scenario: Scenario, image: Path, longer_side: float) -> Texture:
-    """As sharp as the telephoto can resolve on the nearest wall, and no larger."""
+def _detail(scenario: Scenario, longer_side: float) -> int:
+    """The texels along a poster: as many as the telephoto can resolve on the nearest wall."""
     pixels = longer_side * scenario.rig.camera("tele").fx / (min(scenario.room.size[:2]) / 2)
-    return load_texture(image, max(1024, 256 * math.ceil(pixels / 256)))
+    return max(1024, 256 * math.ceil(pixels / 256))
 
 
 def _keep_shape(texture: Texture, longer_side: float) -> tuple[float, float]:

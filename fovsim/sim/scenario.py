@@ -19,6 +19,7 @@ from fovsim.sim.scenario_fields import (
     Length,
     Lengths,
     ModelNames,
+    Name,
     by_default,
 )
 
@@ -81,7 +82,7 @@ class UserObject(Settings):
     position: Vector
     rotation_deg: Vector = (0, 0, 0)
     scale: float = Field(default=1, ge=1e-4, le=1000)
-    label: str | None = Field(default=None, coerce_numbers_to_str=True)
+    label: Name | None = None
     support: Literal["stand", "drop", "fixed"] = "stand"
 
     @model_validator(mode="after")
@@ -115,7 +116,7 @@ class Exhibits(Settings):
 
 class Scenario(Settings):
     version: Literal[1] = 1
-    name: str = Field(default="scenario", coerce_numbers_to_str=True)
+    name: Name = "scenario"
     room: Room = Field(default_factory=Room)
     light: Light = Light()
     target: Target | None = None

@@ -1,7 +1,9 @@
 """The kinds of value in a scenario: paths, lists of images and ranges."""
 
 import glob
-import logging
+import re
+from difflib import get_close_matches
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,28 +11,46 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from fovsim.inputs.errors import unknown_name
 from fovsim.inputs.images import IMAGE_SUFFIXES, list_images
+from fovsim.inputs.notices import warn_once
 from fovsim.inputs.yaml_files import FileText, stated_path
 from fovsim.sim.catalogue import entries_of
 from fovsim.sim.locations import ASSETS
 
+MAX_IMAGES = 100_000
 _SHIPPED = "fovsim:"
 
 
 def _locate(text: Any) -> Path:
     if not isinstance(text, str | Path):
-        raise ValueError(f"expected a path, not {text!r}")
-    return ASSETS / text.removeprefix(_SHIPPED) if str(text).startswith(_SHIPPED) else stated_path(text)  # type: ignore[union-attr]
+        remedy = ". Put it in quotes" if isinstance(text, int | float) else ""
+        raise ValueError(f"expected a path, not {str(text)[:60]}{remedy}")
+    if not str(text).strip():
+        raise ValueError("the path is empty")
+    if re.search(r"[\x00-\x1f]", str(text)):
+        raise ValueError(f"{text!r} has a backslash that YAML read as an escape. Use / or single quotes")
+    if str(text).startswith(_SHIPPED):
+        return ASSETS / str(text).removeprefix(_SHIPPED).replace("\\", "/")
+    try:
+        (path := stated_path(text)).exists()
+    except (OSError, RuntimeError) as error:  # an overlong name, a loop of links, or no such ~user
+        raise ValueError(f"cannot follow the path ({str(error)[:200]})") from None
+    return path
 
 
 def _missing(text: Any, what: str) -> ValueError:
+    path = _locate(text)
+    others = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
+    names = {name.casefold(): name for name in others[:MAX_IMAGES] if name != path.name}
+    nearest = [] if path.exists() else get_close_matches(path.name.casefold(), names, n=1, cutoff=0.75)
+    hint = f" Did you mean '{names[nearest[0]]}'?" if nearest else ""
     base = f" Paths are relative to {text.file}." if isinstance(text, FileText) else ""
-    return ValueError(f"{_locate(text)} {what}.{base}")
+    return ValueError(f"{path} {what}.{hint}{base}")
 
 
 def _existing_file(text: Any) -> Path:
-    if not _locate(text).is_file():
+    if not (path := _locate(text)).is_file():
         raise _missing(text, "is not a file")
-    return _locate(text)
+    return path
 
 
 def _image_files(entries: Any) -> list[Path]:
@@ -42,20 +62,29 @@ def _image_files(entries: Any) -> list[Path]:
             images = [path]
         elif path.is_dir():
             images, others = list_images(path)
+            names = ", ".join(other.name + "/" * other.is_dir() for other in others[:5])
+            if not images:
+                kinds = ", ".join(IMAGE_SUFFIXES)
+                raise _missing(entry, f"holds no images ({kinds})" + (f", only {names}" if others else ""))
             if others:
-                names = ", ".join(other.name for other in others[:5])
-                logging.getLogger("fovsim").warning(
-                    "%s: passed over %d non-images: %s", path, len(others), names
-                )
+                warn_once(f"{path}: passed over {len(others)} non-images: {names}")
+        elif "*" in path.name and path.parent.is_dir():
+            pattern = glob.escape(path.name.casefold()).replace("[*]", "*")
+            images = [file for file in list_images(path.parent)[0] if fnmatch(file.name.casefold(), pattern)]
+            if not images:
+                raise _missing(entry, "matches no image")
         else:
-            pattern = glob.escape(path.name).replace("[*]", "*")
-            images = sorted(
-                file for file in path.parent.glob(pattern) if file.suffix.lower() in IMAGE_SUFFIXES
-            )
-        if not images:
-            raise _missing(entry, "holds no images" if path.is_dir() else "does not exist")
+            raise _missing(entry, "does not exist" + (": * works in the last part only" * ("*" in str(path))))
         found += images
+        if len(found) > MAX_IMAGES:
+            raise ValueError(f"over {MAX_IMAGES} images. Name fewer")
     return found
+
+
+def _as_name(value: Any) -> Any:
+    if isinstance(value, bool | float):  # 1.10 would silently become "1.1"
+        raise ValueError(f"YAML reads this name as {value}. Put it in quotes")
+    return str(value) if isinstance(value, int) else value
 
 
 def _model_names(names: Any) -> list[str]:
@@ -91,6 +120,7 @@ def by_default(as_written: object) -> Any:
     return Field(default=as_written)
 
 
+Name = Annotated[str, BeforeValidator(_as_name)]
 File = Annotated[Path, BeforeValidator(_existing_file)]
 Images = Annotated[tuple[Path, ...], BeforeValidator(_image_files), Field(min_length=1)]
 ModelNames = Annotated[tuple[str, ...], BeforeValidator(_model_names)]

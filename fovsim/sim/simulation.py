@@ -1,10 +1,12 @@
 """A world with its renderer, its head and, beside the head, its ground truth."""
 
 import operator
+from dataclasses import replace
 
 from fovsim.head import Frame
 from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.sim.bullet_renderer import BulletRenderer
+from fovsim.sim.bullet_urdf import with_visuals
 from fovsim.sim.drift import draw_slides
 from fovsim.sim.head import SimHead
 from fovsim.sim.layout import lay_out
@@ -45,6 +47,8 @@ class Simulation:
         if seed < 0:
             raise InputError(f"The seed must be 0 or more, not {seed}.")
         plan = lay_out(self.scenario, seed)
+        if self.world.visuals:
+            plan.items = [replace(item, model=with_visuals(item.model)) for item in plan.items]
         self.world.build(plan, self.scenario.rig, draw_slides(self.scenario.randomise, plan, seed))
         self.head = self.truth.head = SimHead(self.scenario, self.renderer, seed)
         return self.head

@@ -7,19 +7,23 @@ import site
 import sys
 import sysconfig
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.named_files import find_named
+from fovsim.inputs.xml_files import read_xml
 from fovsim.sim.locations import ASSETS
+from fovsim.sim.meshes.files import MAX_MESH_BYTES
+from fovsim.sim.meshes.obj import named_libraries, read_materials
+from fovsim.sim.urdf import URDF_SUFFIXES
+from fovsim.sim.urdf_file import read_urdf
 
 PLUG_IN = re.compile(r"([^\W\d][\w.]*):[\w.]+")
 _OWN_PACKAGES = ("fovsim", "fovsim_agents", "hw_bridge", "__main__")
-_LIBRARY = re.compile(rb"^[ \t]*mtllib[ \t]+(.+?)\s*$", re.MULTILINE)
-_TEXTURE = re.compile(rb"^[ \t]*map_kd[ \t]+(.+?)\s*$", re.MULTILINE | re.IGNORECASE)
 
 
 def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
@@ -59,21 +63,23 @@ def with_companions(path: Path) -> list[Path]:
 
 def _named_in(file: Path) -> Iterator[Path]:
     """What is missing or damaged is left for the simulator to report."""
+    with suppress(InputError):
+        for name in _names_in(file):
+            with suppress(InputError):
+                yield find_named(name, file)
+
+
+def _names_in(file: Path) -> Iterable[str]:
     suffix = file.suffix.lower()
-    if suffix == ".urdf":
-        try:
-            elements = ElementTree.parse(file).findall(".//*[@filename]")
-        except ElementTree.ParseError:
-            return
-        names = [re.sub("^(package|file)://", "", element.attrib["filename"]) for element in elements]
-    elif suffix in (".obj", ".mtl"):
-        matches = (_LIBRARY if suffix == ".obj" else _TEXTURE).findall(file.read_bytes())
-        names = [os.fsdecode(name).replace("\\", "/") for name in matches]
-    else:
-        return
-    for name in names:
-        places = (folder / each for each in (name, Path(name).name) for folder in file.parents[:4])
-        yield from [place for place in places if place.is_file()][:1]
+    if suffix not in (*URDF_SUFFIXES, ".dae", ".obj", ".mtl") or file.stat().st_size > MAX_MESH_BYTES:
+        return ()
+    if suffix == ".obj":
+        return named_libraries(file)
+    if suffix == ".mtl":
+        return [texture for _, texture in read_materials(file).values() if texture]
+    if suffix == ".dae":
+        return [image.text or "" for image in read_xml(file, "COLLADA file").iterfind(".//image/init_from")]
+    return [element.attrib["filename"] for element in read_urdf(file).iterfind(".//*[@filename]")]
 
 
 def user_modules(names: Iterable[str]) -> dict[str, Path]:

@@ -23,6 +23,7 @@ from fovsim.envs.base import HeadEnv
 from fovsim.experiments.agents import Agent, load_agent, make_env
 from fovsim.experiments.episode import run_episode, settings_in_force
 from fovsim.experiments.trials.crew import mirrored
+from fovsim.experiments.trials.gpus import take_gpu
 from fovsim.experiments.trials.user_files import map_leaves
 from fovsim.experiments.trials.witness import Witness
 from fovsim.inputs.errors import InputError, unknown_name
@@ -119,6 +120,8 @@ class Bench:
             _seed_globals(0)
             agent, options = load_agent(condition["agent"]), condition["options"]
             _check_names(agent.env_id, options)
+            if {**agent.env_kwargs, **options}.get("device") == "cuda":
+                take_gpu()
             self._held = index, agent, make_env(agent, scenario=condition["scenario"], **options)
         return self._held[1:]
 

@@ -6,13 +6,16 @@ Both score every place to look with the same weights, so one find teaches them a
 import math
 from typing import Any
 
-import torch
 from gymnasium import spaces
-from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPolicy
-from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
-from torch import Tensor, nn
 
 from fovsim.gaze.codes import CandidateColumn, ProgressField, RecognitionField
+from fovsim.inputs.extras import needs_extra
+
+with needs_extra("rl", "Training a policy"):
+    import torch
+    from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPolicy
+    from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+    from torch import Tensor, nn
 
 _NEVER = -30.0
 # A middle and a spread for the columns whose values lie close together. The others stay as they are.

@@ -4,14 +4,17 @@ import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import minari
 import numpy as np
-from minari.data_collector import EpisodeBuffer
-from minari.storage import get_dataset_path
 
 from fovsim.envs.base import HeadEnv
 from fovsim.experiments.agents import Agent, load_agent, make_env
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.extras import needs_extra
+
+with needs_extra("rl", "Writing a Minari data set"):
+    import minari
+    from minari.data_collector import EpisodeBuffer
+    from minari.storage import get_dataset_path
 
 
 def export_episodes(

@@ -6,13 +6,16 @@ from pathlib import Path
 from typing import Any, cast
 
 import gymnasium
-import onnx
-import torch
 from gymnasium import spaces
 
 from fovsim.envs.base import HeadEnv
 from fovsim.experiments.policy_file import KEY, EnvSettings, Geometry, Header
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.extras import needs_extra
+
+with needs_extra("rl", "Saving a policy"):
+    import onnx
+    import torch
 
 
 class _Actor(torch.nn.Module):

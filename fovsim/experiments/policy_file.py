@@ -17,6 +17,7 @@ from fovsim.envs.base import HeadEnv, Observation
 from fovsim.head import Rig
 from fovsim.head.rig import CAMERA_NAMES
 from fovsim.inputs.errors import InputError, unknown_name
+from fovsim.inputs.extras import needs_extra
 from fovsim.inputs.yaml_files import Settings, validate
 
 KEY, VERSION = "fovsim", 1
@@ -24,7 +25,6 @@ MAX_BYTES = 256 << 20
 CUSTOM = "custom"
 """Stands for an attention of the user's own, which must be given again to run the policy."""
 _TOLERANCE = 0.05  # more than a calibration changes, and less than another lens does
-NEEDS_EXTRA = "Saved policies need the extra 'rl': pip install 'fovsim[rl]'."
 
 
 class Geometry(Settings):
@@ -158,10 +158,8 @@ class SavedPolicy:
 
 
 def _open(path: Path) -> Any:
-    try:
+    with needs_extra("rl", "A saved policy"):
         import onnxruntime
-    except ImportError:
-        raise InputError(NEEDS_EXTRA) from None
     if not path.is_file():
         raise InputError(f"{path}: no such file. Check the path.")
     if path.stat().st_size > MAX_BYTES:

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from fovsim.head import HeadError
-from fovsim.inputs.errors import InputError
+from fovsim.inputs.extras import needs_extra
 from hw_bridge.cameras.bayer import MONO
 from hw_bridge.cameras.device import CameraDevice, MosaicCameraSettings, Shot, Stream
 from hw_bridge.cameras.watchdog import Watchdog
@@ -42,11 +42,9 @@ class GenICamCamera(CameraDevice):
 
     def __init__(self, settings: GenICamSettings, stream: Stream, clock: Clock) -> None:
         super().__init__(settings, stream, clock)
-        try:
+        with needs_extra("genicam", "A GenICam camera"):
             from genicam import genapi, gentl
             from harvesters.core import Harvester
-        except ImportError:
-            raise InputError("GenICam cameras need an extra: pip install 'fovsim[genicam]'.") from None
         self._errors = genapi.GenericException, gentl.GenericException
         self._title = f"The {stream.name} camera (serial {settings.serial})"
         self._watchdog = Watchdog(self._title)

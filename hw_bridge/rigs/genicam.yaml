@@ -1,4 +1,4 @@
-# Three GenICam cameras on an E-series unit. Needs `pip install 'fovsim[genicam]'` and the vendor's producer.
+# Three GenICam cameras on an E-series unit. Needs the extra `genicam` and the vendor's producer.
 # `fovsim hw rig bumblebee2` explains more of the fields.
 version: 1
 

@@ -89,5 +89,5 @@ def test_an_absent_scheduler_and_a_missing_extra_are_named(tmp_path, monkeypatch
             run_trials("exit_signs", "kalman", 1, tmp_path / "out", cluster=address)
         monkeypatch.delitem(sys.modules, "fovsim.experiments.trials.cluster")
         monkeypatch.setitem(sys.modules, "distributed", None)
-        with pytest.raises(InputError, match=r"fovsim\[cluster\]"):
+        with pytest.raises(InputError, match=r"extra 'cluster'"):
             run_trials("exit_signs", "kalman", 1, tmp_path / "out", cluster=address)

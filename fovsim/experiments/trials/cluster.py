@@ -14,11 +14,10 @@ from fovsim.experiments.trials.crew import Crew, Job, mirrored
 from fovsim.experiments.trials.experiment import Experiment
 from fovsim.experiments.trials.pools import Pool
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.extras import needs_extra
 
-try:
+with needs_extra("cluster", "A cluster"):
     import distributed
-except ImportError:
-    raise InputError("A cluster needs Dask. Install it with: pip install 'fovsim[cluster]'") from None
 
 MAX_SENT_BYTES = 1_000_000_000
 _WINDOW, _CONNECT_SECONDS = 4096, 10

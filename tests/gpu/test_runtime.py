@@ -29,7 +29,7 @@ extern "C" __global__ void faulty(float* out, int fault) {
     if (fault != 3) __syncthreads();
     if (fault == 4 && t % 2) __syncwarp();
     if (fault == 5) *(float4*)(out + 1) = make_float4(0, 0, 0, 0);
-    out[t + (fault == 6)] = values[63 - t];
+    out[t + (fault == 6)] = fault == 7 ? out[-1] : values[63 - t];
 }
 """
 
@@ -105,3 +105,14 @@ def test_the_emulator_needs_barriers(emulator, sample, barrier):
 def test_the_emulator_refuses_what_a_capture_forbids(emulator, illegal):
     with pytest.raises(RuntimeError, match="capturing"):
         Replayed(illegal)(np.ones((2, 2)))
+
+
+@pytest.mark.parametrize(
+    ("grid", "fault", "message"), [(1, 3, "race in shared"), (2, 0, "race in global"), (1, 7, "outside")]
+)
+def test_the_emulator_can_check_every_access(emulator, sample, monkeypatch, grid, fault, message):
+    monkeypatch.setenv("FOVSIM_CHECK_ACCESSES", "1")
+    out = emulator.empty(64, np.float32)
+    sample.faulty(1, 64, out, 0)
+    with pytest.raises(RuntimeError, match=message):
+        sample.faulty(grid, 64, out, fault)

@@ -14,6 +14,18 @@ class CUDARuntimeError(RuntimeError):
     pass
 
 
+class Device:
+    current = 0
+
+    def __init__(self, index):
+        self._index = index
+
+    def use(self):
+        if self._index not in range(_device_count()):
+            raise CUDARuntimeError("cudaErrorInvalidDevice")
+        Device.current = self._index
+
+
 def _device_count():
     visible = os.environ.get("CUDA_VISIBLE_DEVICES", "0")
     if not visible:
@@ -22,7 +34,10 @@ def _device_count():
 
 
 runtime = SimpleNamespace(
-    CUDARuntimeError=CUDARuntimeError, getDeviceCount=_device_count, getDevice=lambda: 0
+    CUDARuntimeError=CUDARuntimeError,
+    getDeviceCount=_device_count,
+    getDevice=lambda: Device.current,
+    getDeviceProperties=lambda _: {"name": b"An emulator"},
 )
 
 

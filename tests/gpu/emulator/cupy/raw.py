@@ -1,4 +1,7 @@
-"""`RawModule`: builds CUDA source with g++, and runs it through threads.h."""
+"""`RawModule`: builds CUDA source with g++, and runs it through threads.h.
+
+With FOVSIM_CHECK_ACCESSES set, accesses.h also checks every load and store, which is many times slower.
+"""
 
 import ctypes
 import hashlib
@@ -11,6 +14,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.array_utils import byte_bounds
 
 from .arrays import check_guards, ndarray
 from .cuda import enqueue
@@ -19,6 +23,10 @@ HERE = Path(__file__).parent
 FLAGS = (
     "-std=c++17 -O2 -march=native -shared -fPIC -fvisibility=hidden -fno-strict-aliasing -fno-math-errno "
     "-U_FORTIFY_SOURCE -fcf-protection=none -fsanitize=alignment,bounds -w"
+)
+CHECKING_FLAGS = (
+    " -O1 -fsanitize=kernel-address --param asan-instrumentation-with-call-threshold=0 --param asan-stack=0"
+    " --param asan-globals=0"
 )
 ENTRY = """extern "C" [[gnu::visibility("default")]] const char* launch_{0}(
     const uint3* sizes, void** values, const char* bytes, bool backwards) {{
@@ -29,20 +37,22 @@ _directions = itertools.cycle([False, True, True, False, True])
 
 
 @cache
-def _library(code):
+def _library(code, checking):
     names = re.findall(r'extern "C"\s+__global__\s+void\s+(?:__launch_bounds__\(.*?\)\s*)?(\w+)', code)
     headers = [HERE / "threads.h", HERE / "intrinsics/cuda.h", *sorted(HERE.glob("intrinsics/*.h"))]
+    headers += [HERE / "accesses.h"] * checking
+    flags = FLAGS + CHECKING_FLAGS * checking
     body = code.replace('extern "C"', "")
     # g++ ignores a section inside a template, so only the kernels' own shared memory is poisoned.
     source = "".join(path.read_text() for path in dict.fromkeys(headers))
     source += f"namespace kernels {{ namespace {{\n#line 1\n{body}\n}} }}\n" + "".join(
         map(ENTRY.format, names)
     )
-    built = HERE / "__pycache__" / f"{hashlib.sha256((FLAGS + source).encode()).hexdigest()[:20]}.so"
+    built = HERE / "__pycache__" / f"{hashlib.sha256((flags + source).encode()).hexdigest()[:20]}.so"
     if not built.exists():
         built.parent.mkdir(exist_ok=True)
         draft = built.with_suffix(f".{os.getpid()}")
-        command = ["g++", *FLAGS.split(), "-x", "c++", "-", "-o", draft]
+        command = ["g++", *flags.split(), "-x", "c++", "-", "-o", draft]
         subprocess.run(command, input=source, text=True, check=True)
         draft.replace(built)
     return ctypes.PyDLL(built)  # holds the GIL, since the fibres are not re-entrant
@@ -56,7 +66,9 @@ def _packed(value):
     return np.array(value)
 
 
-def _launch(name, entry, grid, block, arguments):
+def _launch(name, library, grid, block, arguments):
+    entry = getattr(library, f"launch_{name}")
+    entry.restype = ctypes.c_char_p
     sizes = np.array([(*grid, 1, 1)[:3], (*block, 1, 1)[:3]], np.uint32)
     if not sizes.all() or math.prod(block) > 1024 or sizes[1, 2] > 64 or sizes[0, 1:].max() > 65535:
         raise RuntimeError(f"{name}: CUDA refuses the grid {grid} with the block {block}.")
@@ -64,6 +76,9 @@ def _launch(name, entry, grid, block, arguments):
     addresses = np.array([value.ctypes.data for value in values], np.uint64)
 
     def run():
+        if hasattr(library, "allow"):
+            bounds = np.array([byte_bounds(a.host) for a in arguments if isinstance(a, ndarray)], np.uint64)
+            library.allow(bounds.ctypes, len(bounds))
         widths = bytes(value.itemsize for value in values)
         if failure := entry(sizes.ctypes, addresses.ctypes, widths, ctypes.c_bool(next(_directions))):
             raise RuntimeError(f"{name}: {failure.decode()}")
@@ -78,6 +93,4 @@ class RawModule:
         self._code = code
 
     def get_function(self, name):
-        entry = getattr(_library(self._code), f"launch_{name}")
-        entry.restype = ctypes.c_char_p
-        return partial(_launch, name, entry)
+        return partial(_launch, name, _library(self._code, "FOVSIM_CHECK_ACCESSES" in os.environ))

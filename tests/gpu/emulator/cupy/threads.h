@@ -3,6 +3,7 @@
 #include <math.h>
 #include <setjmp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -24,12 +25,16 @@ static jmp_buf scheduler;
 static char failure[200], *stacks;
 static void (*body)(void**);
 static void** arguments;
-static unsigned long long epoch;  // counts block barriers and blocks
+static unsigned long long epoch, first_epoch;  // counts block barriers and blocks; where this block began
+static unsigned warp_epoch;
+static volatile bool in_kernel, in_atomic;
 
 [[gnu::noinline]] static void pause(State state, int barrier = 0) {
     threads[current].state = state;
     threads[current].barrier = barrier;
+    in_kernel = false;
     if (!_setjmp(threads[current].context)) _longjmp(scheduler, 1);
+    in_kernel = state != DONE;
 }
 
 [[gnu::noinline]] static void resume(int thread) {
@@ -39,6 +44,7 @@ static unsigned long long epoch;  // counts block barriers and blocks
 }
 
 [[noreturn]] static void fail(const char* what, int line = 0) {
+    in_kernel = false;
     snprintf(failure, sizeof failure, "%s (line %d, block %u,%u,%u, thread %d)", what, line, blockIdx.x,
              blockIdx.y, blockIdx.z, current);
     _longjmp(scheduler, 1);
@@ -72,11 +78,13 @@ static void run_block(int count, bool backwards) {
     const int warps = (count + warpSize - 1) / warpSize;
     for (int t = count; t < warps * warpSize; ++t) threads[t].state = DONE;
     for (int t = 0; t < count; ++t) threads[t].exchanges = 0;
+    first_epoch = epoch + 1;
     do {
         ++epoch;
         for (int w = 0; w < warps; ++w) {
             const int first = (backwards ? warps - 1 - w : w) * warpSize;
             do {
+                ++warp_epoch;
                 for (int lane = 0; lane < warpSize && !*failure; ++lane)
                     if (int t = first + (backwards ? warpSize - 1 - lane : lane); t < count) resume(t);
             } while (all_wait(first, warpSize, AT_WARP_BARRIER, "not every lane reaches a warp operation"));
@@ -85,7 +93,7 @@ static void run_block(int count, bool backwards) {
 }
 
 // Every __shared__ array is linked between these two.
-extern "C" [[gnu::weak]] char __start_block_memory[], __stop_block_memory[];
+extern "C" [[gnu::weak, gnu::visibility("hidden")]] char __start_block_memory[], __stop_block_memory[];
 
 static const char* run_grid(const uint3* sizes, bool backwards) {
     if (!stacks)
@@ -107,8 +115,13 @@ static const char* run_grid(const uint3* sizes, bool backwards) {
     return failure;
 }
 
+template <class... A> [[gnu::noipa]] void enter(void (*kernel)(A...), A... values) {
+    in_kernel = true;
+    kernel(values...);
+}
+
 template <class... A, size_t... I> void unpack(void (*kernel)(A...), void** values, std::index_sequence<I...>) {
-    kernel(*static_cast<A*>(values[I])...);
+    enter<A...>(kernel, *static_cast<A*>(values[I])...);
 }
 
 template <auto kernel, class... A>

@@ -83,13 +83,20 @@ template <class A, class B> auto max(A a, B b) -> decltype(a + b) { return b > a
 #define fminf(a, b) min<float, float>(a, b)  // the host's are library calls, and slow
 #define fmaxf(a, b) max<float, float>(a, b)
 
-#define ATOMIC(name, result) \
-    template <class T, class V> T name(T* address, V given) { const T old = *address, value = given; *address = result; return old; }
+#define ATOMIC(name, result)                                    \
+    template <class T, class V> T name(T* address, V given) {   \
+        emulator::in_atomic = true;                             \
+        const T old = *(volatile T*)address, value = given;     \
+        *(volatile T*)address = result;                         \
+        emulator::in_atomic = false;                            \
+        return old;                                             \
+    }
 ATOMIC(atomicAdd, old + value) ATOMIC(atomicSub, old - value) ATOMIC(atomicExch, value)
 ATOMIC(atomicMin, min(old, value)) ATOMIC(atomicMax, max(old, value))
 ATOMIC(atomicOr, old | value) ATOMIC(atomicAnd, old & value)
 template <class T> T atomicCAS(T* address, T expected, T value) {
-    return *address == expected ? atomicExch(address, value) : *address;
+    const T old = atomicAdd(address, 0);
+    return old == expected ? atomicExch(address, value) : old;
 }
 
 template <class T> T __ldg(const T* address) { return *address; }

@@ -5,6 +5,7 @@ from importlib.metadata import entry_points
 
 import typer
 
+from fovsim.cli.animate import animate
 from fovsim.cli.dataset import dataset
 from fovsim.cli.match import match
 from fovsim.cli.recognize import recognize
@@ -15,6 +16,7 @@ from fovsim.cli.search import search
 from fovsim.cli.segment import segment
 from fovsim.cli.train import train
 from fovsim.cli.trials import trials
+from fovsim.cli.view import view
 from fovsim.inputs.errors import HeadError, InputError
 
 app = typer.Typer(
@@ -24,6 +26,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(search)
+app.command()(view)
+app.command()(animate)
 app.command()(trials)
 app.command()(replay)
 app.command()(reproduce)

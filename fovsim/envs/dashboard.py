@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from fovsim.envs.pictures import as_grey
+from fovsim.head import Camera, Pose
 from fovsim.vision.itti_koch import IttiKoch
 
 if TYPE_CHECKING:
@@ -30,8 +31,8 @@ def dashboard(env: "HeadEnv") -> np.ndarray:
     panels = [_panel(image) for image in (wide, heat, tele)]
     if view:
         camera = view.left.camera.resized(*PANEL)
-        for slot, candidate in enumerate(search.candidates):
-            x, y = np.nan_to_num(camera.project(candidate.point, view.left.pose), nan=-99).clip(-99, 999)
+        points = [candidate.point for candidate in search.candidates]
+        for slot, x, y in points_in_view(points, camera, view.left.pose):
             cv2.circle(panels[0], (round(x), round(y)), 9, _YELLOW, 1, cv2.LINE_AA)
             _write(panels[0], str(slot), (round(x) + 10, round(y) - 6), _YELLOW)
     if search.fixation and search.fixation.detection:
@@ -40,6 +41,13 @@ def dashboard(env: "HeadEnv") -> np.ndarray:
     counts = f"{search.fixations} fixations   {len(search.detections)} reports   {search.seconds:.1f} s"
     _write(caption, f"step {env.steps}   view {search.view_index + 1}/{len(search.plan)}   {counts}", (8, 21))
     return np.vstack([np.hstack(panels), caption])
+
+
+def points_in_view(points: list[np.ndarray], camera: Camera, pose: Pose) -> list[tuple[int, float, float]]:
+    """The index and pixel of each world point that lies in the picture."""
+    pixels = camera.project(np.reshape(points, (-1, 3)), pose)
+    inside = ((pixels >= -0.5) & (pixels < camera.size)).all(1)
+    return [(index, x, y) for index, (x, y) in enumerate(pixels.tolist()) if inside[index]]
 
 
 def _panel(image: np.ndarray | None) -> np.ndarray:

@@ -28,10 +28,13 @@ def silenced() -> Iterator[None]:
             os.close(copy)
 
 
-def connect() -> Any:
-    """A client of its own, so that worlds in one process never meet. It disconnects when dropped."""
+def connect(window: bool = False) -> Any:
+    """A client of its own, so that worlds in one process never meet. It disconnects when dropped.
+
+    With `window`, PyBullet ends the whole process if it cannot open one.
+    """
     with silenced():
         import pybullet
         from pybullet_utils.bullet_client import BulletClient
 
-        return BulletClient(pybullet.DIRECT)
+        return BulletClient(pybullet.GUI if window else pybullet.DIRECT)

@@ -39,12 +39,12 @@ def _disconnect(client: Any) -> None:
 class World:
     """One room at a time. While everything rests, time passes without stepping the physics.
 
-    `visuals` also gives PyBullet the meshes and textures, which only its own camera needs.
+    `visuals` also gives PyBullet the meshes and textures, which only its own camera and `window` need.
     """
 
-    def __init__(self, visuals: bool = False) -> None:
+    def __init__(self, visuals: bool = False, window: bool = False) -> None:
         self.visuals = visuals
-        self.client = connect()
+        self.client = connect(window)
         # Also runs early in the exit, since the client's own, later clean-up can print an error.
         self.close = weakref.finalize(self, _disconnect, self.client)
         self.bodies: list[Body] = []
@@ -58,6 +58,11 @@ class World:
         """The PyBullet client, for callers who move bodies. From now on physics runs with the clock."""
         self.shared = True
         return self.client
+
+    @property
+    def sliding(self) -> list[Body]:
+        """The posters that move with the clock."""
+        return [body for body, _ in self._slides]
 
     def build(self, plan: RoomPlan, rig: Rig, slides: Iterable[tuple[int, Slide]] = ()) -> None:
         """Starts from nothing, so that no earlier room can affect this one. `slides` go by item index."""

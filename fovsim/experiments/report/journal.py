@@ -70,8 +70,7 @@ class Journal:
         section = Section(title, data_url(view.image, _WIDE_WIDTH), size=view.left.camera.size)
         self._heat = None
         if ranking.saliency is not None:
-            scaled = ranking.saliency / max(ranking.saliency.max(), 1e-9)
-            self._heat = heat_overlay(view.image, scaled)
+            self._heat = heat_picture(view.image, ranking.saliency)
             section.saliency = data_url(self._heat, _WIDE_WIDTH)
         for rank, candidate in enumerate(ranking.candidates, 1):
             if candidate.view is view:
@@ -93,7 +92,7 @@ class Journal:
             picture = data_url(draw_match(self._sample, frame.image, match), _MATCH_WIDTH)
         else:
             picture = data_url(frame.image, _THUMBNAIL_WIDTH)
-        number, verdict = len(self.fixations) + 1, _verdict(fixation)
+        number, verdict = len(self.fixations) + 1, verdict_of(fixation)
         entry = FixationEntry(
             number,
             frame.time,
@@ -117,7 +116,11 @@ class Journal:
         return data_url(naming_cards.heat_around(self._heat, candidate.proposal.pixel), _THUMBNAIL_WIDTH)
 
 
-def _verdict(fixation: Fixation) -> str:
+def heat_picture(image: np.ndarray, saliency: np.ndarray) -> np.ndarray:
+    return heat_overlay(image, saliency / max(saliency.max(), 1e-9))
+
+
+def verdict_of(fixation: Fixation) -> str:
     if fixation.detection:
         return "reported"
     if isinstance(fixation, Naming):

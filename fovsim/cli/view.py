@@ -1,0 +1,70 @@
+"""fovsim view."""
+
+import ipaddress
+import signal
+import sys
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fovsim.cli import options
+from fovsim.inputs.errors import InputError
+from fovsim.inputs.extras import needs_extra
+
+
+def view(
+    scenario: options.Scenario = "exit_signs",
+    agent: options.Agent = None,
+    seed: options.Seed = 0,
+    head: options.Head = None,
+    truth: Annotated[
+        Path | None, typer.Option(help="Surveyed target positions, to score a real run.")
+    ] = None,
+    target: options.Target = None,
+    attention: options.Attention = None,
+    verifier: options.Verifier = None,
+    recognizer: options.Recognizer = None,
+    renderer: options.Renderer = "raster",
+    profile: options.AgentProfile = None,
+    device: options.Device = "cpu",
+    record: options.Record = None,
+    host: Annotated[
+        str, typer.Option(help="The address to serve on. Whoever can reach it can move the head.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8080,
+    gui: Annotated[bool, typer.Option("--gui", help="Also open PyBullet's own window on the room.")] = False,
+    play: Annotated[bool, typer.Option("--play", help="Start the agent at once.")] = False,
+) -> None:
+    """Watch a search live in a browser, and click to move the head."""
+    if gui and head:
+        raise InputError("--gui shows a simulated room, and with --head there is none. Leave one out.")
+    if record and record.exists():
+        raise InputError(f"{record} exists already. Give --record another name.")
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it closes the head too
+        with needs_extra("view", "The viewer"):
+            from fovsim.experiments.viewer.server import address_of, listen
+        listener = stack.enter_context(listen(host, port))  # first, so that a busy port moves nothing
+        from fovsim.experiments.viewer.app import Viewer
+        from fovsim.experiments.viewer.choices import Menu
+        from fovsim.sim.gui import BulletWindow
+
+        parts = {"attention": attention, "verifier": verifier, "recognizer": recognizer}
+        setup = {"head": head, "truth": truth, "target": target, "renderer": renderer, "device": device}
+        menu = Menu.starting_with(scenario, agent, seed, record, profile=profile, **parts, **setup)
+        window = stack.enter_context(closing(BulletWindow())) if gui else None
+        viewer = stack.enter_context(closing(Viewer(menu, listener, host, window)))
+        if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
+            print(
+                "Warning: there is no password. Whoever can reach this port can move the head.",
+                file=sys.stderr,
+            )
+        print("Getting ready (a first run compiles its kernels)", file=sys.stderr)
+        viewer.open()
+        print(f"The viewer is at {address_of(listener)} (Ctrl-C ends it)", flush=True)
+        if play:
+            viewer.post("play")
+        while True:
+            viewer.take_turn()

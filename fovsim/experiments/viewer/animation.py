@@ -1,0 +1,122 @@
+"""A search as an animated picture: the room from above, the wide view and the telephoto."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from fovsim.experiments.viewer import pictures, shapes
+from fovsim.experiments.viewer.overview import BACKDROP, Overview
+from fovsim.experiments.viewer.session import Session
+from fovsim.sim.fields import FIELD_COLOURS
+from fovsim.vision.match import Match
+from fovsim.vision.match_picture import draw_match
+
+FORMATS: dict[str, dict[str, Any]] = {".webp": {"quality": 75, "method": 4, "kmax": 0}, ".gif": {}}
+_ROOM, _WIDE, _TELE = (540, 532), (420, 315), (420, 211)
+_GAP, _CAPTION = 6, 32
+_WHITE = (240, 242, 245)
+_SWEEP_FRAMES, _SWEEP_MS = 8, 40
+_HOLD_MS, _REPORT_MS, _LAST_MS = 600, 1300, 2500
+_font = cache(ImageFont.load_default)
+
+
+def film(session: Session, most_steps: int) -> Iterator[tuple[Image.Image, int]]:
+    """Plays the agent, and gives each frame with its milliseconds. A step is a sweep and then a pause."""
+    overview, pose = Overview(session, (_ROOM[0], _ROOM[1] - _CAPTION)), pictures.pose_of(session)
+    still = _still(session, overview)
+    yield _frame(still, overview.with_head(pose), _captions(session)), 2 * _HOLD_MS
+    for step in range(1, most_steps + 1):
+        reports, before = len(session.search.detections), _captions(session)
+        session.step()
+        start, pose = pose, pictures.pose_of(session)
+        for number in range(1, _SWEEP_FRAMES if pose != start else 0):
+            on_the_way = shapes.between(start, pose, number / _SWEEP_FRAMES)
+            yield _frame(still, overview.with_head(on_the_way), before), _SWEEP_MS
+        still = _still(session, overview)
+        hold = _REPORT_MS if len(session.search.detections) > reports else _HOLD_MS
+        is_last = session.is_over or step == most_steps
+        yield _frame(still, overview.with_head(pose), _captions(session)), _LAST_MS if is_last else hold
+        if is_last:
+            return
+
+
+def save(frames: list[tuple[Image.Image, int]], path: Path) -> None:
+    (first, *rest), durations = zip(*frames, strict=True)
+    first.save(
+        path, save_all=True, append_images=rest, duration=durations, loop=0, **FORMATS[path.suffix.lower()]
+    )
+
+
+def _captions(session: Session) -> tuple[str, str]:
+    fixations = session.search.fixations
+    counts = f"{fixations} fixation{'s' * (fixations != 1)}, {session.seconds:.1f} s of robot time"
+    return pictures.tally(session), counts
+
+
+def _frame(still: Image.Image, room: np.ndarray, captions: tuple[str, str]) -> Image.Image:
+    frame = still.copy()
+    frame.paste(Image.fromarray(room))
+    pen = ImageDraw.Draw(frame)
+    pen.rectangle((0, _ROOM[1] - _CAPTION, _ROOM[0], _ROOM[1]), BACKDROP)
+    pen.text((10, _ROOM[1] - _CAPTION / 2), captions[0], _WHITE, _font(20), "lm")
+    pen.text((_ROOM[0] - 10, _ROOM[1] - _CAPTION / 2), captions[1], _WHITE, _font(15), "rm")
+    return frame
+
+
+def _still(session: Session, overview: Overview) -> Image.Image:
+    """The part that stands still while the head moves."""
+    overview.update()
+    frame = Image.new("RGB", (_ROOM[0] + _GAP + _WIDE[0], _ROOM[1]), BACKDROP)
+    frame.paste(_wide(session), (_ROOM[0] + _GAP, 0))
+    frame.paste(_tele(session), (_ROOM[0] + _GAP, _WIDE[1] + _GAP))
+    return frame
+
+
+def _wide(session: Session) -> Image.Image:
+    shot = pictures.wide_shot(session)
+    shot = replace(shot, camera=shot.camera.resized(*_WIDE))
+    panel = Image.fromarray(cv2.resize(shot.image, _WIDE, interpolation=cv2.INTER_AREA))
+    pen = ImageDraw.Draw(panel)
+    for slot, x, y in reversed(shot.pixels([candidate.point for candidate in shot.candidates])):
+        pen.ellipse((x - 12, y - 12, x + 12, y + 12), outline=shapes.CYAN, width=2)
+        pen.text(
+            (x + 12, y - 8), str(slot + 1), _WHITE, _font(15), "ls", stroke_width=2, stroke_fill=BACKDROP
+        )
+    if field := pictures.tele_field(session, shot):
+        pen.polygon(field, outline=FIELD_COLOURS["tele"], width=2)
+    _tag(pen, (0, 0), f"{np.degrees(shot.camera.fov[0]):.0f}° wide camera", _WHITE, "la")
+    return panel
+
+
+def _tele(session: Session) -> Image.Image:
+    panel, picture = Image.new("RGB", _TELE, BACKDROP), pictures.tele_picture(session)
+    if picture is None and session.sample is not None:
+        picture = draw_match(session.sample, np.zeros((480, 640, 3), np.uint8), Match())
+    if picture is not None:
+        panel = ImageOps.pad(Image.fromarray(picture), _TELE, Image.Resampling.LANCZOS, BACKDROP)
+    pen, field = ImageDraw.Draw(panel), session.search.head.rig.camera("tele").fov[0]
+    title = (
+        "wide camera, cropped"
+        if pictures.is_cropped(session.fixation)
+        else f"{np.degrees(field):.0f}° telephoto"
+    )
+    _tag(pen, (0, 0), title, _WHITE, "la")
+    if session.fixation:
+        verdict, words = pictures.judgement(session.fixation)
+        _tag(pen, (_TELE[0] - 12, 0), words, shapes.VERDICT_COLOURS[verdict], "ra")
+    return panel
+
+
+def _tag(
+    pen: ImageDraw.ImageDraw, at: tuple[int, int], text: str, colour: tuple[int, ...], anchor: str
+) -> None:
+    place = at[0] + 6, at[1] + 3
+    left, _, right, _ = pen.textbbox(place, text, _font(15), anchor)
+    pen.rectangle((left - 6, at[1], right + 6, at[1] + 23), BACKDROP)
+    pen.text(place, text, colour, _font(15), anchor)

@@ -1,0 +1,96 @@
+"""What a viewer runs, and the lists from which its page may choose something else."""
+
+from dataclasses import dataclass, field, replace
+from importlib.metadata import entry_points
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from fovsim.envs.recognize_training import Progress
+from fovsim.experiments.agents import Agent, default_agent, load_agent, make_env
+from fovsim.experiments.viewer.session import Session
+from fovsim.inputs.errors import InputError, unknown_name
+from fovsim.sim.scenario_file import built_in_scenarios
+
+MAX_SEED = 2**63 - 1
+_NAMING_ENV = "fovsim/Recognize-v0"
+_FOR_ONE_TASK = ("target", "truth", "verifier", "recognizer", "attention")
+
+
+@dataclass(frozen=True)
+class Choice:
+    scenario: str
+    agent: str
+    seed: int
+
+
+@dataclass
+class Menu:
+    """Opens sessions. It offers what is installed and what the command line named, and nothing else.
+
+    `options` are the env's other keyword arguments; those that are None are left out.
+    """
+
+    first: Choice
+    options: dict[str, Any] = field(default_factory=dict)
+    record: Path | None = None
+
+    @classmethod
+    def starting_with(
+        cls, scenario: str, agent: str | None, seed: int, record: Path | None = None, **options: Any
+    ) -> "Menu":
+        return cls(Choice(scenario, agent or _suited_agent(scenario, options), seed), options, record)
+
+    @property
+    def scenarios(self) -> list[str]:
+        return list(dict.fromkeys([self.first.scenario, *built_in_scenarios()]))
+
+    @property
+    def agents(self) -> list[str]:
+        return list(dict.fromkeys([self.first.agent, *sorted(entry_points(group="fovsim.agents").names)]))
+
+    def revised(self, choice: Choice, **changes: Any) -> Choice:
+        """Checks what a page asks for. A room with the other task brings an agent for that task."""
+        new = replace(choice, **changes)
+        if new.scenario not in self.scenarios:
+            raise unknown_name("scenario", new.scenario, self.scenarios)
+        if new.agent not in self.agents:
+            raise unknown_name("agent", new.agent, self.agents)
+        if not (isinstance(new.seed, int) and 0 <= new.seed <= MAX_SEED):
+            raise InputError(f"A seed is a whole number from 0 to {MAX_SEED}, not {new.seed}.")
+        if new.scenario == choice.scenario:
+            return new
+        suited = self.first.agent if new.scenario == self.first.scenario else default_agent(new.scenario)
+        if _names(load_agent(suited)) == _names(load_agent(new.agent)):
+            return new
+        return replace(new, agent=suited)
+
+    def open(self, choice: Choice, progress: Progress) -> Session:
+        agent, options = load_agent(choice.agent), dict(self.options)
+        if _names(agent) != _names(load_agent(self.first.agent)):
+            options |= dict.fromkeys(_FOR_ONE_TASK)
+        if _names(agent):
+            options["progress"] = progress
+        elif options.get("recognizer"):
+            raise InputError(f"The agent '{choice.agent}' finds posters. Leave out --recognizer or --agent.")
+        record = self.record and _unused(self.record)
+        env = make_env(agent, scenario=choice.scenario, record=record, **options)
+        try:
+            return Session(env, agent, choice.seed, has_room=options.get("head") is None, record=record)
+        except BaseException:
+            env.close()
+            raise
+
+
+def _suited_agent(scenario: str, options: dict[str, Any]) -> str:
+    return default_agent(scenario, *map(options.get, ("recognizer", "target", "attention", "profile")))
+
+
+def _names(agent: Agent) -> bool:
+    return agent.env_id == _NAMING_ENV
+
+
+def _unused(path: Path) -> Path:
+    """run.mcap, run.2.mcap and so on: a bag holds one episode, and none is overwritten."""
+    names = (path if number == 1 else path.with_stem(f"{path.stem}.{number}") for number in count(1))
+    return next(name for name in names if not name.exists())

@@ -11,6 +11,7 @@ from fovsim.gaze.presets import Preset, preset_for
 from fovsim.gaze.view import View
 from fovsim.inputs.errors import InputError
 from fovsim.vision.centring import centre_on_object
+from fovsim.vision.gpu.runtime import to_host
 from fovsim.vision.object_map import find_regions
 
 
@@ -36,7 +37,7 @@ class MapAttention:
 
     def propose(self, view: View) -> Sequence[Proposal]:
         if view is not self._view:
-            self.saliency = np.asarray(self.model(view.image), np.float32)
+            self.saliency = np.asarray(to_host(self.model(view.image)), np.float32)
             if self.saliency.ndim != 2 or not self.saliency.size or not np.isfinite(self.saliency).all():
                 shape = self.saliency.shape
                 raise InputError(

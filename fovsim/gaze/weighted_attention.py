@@ -10,6 +10,8 @@ from fovsim.gaze.events import Fixation, Proposal
 from fovsim.gaze.presets import preset_for
 from fovsim.gaze.view import View
 from fovsim.vision.colour_gate import colour_at, colour_field, colour_gate
+from fovsim.vision.frames import moved_to
+from fovsim.vision.gpu.runtime import to_host
 from fovsim.vision.itti_koch import FINE_SCALE_WEIGHTS, Features, IttiKoch
 from fovsim.vision.weights import NAMES, LatestWeights
 
@@ -28,6 +30,7 @@ class WeightedAttention:
         self._sprawl = _SPRAWL if self._preset.favour_small else 1.0
         self._colours: list[np.ndarray] = []
         self._view: View | None = None
+        self._latest: tuple[View, Features] | None = None
         self._seen_unprimed: dict[int, View] = {}
         self._recalled: list[Proposal] = []
         self._proposals: list[Proposal] | None = None
@@ -38,7 +41,7 @@ class WeightedAttention:
             if not self._colours:
                 self._seen_unprimed[view.index] = view
         if self._proposals is None:
-            features = self._model.features(view.image)
+            features = self._features(view)
             self.saliency, self._proposals = self._rank(view, features)
             self._proposals += self._recalled
             if self._colours and not self._has_find:
@@ -51,7 +54,7 @@ class WeightedAttention:
         if not (self._learner and fixation.detection and candidate and candidate.proposal.region is not None):
             return
         view = candidate.view
-        self._learner.update(self._model.measure(self._model.features(view.image), candidate.proposal.region))
+        self._learner.update(self._model.measure(self._features(view), candidate.proposal.region))
         self.weights, self._proposals = self._learner.values, None
         self._has_find |= view is self._view
         if self._preset.colour_gate:
@@ -59,10 +62,16 @@ class WeightedAttention:
             self._colours.append(colour_at(colour_field(view.image), pixel, view.left.camera.size))
             self._recall()
 
+    def _features(self, view: View) -> Features:
+        """They stay on the model's device. The latest are kept, since each fixation asks for them again."""
+        if self._latest is None or self._latest[0] is not view:
+            self._latest = view, self._model.features(moved_to(self._model.device, view.image))
+        return self._latest[1]
+
     def _rank(self, view: View, features: Features) -> tuple[np.ndarray, list[Proposal]]:
         if (self.weights == 1).all():
             return self._rank_unprimed(view, features)
-        saliency = self._model.combine(features, self.weights * self._prior)
+        saliency = to_host(self._model.combine(features, self.weights * self._prior))
         if self._colours:
             field = colour_field(view.image)
             gate = np.max([colour_gate(field, colour, saliency.shape) for colour in self._colours], axis=0)
@@ -73,7 +82,7 @@ class WeightedAttention:
         )
 
     def _rank_unprimed(self, view: View, features: Features) -> tuple[np.ndarray, list[Proposal]]:
-        saliency = self._model.combine(features, self._prior)
+        saliency = to_host(self._model.combine(features, self._prior))
         return saliency, proposals_from(
             saliency, view, self._preset, self._preset.unprimed_threshold, self._sprawl
         )
@@ -82,6 +91,6 @@ class WeightedAttention:
         """Views searched before the first find may hold a target that was not salient enough then."""
         for view in self._seen_unprimed.values():
             if view is not self._view:
-                _, proposals = self._rank(view, self._model.features(view.image))
+                _, proposals = self._rank(view, self._features(view))
                 self._recalled += [replace(proposal, view=view) for proposal in proposals]
         self._seen_unprimed.clear()

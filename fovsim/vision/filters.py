@@ -1,4 +1,4 @@
-"""The coefficients of the saliency models' linear filters, for any device."""
+"""The coefficients of the saliency models' filters, for any device."""
 
 import math
 from collections.abc import Callable, Hashable
@@ -13,6 +13,8 @@ BINOMIAL = np.array([1, 5, 10, 10, 5, 1]) / 32  # an even count keeps each level
 GABOR_RADIUS = 4
 GABOR_WAVELENGTH = 7.0
 GABOR_SIGMA = 7 / 3
+DARK = 25.5  # hue is mostly noise below a tenth of white
+FLAT, MIN_PEAK = 1e-4, 0.1  # Itti's N ignores a map with less range, and a peak with less of that range
 
 
 def table(beside: Any, make: Callable[..., np.ndarray], *arguments: Hashable) -> Any:
@@ -43,11 +45,10 @@ def gaussian(size: int, sigma: float) -> np.ndarray:
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-@lru_cache(maxsize=256)
-def border_fade(size: int) -> np.ndarray:
-    """Factors of 1/3 and 2/3 for the outer two cells, shape (size,)."""
-    from_border = np.minimum(np.arange(size), np.arange(size)[::-1])
-    return np.minimum((from_border + 1) / 3, 1).astype(np.float32)
+def border_fade(height: int, width: int) -> np.ndarray:
+    """Factors of 1/3 and 2/3 for the outer two cells each way, shape (height, width)."""
+    rows, columns = (np.minimum(np.arange(n), np.arange(n)[::-1]).clip(max=2) + 1 for n in (height, width))
+    return np.outer(rows / 3, columns / 3).astype(np.float32)
 
 
 def gabor_factors() -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,9 @@
 """A model's input as checked pixels: one frame or a batch, on the host or on the GPU."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +12,14 @@ from PIL import Image
 
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import _to_bytes, as_rgb
-from fovsim.vision.gpu.runtime import cupy, on_device, to_host
+from fovsim.vision.gpu.graphs import Replayed
+from fovsim.vision.gpu.runtime import cupy, namespace, on_device, to_host
 
 Array = Any  # NumPy's or CuPy's
+
+_FRAME_VALUES = 640 * 480 * 3  # smaller frames cost as much, since they are enlarged to this
+_MOST_REPLAYED, _MOST_AT_ONCE = 8, 256  # such frames; a graph holds its memory for as long as it is kept
+_replayed = cache(Replayed)
 
 
 @dataclass(frozen=True)
@@ -32,8 +40,7 @@ def as_frames(image: Any, device: str = "cpu") -> Frames:
     """
     if isinstance(image, str | Path | Image.Image):
         return Frames(as_rgb(image)[None], batched=False)
-    if on_device(image) and device != "cuda":
-        raise InputError("This image is on the GPU. Use device='cuda', or pass image.get().")
+    _check_place(image, device)
     pixels = image if on_device(image) else _as_array(image)
     batched = pixels.ndim == 4
     stack = pixels if batched else pixels[None, ..., None] if pixels.ndim == 2 else pixels[None]
@@ -46,6 +53,49 @@ def as_frames(image: Any, device: str = "cpu") -> Frames:
         return Frames(_rgb_on_device(stack), batched)
     count, height, width, channels = stack.shape
     return Frames(as_rgb(stack.reshape(-1, width, channels)).reshape(count, height, width, 3), batched)
+
+
+def moved_to(device: str, array: Array) -> Array:
+    """The array on that device, uploaded if need be."""
+    _check_place(array, device)
+    return cupy().asarray(array) if device == "cuda" else array
+
+
+def run_on(device: str, step: Callable[..., tuple[Array, ...]], stack: Array, *shared: Any) -> list[Array]:
+    """`step(stack, *shared)` on that device, with the results where `stack` is. Their first axis is frames.
+
+    The CPU takes a frame at a time, which stays in its cache. The GPU replays a graph for a few frames, so
+    `step` is a module's function that suits `Replayed`, and takes more in chunks that bound its memory.
+    """
+    _check_place(stack, device)
+    chunk = 1
+    if device == "cuda":
+        weight = max(math.prod(stack.shape[1:]) / _FRAME_VALUES, 1)
+        if len(stack) * weight <= _MOST_REPLAYED:
+            return _beside(stack, _replayed(step)(stack, *shared))
+        chunk = math.ceil(_MOST_AT_ONCE / weight)
+        shared = tuple(
+            moved_to(device, value) if isinstance(value, np.ndarray) else value for value in shared
+        )
+    results: list[Array] = []
+    for start in range(0, len(stack), chunk):
+        part = moved_to(device, stack[start : start + chunk])
+        parts = _beside(stack, step(namespace(part).ascontiguousarray(part), *shared))
+        if len(stack) <= chunk:
+            return parts
+        results = results or [namespace(p).empty((len(stack), *p.shape[1:]), p.dtype) for p in parts]
+        for result, piece in zip(results, parts, strict=True):
+            result[start : start + chunk] = piece
+    return results
+
+
+def _beside(given: Array, results: tuple[Array, ...]) -> list[Array]:
+    return [result if on_device(given) else to_host(result) for result in results]
+
+
+def _check_place(array: Array, device: str) -> None:
+    if on_device(array) and device != "cuda":
+        raise InputError("This array is on the GPU. Use device='cuda', or download it with .get().")
 
 
 def _as_array(image: Any) -> np.ndarray:

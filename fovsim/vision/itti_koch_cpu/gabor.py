@@ -3,13 +3,12 @@
 import numpy as np
 
 from fovsim.vision import filters
-from fovsim.vision.compiled import kernel
+from fovsim.vision.itti_koch_cpu.arithmetic import ZERO, fma, inlined, kernel
 from fovsim.vision.itti_koch_cpu.pyramid import mirror
 
 GABOR_TAPS, GABOR_GAINS = filters.gabor_factors()
 RADIUS = filters.GABOR_RADIUS
 SIDE = 2 * RADIUS + 1
-ZERO = np.float32(0)
 
 
 @kernel
@@ -36,7 +35,7 @@ def with_orientations(channels: np.ndarray) -> np.ndarray:
             for x in range(stride):
                 total = ZERO
                 for k in range(SIDE):
-                    total += GABOR_TAPS[tap, k] * padded[y + k, x]
+                    total = fma(GABOR_TAPS[tap, k], padded[y + k, x], total)
                 columns[tap, x] = total
         for x in range(stride):
             total = ZERO
@@ -52,24 +51,34 @@ def _gabor_row(
     columns: np.ndarray, o0: np.ndarray, o45: np.ndarray, o90: np.ndarray, o135: np.ndarray
 ) -> None:
     """Finish one row from its five vertically filtered copies and its vertical box sum."""
-    t, g = GABOR_TAPS, GABOR_GAINS
+    t = GABOR_TAPS
     for x in range(len(o0)):
         box = cos0 = sin0 = cos90 = sin90 = ZERO
         for k in range(SIDE):
             box += columns[5, x + k]
-            cos0 += t[0, k] * columns[1, x + k]
-            sin0 += t[0, k] * columns[2, x + k]
-            cos90 += t[1, k] * columns[0, x + k]
-            sin90 += t[2, k] * columns[0, x + k]
-        o0[x] = g[0, 1] * abs(cos0 - g[0, 0] * box) + g[0, 2] * abs(sin0)
-        o90[x] = g[0, 1] * abs(cos90 - g[0, 0] * box) + g[0, 2] * abs(sin90)
+            cos0 = fma(t[0, k], columns[1, x + k], cos0)
+            sin0 = fma(t[0, k], columns[2, x + k], sin0)
+            cos90 = fma(t[1, k], columns[0, x + k], cos90)
+            sin90 = fma(t[2, k], columns[0, x + k], sin90)
+        o0[x] = _energy(0, cos0, sin0, box)
+        o90[x] = _energy(0, cos90, sin90, box)
     for x in range(len(o0)):
         box = cc = ss = cs = sc = ZERO
         for k in range(SIDE):
             box += columns[5, x + k]
-            cc += t[3, k] * columns[3, x + k]
-            sc += t[4, k] * columns[3, x + k]
-            cs += t[3, k] * columns[4, x + k]
-            ss += t[4, k] * columns[4, x + k]
-        o45[x] = g[1, 1] * abs(cc - ss - g[1, 0] * box) + g[1, 2] * abs(sc + cs)
-        o135[x] = g[1, 1] * abs(cc + ss - g[1, 0] * box) + g[1, 2] * abs(sc - cs)
+            cc = fma(t[3, k], columns[3, x + k], cc)
+            sc = fma(t[4, k], columns[3, x + k], sc)
+            cs = fma(t[3, k], columns[4, x + k], cs)
+            ss = fma(t[4, k], columns[4, x + k], ss)
+        o45[x] = _energy(1, cc - ss, sc + cs, box)
+        o135[x] = _energy(1, cc + ss, sc - cs, box)
+
+
+@inlined
+def _energy(diagonal: int, cosine: float, sine: float, box: float) -> float:
+    mean, cosine_gain, sine_gain = (
+        GABOR_GAINS[diagonal, 0],
+        GABOR_GAINS[diagonal, 1],
+        GABOR_GAINS[diagonal, 2],
+    )
+    return fma(cosine_gain, abs(fma(-mean, box, cosine)), sine_gain * abs(sine))

@@ -4,12 +4,11 @@ import cv2
 import numpy as np
 
 from fovsim.vision import filters
-from fovsim.vision.compiled import inlined, kernel
+from fovsim.vision.itti_koch_cpu.arithmetic import ONE, ZERO, fma, inlined, kernel
 
 RING, WHOLE_MAP = np.int64(7), np.int64(-1)  # masks on a row index
 BINOMIAL = filters.BINOMIAL.astype(np.float32)
-DARK = np.float32(25.5)  # hue is mostly noise below a tenth of white
-ZERO, ONE = np.float32(0), np.float32(1)
+DARK = np.float32(filters.DARK)
 
 
 @inlined
@@ -21,7 +20,7 @@ def mirror(index: int, size: int) -> int:
 
 @inlined
 def _binomial(a: float, b: float, c: float, d: float, e: float, f: float) -> float:
-    return BINOMIAL[0] * (a + f) + BINOMIAL[1] * (b + e) + BINOMIAL[2] * (c + d)
+    return fma(BINOMIAL[2], c + d, fma(BINOMIAL[1], b + e, BINOMIAL[0] * (a + f)))
 
 
 @kernel
@@ -102,7 +101,7 @@ def opponent_channels(image: np.ndarray, damping: float) -> np.ndarray:
 @inlined
 def _between(index: int, gap: int, size: int) -> tuple[int, int, np.float32]:
     """The two cells of the level `gap` coarser that lie round this one, and the second's share."""
-    position = min(max((index + 0.5) / (1 << gap) - 0.5, 0.0), size - 1.0)
+    position = min(max((index + 0.5) * (1 / (1 << gap)) - 0.5, 0.0), size - 1.0)
     first = int(position)
     return first, min(first + 1, size - 1), np.float32(position - first)
 
@@ -129,12 +128,12 @@ def contrast(
         for y in range(coarse_height):
             for x in range(width):
                 left, right = surround[channel, y, neighbours[0, x]], surround[channel, y, neighbours[1, x]]
-                widened[y, x] = left + shares[x] * (right - left)
+                widened[y, x] = fma(shares[x], right - left, left)
         for y in range(height):
             above, below, share = _between(y, gap, coarse_height)
             for x in range(width):
                 c = centre[channel, y, x]
-                s = widened[above, x] + share * (widened[below, x] - widened[above, x])
+                s = fma(share, widened[below, x] - widened[above, x], widened[above, x])
                 full[0, y, x] = max(sign * c - max(sign * s, ZERO), ZERO) if sign else abs(c - s)
         reduced = full
         for _ in range(halvings):

@@ -6,11 +6,13 @@ import cv2
 import numpy as np
 
 from fovsim.inputs.errors import InputError
-from fovsim.inputs.images import ImageSource, as_rgb
+from fovsim.inputs.images import ImageSource
+from fovsim.vision.frames import Array
+from fovsim.vision.gpu.runtime import namespace, to_host
 from fovsim.vision.object_evidence import object_log_odds
+from fovsim.vision.object_view import one_frame, resized
 from fovsim.vision.options import check_options
 from fovsim.vision.reference_template import move_off_edge, template_distance
-from fovsim.vision.resize import resize
 
 WORKING_PIXELS = 160 * 120
 SMALLEST_SHARE = 0.002
@@ -20,25 +22,30 @@ FAINTEST_OUTLINE = 4
 
 
 def segment(
-    image: ImageSource, point: Sequence[float], profile: str = "robust", device: str = "cpu"
-) -> np.ndarray:
+    image: ImageSource | Array, point: Sequence[float], profile: str = "robust", device: str = "cpu"
+) -> Array:
     """The object at `point` = (x, y) as a bool mask of the image's height and width.
 
     The mask is one region without holes. It is empty where there is no object: when the region covers
     under 0.2% of the picture, or over 95% (`paper`: 60%), or, under `robust`, has no visible outline.
+
+    It is found on the host on either device, in a copy of about 160×120 pixels, by sweeps and fills that
+    are serial. With `device="cuda"` the image may be a CuPy array, which is reduced on the GPU, and then the
+    mask is one too.
     """
     check_options(profile, device)
-    pixels = as_rgb(image)
+    pixels = one_frame(image, device)
     height, width = pixels.shape[:2]
     x, y = _checked_point(point, width, height)
     scale = (WORKING_PIXELS / (width * height)) ** 0.5
     columns, rows = (int(np.clip(round(side * scale), 16, 1200)) for side in (width, height))
     fixation = int((x + 0.5) * columns / width), int((y + 0.5) * rows / height)
     find_region = _threshold_templates if profile == "paper" else _weigh_evidence
-    region = find_region(resize(pixels, (columns, rows)), fixation)
+    region = find_region(to_host(resized(pixels, (columns, rows))), fixation)
+    xp = namespace(pixels)
     if not SMALLEST_SHARE <= np.count_nonzero(region) / region.size <= LARGEST_SHARE[profile]:
-        return np.zeros((height, width), bool)
-    return cv2.resize(region, (width, height), interpolation=cv2.INTER_LINEAR) > 127
+        return xp.zeros((height, width), bool)
+    return xp.asarray(cv2.resize(region, (width, height), interpolation=cv2.INTER_LINEAR) > 127)
 
 
 def _threshold_templates(small: np.ndarray, fixation: tuple[int, int]) -> np.ndarray:

@@ -6,21 +6,35 @@ import cv2
 import numpy as np
 
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.images import ImageSource
+from fovsim.vision.frames import Array, as_frames
+from fovsim.vision.gpu.runtime import on_device, to_host
+from fovsim.vision.gpu.saliency_map import average_pixels, resize_pixels
 from fovsim.vision.resize import resize
 
 MARGIN = 1.1
 
 
 class View(NamedTuple):
-    rgb: np.ndarray
+    rgb: Array
     """(h, w, 3) float32 in [0, 1]."""
-    inside: np.ndarray
+    inside: Array
     """(h, w) float32: the share of each pixel that belongs to the object."""
 
 
-def checked_mask(mask: np.ndarray, image: np.ndarray) -> np.ndarray:
-    """`mask` as contiguous bool, with any value but 0 meaning object."""
-    mask = np.asarray(mask)
+def one_frame(image: ImageSource, device: str) -> Array:
+    """uint8 (h, w, 3), still where the caller had it."""
+    frames = as_frames(image, device)
+    if frames.batched:
+        raise InputError(f"One image is needed here, not a batch of the shape {frames.pixels.shape}.")
+    return frames.pixels[0]
+
+
+def checked_mask(mask: Array, image: Array, device: str = "cpu") -> np.ndarray:
+    """`mask` as contiguous bool on the host, with any value but 0 meaning object."""
+    if on_device(mask) and device != "cuda":
+        raise InputError("This mask is on the GPU. Use device='cuda', or pass mask.get().")
+    mask = to_host(mask)
     if mask.shape != image.shape[:2] or mask.dtype.kind not in "biuf":
         raise InputError(
             f"A mask must be a bool array of its image's height and width, {image.shape[:2]}, "
@@ -29,15 +43,27 @@ def checked_mask(mask: np.ndarray, image: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(mask, bool)
 
 
-def whole_view(image: np.ndarray, mask: np.ndarray | None, size: tuple[int, int]) -> View:
+def resized(image: Array, size: tuple[int, int]) -> Array:
+    """As `resize`, to the byte, for RGB on either device."""
+    if not on_device(image):
+        return resize(image, size)
+    shrink = max(image.shape[1] / size[0], image.shape[0] / size[1])
+    halvings = (shrink > 1.25) + (shrink > 3)
+    image = resize_pixels(image, (size[1] << halvings, size[0] << halvings))
+    for _ in range(halvings):
+        image = average_pixels(image, 2, 2)
+    return image
+
+
+def whole_view(image: Array, mask: np.ndarray | None, size: tuple[int, int]) -> View:
     """All of the picture at `size` = (width, height). Without a mask, all of it is object."""
-    rgb = resize(image, size) / np.float32(255)
+    rgb = resized(image, size) / np.float32(255)
     if mask is None:
         return View(rgb, np.ones(rgb.shape[:2], np.float32))
     return View(rgb, resize(mask.view(np.uint8) * np.uint8(255), size) / np.float32(255))
 
 
-def cropped_view(image: np.ndarray, mask: np.ndarray, size: tuple[int, int]) -> View:
+def cropped_view(image: Array, mask: np.ndarray, size: tuple[int, int]) -> View:
     """The square round a non-empty mask, so that neither the object's place nor its size matters."""
     left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
     side = int(MARGIN * max(width, height)) + 2
@@ -51,14 +77,14 @@ def cropped_view(image: np.ndarray, mask: np.ndarray, size: tuple[int, int]) -> 
     rgb, inside = whole_view(image[box], mask[box], (columns, rows))
     padding = y, size[1] - y - rows, x, size[0] - x - columns
     return View(
-        cv2.copyMakeBorder(rgb, *padding, cv2.BORDER_REPLICATE),
+        cv2.copyMakeBorder(to_host(rgb), *padding, cv2.BORDER_REPLICATE),
         cv2.copyMakeBorder(inside, *padding, cv2.BORDER_CONSTANT, value=0),
     )
 
 
-def opponent_channels(rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def opponent_channels(rgb: Array) -> tuple[Array, Array, Array]:
     """Intensity, red−green and yellow−blue, each (h, w) in [0, 1]. Shading hardly changes the two colours."""
-    red, green, blue = cv2.split(rgb)
+    red, green, blue = rgb[..., 0], rgb[..., 1], rgb[..., 2]
     total = red + green + blue
     gain = 0.7 / (total + 0.15)  # the offset keeps the noise of dark pixels grey
     red_green, yellow_blue = (red - green) * gain, ((red + green) / 2 - blue) * gain

@@ -17,9 +17,11 @@ from fovsim.inputs.images import ImageSource
 from fovsim.vision import model_file
 from fovsim.vision.belief import BACKGROUND
 from fovsim.vision.classifier import fit_classifier
+from fovsim.vision.gpu.runtime import namespace
 from fovsim.vision.hmax.dictionary import learn_dictionary
 from fovsim.vision.hmax.model import PRESETS, REJECTIONS, Hmax
 from fovsim.vision.object_features import Features
+from fovsim.vision.object_view import View
 from fovsim.vision.options import check_options
 from fovsim.vision.size_check import checked_areas, fit_size_check
 from fovsim.vision.training_labels import balanced_subset, count_images, number_groups, number_labels
@@ -51,6 +53,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):
     Args:
         profile: "paper" is grey HMAX on the whole frame. "robust" crops to the mask and adds colour,
             texture and edge histograms.
+        device: with "cuda", HMAX runs on the GPU, and images and masks may be CuPy arrays. The histograms and
+            the SVM run on the host, so results are NumPy arrays. A model serves on either device.
         hmax: "classic", "modified" or "colour"; by default "modified" for `paper`, "colour" for `robust`.
         rejection: how uninformative templates are dropped: "range", "entropy" or "none".
         layout_weight: under `robust`, from 0 (colour and texture decide, in any pose) to 1 (the layout of
@@ -103,10 +107,12 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         images, rng = list(images), np.random.default_rng(self.random_state)
         features = Features(self.profile, hmax, masked=any(mask is not None for mask in masks))
         subset = balanced_subset(classes, DICTIONARY_IMAGES, rng)
-        bands = [hmax.c1(features.view(images[index], masks[index])) for index in subset]
-        dictionary = learn_dictionary(hmax, bands, classes[subset], rng)
-        views = (features.view(images[index], masks[index]) for index in progress(range(count)))
-        blocks = features.blocks(views, dictionary)
+
+        def views(indices: Iterable[int]) -> Iterable[View]:
+            return (features.view(images[index], masks[index], self.device) for index in indices)
+
+        dictionary = learn_dictionary(hmax, features.bands(views(subset), self.device), classes[subset], rng)
+        blocks = features.blocks(views(progress(range(count))), dictionary, self.device)
         is_object = names.astype(str) != BACKGROUND
         classifier = fit_classifier(
             self.profile, blocks, classes, scenes, is_object, self.layout_weight, self.novelty_rate
@@ -124,15 +130,17 @@ class Recognizer(ClassifierMixin, BaseEstimator):
     ) -> Recognition:
         """Labels, probabilities and familiarity from one pass over the images."""
         check_is_fitted(self)
+        check_options(self.profile, self.device)
         classes, features, dictionary, classifier, size_check = self.model_
         count = count_images(images, masks=masks)
         pairs = list(zip(images, [None] * count if masks is None else masks, strict=True))
         probabilities, familiarity = np.empty((count, len(classes))), np.empty(count)
         for start in range(0, count, BATCH):
             batch = slice(start, start + BATCH)
-            views = (features.view(image, mask) for image, mask in pairs[batch])
-            probabilities[batch], familiarity[batch] = classifier.classify(features.blocks(views, dictionary))
-        familiarity *= np.array([mask is None or np.any(mask) for _, mask in pairs])
+            views = (features.view(image, mask, self.device) for image, mask in pairs[batch])
+            blocks = features.blocks(views, dictionary, self.device)
+            probabilities[batch], familiarity[batch] = classifier.classify(blocks)
+        familiarity *= [mask is None or bool(namespace(mask).asarray(mask).any()) for _, mask in pairs]
         if size_check and colour_areas is not None:
             familiarity *= size_check.trust(checked_areas(colour_areas, count), probabilities.argmax(axis=1))
         return Recognition(classes[probabilities.argmax(axis=1)], probabilities, familiarity)

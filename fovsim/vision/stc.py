@@ -4,20 +4,28 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache, partial
+from types import ModuleType
+from typing import NamedTuple
 
 import numpy as np
 
 from fovsim.inputs.errors import InputError
-from fovsim.inputs.images import ImageSource, as_rgb
-from fovsim.vision import saliency_map
-from fovsim.vision import stc_cpu as primitives
+from fovsim.inputs.images import ImageSource
+from fovsim.vision import saliency_map, stc_cpu
+from fovsim.vision.frames import Array, as_frames
+from fovsim.vision.gpu import stc as stc_gpu
+from fovsim.vision.gpu.graphs import Replayed
+from fovsim.vision.gpu.runtime import cupy, namespace, on_device, to_host
 from fovsim.vision.options import check_options
 from fovsim.vision.rate_control import MAX_TEMPLATES, MIN_TEMPLATES, RateControl
 
 GRID_CELL = 8  # pixels
 GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 NOISE_VARIANCE = 1.0  # Lab units squared; whitening does not amplify what varies less
+ROUNDING_SHARE = 1e-5  # of the total variance is added to the noise, to outweigh float32 rounding
 WHITENED_DEVIATION = 10.0  # about that of lightness in a photograph, so that `offset` keeps its meaning
+CHUNK_TEMPLATES, CHUNK_PIXELS = 2**17, 2**26  # what the GPU takes at a time, in about 1 GB
 
 
 @dataclass(frozen=True)
@@ -62,12 +70,25 @@ PRESETS = {
 }
 
 
+class Places(NamedTuple):
+    """Where templates lie. Each array is (sides, templates, ...)."""
+
+    corners: Array
+    """int32 (x, y) of the top left, in the halved image."""
+    positions: Array
+    """float32 (x, y) of the centre, in units of the image's diagonal."""
+    cells: Array
+    """int32: the centre's cell in the coarse map, counted row after row."""
+
+
 class STC:
     """Call it on an image for a float32 map in [0, 1] of the same height and width.
 
+    A batch (n, h, w, 3) gives (n, h, w). With `device="cuda"`, a CuPy image gives a CuPy map.
+
     `templates` counts the samples of each of three sizes. The same `seed` and image give the same map on
     every call; `seed=None` samples afresh each time. With a `rate` in hertz, the count changes after each
-    call so that calls take 1/rate seconds on `clock`, and maps no longer repeat.
+    call so that frames take 1/rate seconds on `clock`, and maps no longer repeat.
     """
 
     def __init__(
@@ -94,69 +115,92 @@ class STC:
         self.profile = profile
         self.device = device
         self.centre_prior = centre_prior
-        self.templates = templates
+        self.templates = int(templates)
         self.rate_control = None if rate is None else RateControl(rate, templates)
         self._clock = clock
 
-    def __call__(self, image: ImageSource) -> np.ndarray:
+    def __call__(self, image: ImageSource | Array) -> Array:
         started = self._clock()
-        pixels = as_rgb(image)
-        lab = primitives.to_lab(saliency_map.to_working_size(pixels), self.preset.halvings)
-        rng = np.random.default_rng(self.seed)
-        coarse = np.sum([self._map_of_size(lab, side, rng) for side in self.preset.sides], axis=0)
-        saliency = saliency_map.to_full_size(coarse, pixels.shape[:2], self.centre_prior)
+        frames = as_frames(image, self.device)
+        size = saliency_map.working_size(frames.pixels.shape[1:3])
+        place = _place_templates if self.seed is None else _seeded_places
+        maps = self._maps(frames.pixels, place(self.preset, self.templates, size, self.seed))
         if self.rate_control:
-            self.rate_control.update(self._clock() - started)
+            if on_device(maps):
+                cupy().cuda.get_current_stream().synchronize()
+            self.rate_control.update((self._clock() - started) / len(maps))
             self.templates = self.rate_control.templates
-        return saliency
+        return frames.like_input(maps)
 
-    def _map_of_size(self, lab: np.ndarray, side: int, rng: np.random.Generator) -> np.ndarray:
-        """The map from templates of one side, on a grid of 8 px cells, with a peak of 1."""
-        preset, zoom = self.preset, 2**self.preset.halvings
-        extent, span = np.array(lab.shape[1::-1]), side // zoom
-        shares = _lattice(self.templates, rng) if preset.lattice else rng.random((self.templates, 2))
-        corners = (shares * (extent - span + 1)).astype(np.intp)
-        centres = corners + span / 2
+    def _maps(self, pixels: Array, places: Places) -> Array:
+        """(n, h, w), on the host if `pixels` is."""
+        run = partial(_saliency, self.preset, self.centre_prior)
+        home = (lambda maps: maps) if on_device(pixels) else to_host
+        if self.device == "cpu":
+            parts = [run(frame, *places)[None] for frame in pixels]
+        elif len(pixels) == 1 and not self.rate_control:  # a count that changes would need ever new graphs
+            parts = [home(_replayed(self.preset, self.centre_prior, pixels, *places))]
+        else:
+            upload, places = cupy().asarray, Places(*map(cupy().asarray, places))
+            by_pixels = CHUNK_PIXELS // max(math.prod(pixels.shape[1:3]), 640 * 480)
+            step = max(min(CHUNK_TEMPLATES // self.templates, by_pixels), 1)
+            parts = [home(run(upload(pixels[at : at + step]), *places)) for at in range(0, len(pixels), step)]
+        return parts[0] if len(parts) == 1 else namespace(pixels).concatenate(parts)
 
-        samples = preset.samples or span
-        templates = primitives.cut_templates(lab, corners, span, samples)
-        templates = (_whitened(templates) if preset.whiten else templates) / np.float32(samples)
-        gains = primitives.entropies(lab, corners, span) + preset.entropy_floor
-        scores, reach = primitives.collate(templates, centres / np.hypot(*extent), gains, preset.offset)
-        if preset.mean_score:
-            scores = scores / reach
 
-        spacing = zoom * math.sqrt(extent.prod() / self.templates)
-        sigma = max(side / 2, spacing / 2, preset.min_blur)
-        return _scores_to_map(
-            scores, centres * zoom / GRID_CELL, extent * zoom // GRID_CELL, sigma / GRID_CELL
-        )
+def _saliency(preset: Preset, with_prior: bool, pixels: Array, *places: Array) -> Array:
+    """The whole model: for one frame on the CPU, or for a batch on the GPU."""
+    primitives: ModuleType = stc_gpu if on_device(pixels) else stc_cpu
+    lab = primitives.to_lab(saliency_map.to_working_size(pixels), preset.halvings)
+    first, *others = (
+        _map_of_size(primitives, preset, lab, side, Places(*(each[index] for each in places)))
+        for index, side in enumerate(preset.sides)
+    )
+    return saliency_map.to_full_size(sum(others, first), pixels.shape[-3:-1], with_prior)
+
+
+_replayed = Replayed(_saliency)
+
+
+def _map_of_size(primitives: ModuleType, preset: Preset, lab: Array, side: int, places: Places) -> Array:
+    """The map from templates of one side, on a grid of 8 px cells, with a peak of 1.
+
+    It is (G∗A)/(G∗B + 0.1·mean B), for sums of scores A and counts B per cell. Dividing by the counts keeps
+    chance clusters of templates from looking salient.
+    """
+    zoom, count = 2**preset.halvings, len(places.corners)
+    span, (height, width) = side // zoom, (zoom * each for each in lab.shape[-3:-1])
+    samples = preset.samples or span
+    templates = primitives.cut_templates(lab, places.corners, span, samples)
+    if preset.whiten:  # a rare faint pattern then differs by more than a common bold one
+        templates = primitives.whiten(templates, NOISE_VARIANCE, ROUNDING_SHARE, WHITENED_DEVIATION)
+    gains = primitives.entropies(lab, places.corners, span) + preset.entropy_floor
+    scores, reach = primitives.collate(templates / samples, places.positions, gains, preset.offset)
+    if preset.mean_score:
+        scores = scores / reach
+
+    shape = height // GRID_CELL, width // GRID_CELL
+    sigma = max(side / 2, math.sqrt(height * width / count) / 2, preset.min_blur)
+    blurred = saliency_map.blur(primitives.cell_sums(scores, places.cells, shape), sigma / GRID_CELL)
+    sums, nearby = blurred[..., 0, :, :], blurred[..., 1, :, :]
+    return saliency_map.peak_to_one(sums / (nearby + 0.1 * count / math.prod(shape)))
+
+
+def _place_templates(preset: Preset, count: int, size: tuple[int, ...], seed: int | None) -> Places:
+    """For a working `size` (h, w). The host draws them, so that a seed means the same on every device."""
+    rng, zoom = np.random.default_rng(seed), 2**preset.halvings
+    extent, spans = np.array(size[::-1]) // zoom, np.array(preset.sides)[:, None, None] // zoom
+    shares = np.array([_lattice(count, rng) if preset.lattice else rng.random((count, 2)) for _ in spans])
+    corners = (shares * (extent - spans + 1)).astype(np.int32)
+    centres = corners + spans / 2
+    cells = (centres * zoom / GRID_CELL).astype(np.int32) @ (1, size[1] // GRID_CELL)
+    return Places(corners, (centres / np.hypot(*extent)).astype(np.float32), cells.astype(np.int32))
+
+
+_seeded_places = lru_cache(maxsize=16)(_place_templates)
 
 
 def _lattice(count: int, rng: np.random.Generator) -> np.ndarray:
     """A randomly shifted Fibonacci lattice in the unit square, shape (count, 2)."""
     points = np.arange(count)[:, None] * (GOLDEN_RATIO, 1 / count) + rng.random(2)
     return points - np.floor(points)
-
-
-def _whitened(templates: np.ndarray) -> np.ndarray:
-    """Decorrelate the templates, so that a rare faint pattern differs by more than a common bold one."""
-    rows = templates.reshape(len(templates), -1)
-    rows = rows - rows.mean(axis=0)
-    covariance = rows.T @ rows / len(rows)
-    ridge = NOISE_VARIANCE + 1e-5 * covariance.trace()  # the second term outweighs float32 rounding
-    factor = np.linalg.cholesky(covariance + ridge * np.eye(len(covariance)))
-    whitening = (WHITENED_DEVIATION * np.linalg.inv(factor)).astype(np.float32)
-    return (rows @ whitening.T).reshape(templates.shape)
-
-
-def _scores_to_map(scores: np.ndarray, centres: np.ndarray, size: np.ndarray, sigma: float) -> np.ndarray:
-    """M = (G∗A)/(G∗B + 0.1·mean B), for sums A and counts B per cell; `size` is (w, h), all in cells.
-
-    Dividing by the counts keeps chance clusters of templates from looking salient.
-    """
-    width, height = size
-    cells = centres.astype(np.intp) @ (1, width)
-    sums, counts = (np.bincount(cells, part, width * height).astype(np.float32) for part in (scores, None))
-    sums, nearby = saliency_map.blur(np.stack([sums, counts]).reshape(2, height, width), sigma)
-    return saliency_map.peak_to_one(sums / (nearby + 0.1 * counts.mean()))

@@ -9,7 +9,9 @@ from fovsim.vision.compiled import inlined, kernel
 ENTROPY_BINS = 32
 TILE = 64  # templates that stay in the first-level cache while all the others pass by
 CHUNK = 16  # samples summed in registers
-ZERO, ONE, HALF = np.float32(0), np.float32(1), np.float32(0.5)
+ZERO, ONE = np.float32(0), np.float32(1)
+# Many pairs of pixels lie exactly half a diagonal apart. The margin keeps rounding from deciding on them.
+SQUARED_REACH = np.float32(0.25 + 4e-7)
 
 
 def to_lab(image: np.ndarray, halvings: int) -> np.ndarray:
@@ -35,6 +37,23 @@ def cut_templates(lab: np.ndarray, corners: np.ndarray, side: int, samples: int)
     )
     templates[:, 0] *= 100 / 255
     return templates
+
+
+def whiten(templates: np.ndarray, noise: float, trace_share: float, deviation: float) -> np.ndarray:
+    """deviation·L⁻¹·(template − mean), where L·Lᵀ = covariance + (noise + trace_share·trace)·I."""
+    rows = templates.reshape(len(templates), -1)
+    rows = rows - rows.mean(axis=0)
+    covariance = rows.T @ rows / len(rows)
+    ridge = noise + trace_share * covariance.trace()
+    factor = np.linalg.cholesky(covariance + ridge * np.eye(len(covariance)))
+    whitening = (deviation * np.linalg.inv(factor)).astype(np.float32)
+    return (rows @ whitening.T).reshape(templates.shape)
+
+
+def cell_sums(scores: np.ndarray, cells: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """(2, h, w): the sum of the scores in each cell, and their number. `cells` counts row after row."""
+    sums = [np.bincount(cells, part, shape[0] * shape[1]) for part in (scores, None)]
+    return np.array(sums, np.float32).reshape(2, *shape)
 
 
 def entropies(lab: np.ndarray, corners: np.ndarray, side: int) -> np.ndarray:
@@ -101,8 +120,8 @@ def _sum_over_pairs(rows: np.ndarray, tiles: np.ndarray, places: np.ndarray, off
             x, y, gain = places[0, i], places[1, i], places[2, i]
             score = reach = ZERO
             for j in range(TILE):
-                apart = np.sqrt((xs[j] - x) ** 2 + (ys[j] - y) ** 2)
-                weight = ONE - apart if apart <= HALF else ZERO
+                apart = (xs[j] - x) ** 2 + (ys[j] - y) ** 2
+                weight = ONE - np.sqrt(apart) if apart <= SQUARED_REACH else ZERO
                 lightness, colour = (
                     np.sqrt(squares[j]),
                     np.sqrt(squares[TILE + j]) + np.sqrt(squares[2 * TILE + j]),

@@ -6,13 +6,14 @@ import numpy as np
 from sklearn.utils.multiclass import type_of_target
 
 from fovsim.inputs.errors import InputError
+from fovsim.vision.gpu.runtime import namespace
 
 MAX_IMAGES = 12_000  # the SVM holds matrices of images × images
 
 
 def count_images(images: Sized, **per_image: Sized | None) -> int:
     """The number of images, which every other list that is given must match."""
-    one_array = isinstance(images, np.ndarray) and (
+    one_array = isinstance(images, namespace(images).ndarray) and (
         (images.ndim == 2 and images.dtype != object) or (images.ndim == 3 and images.shape[2] in (1, 3, 4))
     )
     if one_array or isinstance(images, str) or not isinstance(images, Sized):

@@ -6,9 +6,10 @@ import pytest
 from scipy import ndimage
 from scipy.spatial.distance import cdist
 
-from fovsim.vision.hmax import gabors, layers, primitives
+from fovsim.vision.hmax import cpu, gabors, layers, primitives
+from fovsim.vision.hmax.cells import Grid
 from fovsim.vision.hmax.dictionary import learn_dictionary, most_significant
-from fovsim.vision.hmax.model import PRESETS, Band, informative, sample_templates
+from fovsim.vision.hmax.model import PRESETS, Bands, informative, sample_templates
 from fovsim.vision.object_view import cropped_view, whole_view
 
 
@@ -75,15 +76,30 @@ def test_c2_is_1_for_a_prototype_cut_from_the_image(name):
 def test_sampled_c2_never_exceeds_dense_c2():
     hmax = PRESETS["modified"]
     bands, prototypes = c1(hmax, 0), hmax.templates(c1(hmax, 1), 4).T.copy()
-    dense = np.concatenate([primitives.all_patches(band.maps, 4).reshape(-1, 16) for band in bands])
+    dense = cpu.cut_templates(bands.maps, bands.grid, 4)
     gap = hmax.distances(hmax.templates(bands, 4), prototypes) - hmax.distances(dense, prototypes)
     assert gap.min() >= 0 and gap.max() > 0
+
+
+@pytest.mark.parametrize("side", [2, 5])
+def test_templates_are_every_square_of_every_band_that_is_large_enough(side):
+    grid = Grid((50, 80), (0, 3, 7))
+    maps = [texture(seed, (*shape, 4)) for seed, shape in enumerate(grid.band_shapes)]
+    expected = [
+        each[y : y + side, x : x + side].ravel()
+        for each in maps
+        for y in range(each.shape[0] - side + 1)
+        for x in range(each.shape[1] - side + 1)
+    ]
+    joined = np.concatenate([each.reshape(-1, 4) for each in maps])
+    np.testing.assert_array_equal(cpu.cut_templates(joined, grid, side), expected)
 
 
 def test_templates_are_centred_on_the_object():
     inside = np.zeros((30, 40), np.float32)
     inside[5:20, 10:25] = 1
-    templates = sample_templates([Band(inside[..., None], inside)], 4, 100).reshape(-1, 4, 4)
+    bands = Bands(inside.reshape(-1, 1), inside.ravel(), Grid((124, 164), (0,)))
+    templates = sample_templates(bands, 4, 100).reshape(-1, 4, 4)
     assert len(templates) == 100 and templates[:, 2, 2].all()
 
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from fovsim.vision.hmax.model import Band, Dictionary, Hmax
+from fovsim.vision.gpu.runtime import namespace, to_host
+from fovsim.vision.hmax.model import Bands, Dictionary, Hmax, steps_for
 
 CANDIDATES_PER_PLACE = 5
 LARGEST_CORRELATION = 0.95
@@ -10,11 +11,11 @@ IMAGES_FOR_SHARPNESS = 16
 
 
 def learn_dictionary(
-    hmax: Hmax, images: list[list[Band]], classes: np.ndarray, rng: np.random.Generator
+    hmax: Hmax, images: list[Bands], classes: np.ndarray, rng: np.random.Generator
 ) -> Dictionary:
     """A random dictionary for the classic model, else each class's most significant templates.
 
-    `images` holds each training image's C1 bands, and `classes` its class number.
+    `images` holds each training image's C1 bands, on either device, and `classes` its class number.
     """
     prototypes, sharpness = [], np.ones(len(hmax.sides), np.float32)
     for index, side in enumerate(hmax.sides):
@@ -57,17 +58,21 @@ def most_significant(responses: np.ndarray, classes: np.ndarray, owners: np.ndar
 
 
 def _draw(
-    hmax: Hmax, images: list[list[Band]], side: int, count: int, rng: np.random.Generator
+    hmax: Hmax, images: list[Bands], side: int, count: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """(values, count) templates, spread evenly over the images, and the image that each came from."""
     sources = np.resize(rng.permutation(len(images)), count)
     drawn = np.zeros((side**2 * hmax.channels, count), np.float32)  # a blank image leaves blank templates
     for source in np.unique(sources):
-        templates, places = hmax.templates(images[source], side), np.flatnonzero(sources == source)
+        templates = steps_for(images[source].maps).listed(hmax.templates(images[source], side))
         if len(templates):
-            drawn[:, places] = templates[rng.integers(len(templates), size=len(places))].T
+            places = np.flatnonzero(sources == source)
+            rows = namespace(templates).asarray(rng.integers(len(templates), size=len(places)))
+            drawn[:, places] = to_host(templates[rows]).T
     return drawn, sources
 
 
-def _distances(hmax: Hmax, images: list[list[Band]], side: int, prototypes: np.ndarray) -> np.ndarray:
-    return np.array([hmax.distances(hmax.templates(bands, side), prototypes) for bands in images])
+def _distances(hmax: Hmax, images: list[Bands], side: int, prototypes: np.ndarray) -> np.ndarray:
+    xp = namespace(images[0].maps)
+    columns = xp.asarray(prototypes)
+    return to_host(xp.stack([hmax.distances(hmax.templates(bands, side), columns) for bands in images]))

@@ -1,14 +1,9 @@
-"""S1 and C1. Band b pools the S1 scales 2b and 2b + 1 over windows of side 2·stride, with stride b + 4."""
+"""S1 and C1 on the CPU, a scale or a band at a time."""
 
 import numpy as np
 
 from fovsim.vision.hmax import gabors, primitives
-
-BANDS = 8
-
-
-def stride_of(band: int) -> int:
-    return band + 4
+from fovsim.vision.hmax.cells import stride_of
 
 
 def oriented_s1(grey: np.ndarray, scale: int) -> list[np.ndarray]:

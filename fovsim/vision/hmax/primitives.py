@@ -1,4 +1,4 @@
-"""The array operations of HMAX, on float32. Nothing here knows about layers, bands or classes."""
+"""The CPU's array operations for HMAX, on float32. They know nothing of layers, bands or classes."""
 
 import cv2
 import numpy as np
@@ -37,12 +37,6 @@ def max_pool(image: np.ndarray, stride: int) -> np.ndarray:
     cells = np.maximum.reduce([strips[:, offset : columns * stride : stride] for offset in range(stride)])
     cells = np.maximum(cells[:-1], cells[1:])
     return np.maximum(cells[:, :-1], cells[:, 1:])
-
-
-def all_patches(maps: np.ndarray, side: int) -> np.ndarray:
-    """A view (rows, columns, side, side, channels) of every patch of (h, w, channels)."""
-    shape = (max(maps.shape[0] - side + 1, 0), max(maps.shape[1] - side + 1, 0), side, side, maps.shape[2])
-    return np.lib.stride_tricks.as_strided(maps, shape, maps.strides[:2] + maps.strides, writeable=False)
 
 
 def nearest_squared_l2(patches: np.ndarray, prototypes: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """fovsim search."""
 
 import json
+import re
 import sys
 from contextlib import redirect_stdout
 from itertools import count
@@ -17,6 +18,7 @@ NAMING_ENV = "fovsim/Recognize-v0"
 
 
 def search(
+    context: typer.Context,
     scenario: options.Scenario = "exit_signs",
     agent: options.Agent = None,
     seed: options.Seed = 0,
@@ -34,11 +36,13 @@ def search(
     out: Annotated[
         Path | None, typer.Option(help="The report's folder.", show_default="a new one in runs/")
     ] = None,
+    record: options.Record = None,
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Search one room, print a summary and write a report with pictures."""
     from fovsim.cli.progress import progress_bar, search_progress
+    from fovsim.envs.recordings import EpisodeFiles, recorded_run
     from fovsim.experiments.agents import default_agent, load_agent, make_env
     from fovsim.experiments.episode import run_episode, settings_in_force
     from fovsim.experiments.report.journal import Journal
@@ -47,11 +51,19 @@ def search(
 
     if out and out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. Give --out a folder.")
+    if record:
+        EpisodeFiles(record, force, head)  # a bad name should fail before the head starts up
     for name in (REPORT, RESULT) if out else ():
         options.claim_output(Path(out or "", name), force)
     choices = {"attention": attention, "verifier": verifier, "renderer": renderer, "device": device}
-    room = load_scenario(scenario)
-    agent = agent or default_agent(room, recognizer, target, attention, profile)
+    title = Path(scenario).stem
+    if run := recorded_run(head):
+        if not _was_given(context, "scenario"):
+            title = re.sub(r"[^\w -]", "_", run.scenario or Path(str(head)).stem)[:60]
+        if not _was_given(context, "seed"):
+            seed = run.seed or 0
+    room = scenario if agent else load_scenario(scenario)
+    agent = agent or default_agent(room, recognizer, target, attention, profile, head)
     with redirect_stdout(sys.stderr):  # what a user's own parts print must not mix with the result
         policy = load_agent(agent)
         setup: dict[str, Any] = {"scenario": room, "head": head, "truth": truth, "target": target}
@@ -60,21 +72,22 @@ def search(
         elif recognizer:
             raise InputError(f"The agent '{agent}' finds posters. Leave out --recognizer or --agent.")
         with make_env(policy, profile=profile, **setup, **choices) as env, search_progress() as progress:
-            journal = Journal(env.sample)
+            if record:
+                env.record_to(record, overwrite=force)
+            journal = Journal(env.sample_pixels)
             env.listeners += [journal, progress]
-            result = {
-                "scenario": Path(scenario).stem,
-                "agent": agent,
-                "head": head,
-                **run_episode(env, policy, seed),
-            }
+            result = {"scenario": title, "agent": agent, "head": head, **run_episode(env, policy, seed)}
             result["settings"] = {**settings_in_force(env), **choices}
             page = report_page(result, journal, env.stage.truth)
 
-    folder = out or _new_folder(f"{result['scenario']}-{seed}")
+    folder = out or _new_folder(f"{title}-{seed}")
     (folder / REPORT).write_text(page, encoding="utf-8")
     (folder / RESULT).write_text(json.dumps(result, indent=1), encoding="utf-8")
-    options.show(result, _summary(result, folder / REPORT), as_json)
+    options.show(result, _summary(result, folder / REPORT, record), as_json)
+
+
+def _was_given(context: typer.Context, parameter: str) -> bool:
+    return getattr(context.get_parameter_source(parameter), "name", None) == "COMMANDLINE"
 
 
 def _new_folder(name: str) -> Path:
@@ -86,7 +99,7 @@ def _new_folder(name: str) -> Path:
     return folder
 
 
-def _summary(result: dict[str, Any], report: Path) -> str:
+def _summary(result: dict[str, Any], report: Path, record: Path | None) -> str:
     things = "objects" if "answers" in result else "targets"
     if result["targets"] is None:
         outcome = f"Reported {len(result['detections'])} {things}"
@@ -104,4 +117,8 @@ def _summary(result: dict[str, Any], report: Path) -> str:
         lines.append("There is no ground truth, so reports and reward rest on the recogniser alone.")
     if result["truncated"]:
         lines.append("The step budget ran out before the agent stopped.")
+    if result.get("cut_short"):
+        lines.append("The recording was cut short, so this is the run as far as it goes.")
+    if record:
+        lines.append(f"Recording: {record}")
     return "\n".join([*lines, f"Report: {report}"])

@@ -1,7 +1,7 @@
 """What all the envs share: the head, the episode's budget, the reward and the observations."""
 
 import inspect
-from abc import ABC, abstractmethod
+from abc import ABCMeta, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -18,6 +18,7 @@ from fovsim.envs.dashboard import Window, dashboard
 from fovsim.envs.forking import make_forking_safe
 from fovsim.envs.observations import OBSERVERS, Observer
 from fovsim.envs.pictures import Size
+from fovsim.envs.recordings import EpisodeFiles, Run, name_of, recorded_run, with_recorded_options
 from fovsim.envs.reward import Reward
 from fovsim.envs.stage import open_stage, sample_for
 from fovsim.gaze.attention_choice import make_attention
@@ -37,12 +38,19 @@ DEFAULT_RESOLUTION = 128, 96
 make_forking_safe()
 
 
-class HeadEnv(gymnasium.Env[Observation, Any], ABC):
+class _EnvType(ABCMeta):
+    def __call__(cls, *arguments: Any, **options: Any) -> Any:
+        """Here, and not in a constructor, so that a subclass's own arguments come from a recording too."""
+        return super().__call__(*arguments, **with_recorded_options(cls.task, options))  # type: ignore[attr-defined]
+
+
+class HeadEnv(gymnasium.Env[Observation, Any], metaclass=_EnvType):
     """The base of every env. `fovsim.envs.manual` describes its arguments."""
 
     metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 4}  # noqa: RUF012
     observers: Mapping[str, Observer] = OBSERVERS
     default_observations: tuple[str, ...]
+    task = "posters"
     search_type: type[Search] = Search
     search: Search
     observation_space: spaces.Space
@@ -50,6 +58,10 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
     """How many discrete actions or modes the mask covers."""
     options: dict[str, Any]
     """The keyword arguments that it was made with."""
+    agent_name: str | None = None
+    """For recordings to store."""
+    recorder: Any = None
+    """The latest episode's, with its `path`."""
     _arguments: tuple[Any, ...]
 
     def __init_subclass__(cls) -> None:
@@ -81,6 +93,7 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
         reward: Mapping[str, float] | None = None,
         max_steps: int = 200,
         render_mode: str | None = None,
+        record: str | Path | None = None,
     ) -> None:
         if max_steps < 1:
             raise InputError(f"max_steps must be at least 1, not {max_steps}.")
@@ -95,20 +108,30 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
         self.action_space = self._action_space()
         self.attention_choice = attention
         make_attention(attention, profile, device, 0)  # a bad choice should fail here, not at the first reset
+        self.replayed = recorded_run(head)
+        self._episode_files = None if record is None else EpisodeFiles(record, False, head)
 
         self.stage = open_stage(scenario, head, target, renderer, truth)
         self.sample = sample_for(self.stage, target)
         with self._closing_on_error():
-            self.appearance = Appearance(None if self.sample is None else as_rgb(self.sample))
+            self.sample_pixels = None if self.sample is None else as_rgb(self.sample)
+            self.appearance = Appearance(self.sample_pixels)
         self.listeners: list[Listener] = []
+
+    def record_to(self, path: str | Path, overwrite: bool = False) -> None:
+        """As `record=`, from the next reset on."""
+        self._episode_files = EpisodeFiles(path, overwrite, self.options.get("head"))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """A seed gives the room that `open_head` gives for it; later unseeded resets follow from it."""
+        self._finish_recording(complete=False)
+        if seed is None and self.replayed:
+            seed = self.replayed.seed
         super().reset(seed=seed)
         self.room_seed = int(self.np_random.integers(2**62)) if seed is None else seed
-        head = self.stage.reset(self.room_seed)
+        head = self._recorded(self.stage.reset(self.room_seed))
         self.referee = self._referee()
         attention = make_attention(self.attention_choice, self.profile, self.device, self.room_seed)
         self.search = self.search_type(head, attention, self._examiner(head), self.preset, self.listeners)
@@ -129,10 +152,12 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
             self._act(choice, action)
             if self.search.fixation and self.search.fixations > len(self.fixated):
                 self.fixated.append(self.search.fixation.point)
-        if self.referee:
-            for detection in self.search.detections[self._judged :]:
+        for detection in self.search.detections[self._judged :]:
+            if self.referee:
                 self.referee.judge(detection)
-            self._judged = len(self.search.detections)
+            if self.recorder:
+                self.recorder.add_detection(detection)
+        self._judged = len(self.search.detections)
         self.observed = self._observe()
         paid, self._paid = self._paid, self._tally()
         terms = {
@@ -140,7 +165,10 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
         }
         truncated = not stopped and self.steps >= self.max_steps
         self._show()
-        return self.observed, sum(terms.values()), stopped, truncated, {**self._info(), "reward_terms": terms}
+        info = {**self._info(), "reward_terms": terms}
+        if stopped or truncated:
+            self._finish_recording(complete=True)
+        return self.observed, sum(terms.values()), stopped, truncated, info
 
     def render(self) -> Any:
         """For "rgb_array", the dashboard: uint8 (272, 960, 3). For "human", each step shows it."""
@@ -150,7 +178,10 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
         if self._window:
             self._window.close()
             self._window = None
-        self.stage.close()
+        try:
+            self._finish_recording(complete=False)
+        finally:
+            self.stage.close()
 
     def size_of(self, picture: str) -> Size:
         return self.sizes.get(picture, self.resolution)
@@ -194,6 +225,25 @@ class HeadEnv(gymnasium.Env[Observation, Any], ABC):
 
     @abstractmethod
     def _act(self, choice: int, action: Any) -> None: ...
+
+    def _parts_to_record(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """The fields of `Run` that belong to the task, and the files that a replay needs."""
+        return {}, {}
+
+    def _recorded(self, head: Head) -> Head:
+        if self._episode_files is None:
+            return head
+        settings, files = self._parts_to_record()
+        named = self.stage.scenario.name if self.stage.scenario else self.replayed and self.replayed.scenario
+        settings |= {"task": self.task, "scenario": named, "agent": self.agent_name, "seed": self.room_seed}
+        settings |= {"profile": self.profile, "device": self.device, "max_steps": self.max_steps}
+        run = Run(**settings, attention=name_of(self.options.get("attention")))
+        self.recorder = self._episode_files.record(head, run, files)
+        return self.recorder
+
+    def _finish_recording(self, complete: bool) -> None:
+        if self.recorder:
+            self.recorder.finish(complete)
 
     def _show(self) -> None:
         if self.render_mode == "human":

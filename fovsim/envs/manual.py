@@ -6,7 +6,8 @@ SHARED = """
 | Argument | Meaning |
 |---|---|
 | `scenario` | A built-in name, a YAML file or a mapping |
-| `head` | Instead of the simulated one: a rig file, "emulated", or an open `Head` |
+| `head` | Instead of the simulated one: a rig file, "emulated", an open `Head`, or a .mcap file to replay |
+| `record` | A new .mcap file, for the first episode as a ROS 2 bag; later ones go to NAME.2.mcap and so on |
 | `target` | The picture to search for; in simulation it also replaces the scenario's target poster |
 | `truth` | A file of surveyed target positions, which scores a real head's reports |
 | `attention` | A built-in name, `module:name`, an attention, or a function from image to map |

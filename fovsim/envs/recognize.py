@@ -12,6 +12,7 @@ from fovsim.envs.observations import OBSERVERS, _numbers, _picture
 from fovsim.envs.recognize_cache import cached_recognizer
 from fovsim.envs.recognize_referee import NamingReferee
 from fovsim.envs.recognize_training import Progress, Training
+from fovsim.envs.recordings import MODEL, model_file, name_of, recorded_run
 from fovsim.gaze.codes import SLOTS
 from fovsim.gaze.naming import Naming
 from fovsim.gaze.naming_codes import BeliefField, NamingAction
@@ -23,6 +24,7 @@ from fovsim.head import Head
 from fovsim.inputs.errors import InputError
 from fovsim.sim.scenario_file import ScenarioSource, load_scenario
 from fovsim.vision.belief import PATIENCE, UNKNOWN
+from fovsim.vision.recognizer import Recognizer
 
 
 def _belief(env: Any) -> list[float]:
@@ -71,6 +73,7 @@ class RecognizeEnv(HeadEnv):
     }
     default_observations = ("candidates", "belief", "pose", "progress", "action_mask")
     choices = NamingAction.STOP + 1
+    task = "objects"
     search_type = NamingSearch
     search: NamingSearch
 
@@ -90,7 +93,8 @@ class RecognizeEnv(HeadEnv):
             if options.pop(name, None) is not None:
                 raise InputError(f"'{name}' is for finding posters, not for naming objects. Leave it out.")
         scenario = load_scenario(scenario)
-        self._classes = scenario.classes
+        run = recorded_run(options.get("head"))
+        self._classes, self._masks = (run and run.classes) or scenario.classes, masks
         profile, device = options.get("profile", "robust"), options.get("device", "cpu")
         training = Training(scenario, profile, options.get("renderer", "raster"), training_rooms, masks)
         namer = None if recognizer is None else Namer(recognizer, self._classes, device, masks)
@@ -120,6 +124,12 @@ class RecognizeEnv(HeadEnv):
 
     def _examiner(self, head: Head) -> ObjectExaminer:
         return ObjectExaminer(head, self.namer, self.profile, self.device)
+
+    def _parts_to_record(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+        settings = {"classes": self._classes, "masks": self._masks, "recognizer": MODEL}
+        if type(self.namer.model) is Recognizer:
+            return settings, {MODEL: model_file(self.namer.model)}
+        return {**settings, "recognizer": name_of(self.options["recognizer"])}, {}
 
     def _referee(self) -> NamingReferee | None:
         return NamingReferee(self.stage.truth, self._classes) if self.stage.truth else None

@@ -1,11 +1,14 @@
 """Finds an agent, and makes the env that it asks for."""
 
+from functools import cache
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, Protocol, cast
 
 import gymnasium
 
 from fovsim.envs.base import HeadEnv, Observation
+from fovsim.envs.recordings import name_of, recorded_run
 from fovsim.experiments.policy_file import SavedPolicy
 from fovsim.head import Rig
 from fovsim.head.rig_file import find_head
@@ -29,10 +32,24 @@ def default_agent(
     target: Any = None,
     attention: Any = None,
     profile: str | None = None,
+    head: Any = None,
 ) -> str:
-    """The name of the built-in agent that suits a scenario and these choices."""
-    room = load_scenario(scenario)
-    has_objects = room.exhibits or (room.classes and not room.target)
+    """The built-in agent that suits a scenario and these choices; for a recording, the one that made it."""
+    run = recorded_run(head)
+    if run and run.agent:
+        if run.agent not in _own_agents().values():
+            raise InputError(
+                f"{head}: was recorded with the agent {run.agent!r:.100}. A recording cannot name code to "
+                "run, so give the agent yourself (--agent)."
+            )
+        return run.agent
+    has_objects: object
+    if run and run.task:
+        has_objects = run.task == "objects"
+        attention, profile = attention or run.attention or "kalman", profile or run.profile
+    else:
+        room = load_scenario(scenario)
+        has_objects = room.exhibits or (room.classes and not room.target)
     if recognizer or (has_objects and not target):
         return "recognize"
     # The predictive policy reads scores as probabilities, which other attentions do not give.
@@ -73,8 +90,35 @@ def make_env(agent: Agent, **overrides: Any) -> HeadEnv:
 
 
 def _make(agent: Agent, given: dict[str, Any]) -> HeadEnv:
-    env = gymnasium.make(agent.env_id, disable_env_checker=True, **{**agent.env_kwargs, **given})
-    return cast(HeadEnv, env.unwrapped)
+    options = {**agent.env_kwargs, **_recorded_changes(agent, given.get("head")), **given}
+    env = cast(HeadEnv, gymnasium.make(agent.env_id, disable_env_checker=True, **options).unwrapped)
+    env.agent_name = _name_of(agent)
+    return env
+
+
+def _recorded_changes(agent: Agent, head: Any) -> dict[str, Any]:
+    """If this agent made the recording: what replaced its own choices then, and so must again."""
+    run = recorded_run(head)
+    if not (run and run.task) or isinstance(agent, SavedPolicy):
+        return {}
+    if _name_of(agent) != (run.agent or default_agent("", head=head)):
+        return {}
+    changes: dict[str, Any] = run.model_dump(include={"profile", "max_steps"}, exclude_none=True)
+    if run.attention not in (None, name_of(agent.env_kwargs.get("attention"))):
+        changes["attention"] = None  # which leaves it to the recording
+    return changes
+
+
+def _name_of(agent: Agent) -> str | None:
+    name = agent.path.name if isinstance(agent, SavedPolicy) else name_of(agent)
+    return _own_agents().get(str(name), name)
+
+
+@cache
+def _own_agents() -> dict[str, str]:
+    """fovsim's own names, by `module:name`."""
+    entries = distribution("fovsim").entry_points.select(group="fovsim.agents")
+    return {entry.value: entry.name for entry in entries}
 
 
 def _stated_rig(head: Any) -> Rig | None:

@@ -11,6 +11,7 @@ from fovsim.gaze.events import Detection
 from fovsim.gaze.naming import NamedDetection
 from fovsim.head import Rig
 from fovsim.head.camera import bearing
+from fovsim.head.recording import RecordingEndedError
 
 RESULT_VERSION = 1
 
@@ -19,9 +20,12 @@ def run_episode(env: HeadEnv, agent: Agent, seed: int) -> dict[str, Any]:
     """The result holds only plain values, and nothing that depends on wall time."""
     observation, _ = env.reset(seed=seed)
     agent.reset(seed)
-    stopped = truncated = False
-    while not (stopped or truncated):
-        observation, _, stopped, truncated, _ = env.step(agent.act(observation))
+    stopped = truncated = cut_short = False
+    try:
+        while not (stopped or truncated):
+            observation, _, stopped, truncated, _ = env.step(agent.act(observation))
+    except RecordingEndedError:  # what came before a crash is what a replay is wanted for
+        cut_short = True
     search, referee = env.search, env.referee
     result = {
         "version": RESULT_VERSION,
@@ -36,6 +40,8 @@ def run_episode(env: HeadEnv, agent: Agent, seed: int) -> dict[str, Any]:
         "found": len(referee.found) if referee else None,
         "false_positives": referee.false_positives if referee else None,
     }
+    if env.replayed:
+        result["cut_short"] = cut_short
     if hasattr(search, "answers"):
         truths = map(referee.label_of, referee.subjects) if referee else [None] * len(search.answers)
         answers = zip(truths, search.answers, strict=True)

@@ -9,6 +9,7 @@ from pydantic import InstanceOf, PositiveFloat, model_validator
 
 from fovsim.head.calibration import right_eye_fields
 from fovsim.head.calibration_files import blaming, read_calibration, read_opencv_stereo
+from fovsim.head.recording import is_recording
 from fovsim.head.rig import CAMERA_NAMES, DEFAULT_CAMERAS, CameraSpec, Rig
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.plugins import find_plugin
@@ -60,10 +61,13 @@ def load_rig_file(path: str | Path) -> RigFile:
 
 
 def find_head(head: str | Path) -> tuple[Callable[..., Any], RigFile | None]:
-    """What opens the head that a rig file or a name stands for.
+    """What opens the head that a rig file, a recording or a name stands for.
 
     It is called with `rig_file`, `scenario` and `renderer`, and returns a `Head` or a `Stage`.
     """
+    if is_recording(head):
+        opener = find_plugin("head", "recorded")
+        return opener, RigFile(Path(head).absolute(), opener(rig_file=head).rig, "recorded", {})
     if isinstance(head, Path) or Path(head).suffix.lower() in (".yaml", ".yml") or Path(head).is_file():
         rig_file = load_rig_file(head)
         return find_plugin("head", rig_file.driver), rig_file

@@ -1,0 +1,1 @@
+"""Records any head as a ROS 2 bag, and replays it."""

@@ -18,7 +18,8 @@ from fovsim.vision.homography import (
     normaliser,
     project,
 )
-from fovsim.vision.pyramid import Level
+from fovsim.vision.pyramid import Level, whole_levels
+from fovsim.vision.sift_frame import Frame
 from fovsim.vision.window_fit import CELL, WindowFits, fit_windows
 
 TEMPLATE_PIXELS = 50_000  # a window then spans about 32 telephoto pixels of a typical sign
@@ -68,12 +69,14 @@ class Template:
         unit = project(self._to_unit, self._centres)
         self._motions = design_matrix(unit, unit) / self._to_unit[0, 0]
 
-    def compare(self, levels: list[Level], homography: np.ndarray) -> Comparison:
-        """`levels` is the image's pyramid, and `homography` is right to within a few template pixels."""
+    def compare(self, frame: Frame, homography: np.ndarray) -> Comparison:
+        """`homography` is right to within a few template pixels."""
         warp = homography @ self._to_sample
         scales = np.linalg.norm(jacobian(warp, self._centres.mean(axis=0, keepdims=True))[0], axis=0)
+        levels = whole_levels(frame.shape)
         level = levels[int(np.clip(np.log2(scales.min() * 1.3), 0, len(levels) - 1))]
-        image, to_image = level.around(project(homography, corners(self.sample_shape)), 16)
+        box = level.around(project(homography, corners(self.sample_shape)), 16)
+        image, to_image = frame.cut(box), box.to_image
         warp = np.linalg.inv(to_image) @ warp
         scales /= to_image[0, 0]
         # Smooth before sampling, so that no pixel's evidence is skipped and nothing aliases.

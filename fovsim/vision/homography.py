@@ -59,11 +59,16 @@ def is_plausible(homography: np.ndarray, shape: tuple[int, ...]) -> bool:
     return bool(a * a + b * b + c * c + d * d < (MAX_AXIS_RATIO + 1 / MAX_AXIS_RATIO) * (a * d - b * c))
 
 
+def resizing(shape: tuple[int, ...], scale_x: float, scale_y: float) -> tuple[tuple[int, int], np.ndarray]:
+    """A scaled image's (width, height), and the map from its pixels back to the original's."""
+    height, width = shape[:2]
+    size = max(1, round(width * scale_x)), max(1, round(height * scale_y))
+    x, y = width / size[0], height / size[1]
+    return size, np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+
+
 def resize(image: np.ndarray, scale_x: float, scale_y: float) -> tuple[np.ndarray, np.ndarray]:
     """The scaled image, and the map from its pixels back to the original's."""
-    height, width = image.shape[:2]
-    size = max(1, round(width * scale_x)), max(1, round(height * scale_y))
+    size, back = resizing(image.shape, scale_x, scale_y)
     method = cv2.INTER_AREA if max(scale_x, scale_y) <= 1 else cv2.INTER_CUBIC
-    x, y = width / size[0], height / size[1]
-    back = np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
     return cv2.resize(image, size, interpolation=method), back

@@ -8,16 +8,24 @@ import numpy as np
 
 from fovsim.vision.homography import project, resize
 from fovsim.vision.pyramid import Level
-from fovsim.vision.sift_kernels import BASE_SIGMA, LAYERS, describe, find_extrema
+from fovsim.vision.sift_kernels import BASE_SIGMA, LAYERS, MAX_ORIENTATIONS, describe, find_extrema
 
 MIN_CONTRAST = 1.2  # grey levels of the difference of Gaussians; low, for dim and defocused frames
 TILE = 64
 PER_TILE = 14  # a quota, so that bright clutter cannot crowd out a dim sign
 FULL_FRAME_PIXELS = 4_000_000  # OpenCV needs about 250 bytes a pixel
 
-_SIGMAS = BASE_SIGMA * 2 ** (np.arange(LAYERS + 3) / LAYERS)
-_BLURS = np.sqrt(np.diff(_SIGMAS**2, prepend=0.5**2))
-_KERNELS = [cv2.getGaussianKernel(2 * int(3 * blur + 0.5) + 1, blur, cv2.CV_32F) for blur in _BLURS]
+
+def blur_steps(base_sigma: float, source_sigma: float) -> np.ndarray:
+    """The σ of the blur that leads to each of an octave's Gaussian images from the one before."""
+    sigmas = base_sigma * 2 ** (np.arange(LAYERS + 3) / LAYERS)
+    return np.sqrt(np.diff(sigmas**2, prepend=source_sigma**2))
+
+
+KERNELS = [
+    cv2.getGaussianKernel(2 * int(3 * blur + 0.5) + 1, blur, cv2.CV_32F)
+    for blur in blur_steps(BASE_SIGMA, 0.5)
+]
 
 
 class Features(NamedTuple):
@@ -38,14 +46,14 @@ def join(parts: Iterable[Features]) -> Features:
 
 def octave_features(grey: np.ndarray) -> Features:
     """The strongest keypoints of each tile, with σ from about 1.6 to 3.1 pixels."""
-    stack = np.empty((len(_KERNELS), *grey.shape), np.float32)
+    stack = np.empty((len(KERNELS), *grey.shape), np.float32)
     source = grey.astype(np.float32)
-    for layer, kernel in zip(stack, _KERNELS, strict=True):
+    for layer, kernel in zip(stack, KERNELS, strict=True):
         source = cv2.sepFilter2D(source, -1, kernel, kernel, dst=layer)
     extrema = np.empty((grey.size // 16, 4), np.float32)
     extrema = _strongest_per_tile(extrema[: find_extrema(stack, np.float32(MIN_CONTRAST), extrema)])
-    keypoints = np.empty((2 * len(extrema), 4), np.float32)
-    histograms = np.zeros((len(keypoints), 128), np.float32)
+    keypoints = np.empty((MAX_ORIENTATIONS * len(extrema), 4), np.float32)
+    histograms = np.empty((len(keypoints), 128), np.float32)
     count = describe(stack, extrema, keypoints, histograms)
     # Square roots damp the strongest gradients, as Lowe's clipping does (Arandjelović & Zisserman 2012).
     descriptors = np.sqrt(np.abs(histograms[:count]) / histograms[:count].sum(axis=1, keepdims=True))
@@ -56,9 +64,13 @@ def pyramid_features(levels: Iterable[Level]) -> Features:
     return join(octave_features(level.pixels).moved(level.to_image) for level in levels)
 
 
+def full_frame_scale(pixels: int) -> float:
+    return min(1, (FULL_FRAME_PIXELS / pixels) ** 0.5)
+
+
 def full_frame_features(grey: np.ndarray) -> Features:
     """Lowe's method as published: the doubled image, every octave and every keypoint."""
-    scale = min(1, (FULL_FRAME_PIXELS / grey.size) ** 0.5)
+    scale = full_frame_scale(grey.size)
     grey, back = resize(grey, scale, scale)
     found, descriptors = cv2.SIFT_create(enable_precise_upscale=True).detectAndCompute(grey, None)
     if not found:

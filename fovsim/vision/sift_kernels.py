@@ -13,6 +13,7 @@ EDGE_RATIO = 10.0
 BORDER = 4
 GRID = 18  # 16 × 16 gradients, and a rim for their differences
 BINS = 36
+MAX_ORIENTATIONS = 4
 
 _OFFSETS = np.arange(GRID) - (GRID - 1) / 2
 _RADII = np.hypot(_OFFSETS[:, None], _OFFSETS).ravel()
@@ -124,6 +125,7 @@ def _orientation_histogram(work: np.ndarray, histogram: np.ndarray) -> None:
 @_kernel
 def _pool(work: np.ndarray, line: np.ndarray, descriptor: np.ndarray) -> None:
     """Add the gradients into 4 × 4 × 8 bins: along each grid line first, then down the lines."""
+    descriptor[:] = 0
     for j in range(1, GRID - 1):
         line[:] = 0
         for i in range(1, GRID - 1):
@@ -140,7 +142,7 @@ def _pool(work: np.ndarray, line: np.ndarray, descriptor: np.ndarray) -> None:
 
 @_kernel
 def describe(stack: np.ndarray, extrema: np.ndarray, keypoints: np.ndarray, descriptors: np.ndarray) -> int:
-    """Fill rows (x, y, σ cos θ, σ sin θ) and zeroed 128-bin rows, one per orientation; return how many."""
+    """Fill rows (x, y, σ cos θ, σ sin θ) and 128-bin rows, one per orientation; return how many."""
     work = np.zeros((3, GRID * GRID), np.float32)
     histogram, line = np.zeros(BINS, np.float32), np.zeros(32, np.float32)
     count = 0
@@ -153,9 +155,10 @@ def describe(stack: np.ndarray, extrema: np.ndarray, keypoints: np.ndarray, desc
         strongest = 0.0
         for b in range(BINS):
             strongest = max(strongest, histogram[b])
+        limit = count + MAX_ORIENTATIONS
         for b in range(BINS):
             left, peak, right = histogram[b - 1], histogram[b], histogram[(b + 1) % BINS]
-            if peak > left and peak >= right and peak > 0.8 * strongest and count < len(keypoints):
+            if peak > left and peak >= right and peak > 0.8 * strongest and count < limit:
                 angle = (b + (right - left) / (2 * (2 * peak - left - right))) * (2 * np.pi / BINS)
                 cos, sin = np.cos(angle), np.sin(angle)
                 _gradients(image, x, y, np.float32(step * cos), np.float32(step * sin), work)

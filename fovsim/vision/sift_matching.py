@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from fovsim.vision.pyramid import Level
-from fovsim.vision.sift_features import Features, pyramid_features
+from fovsim.vision.sift_features import Features
 
 SAMPLE_PIXELS = 340_000  # as large as a sign gets in the telephoto
 MAX_ENLARGEMENT = 3.0
@@ -35,8 +35,8 @@ class Pairs(NamedTuple):
         return Pairs(*(np.concatenate(columns) for columns in zip(self, other, strict=True)))
 
 
-def sample_views(sample: np.ndarray) -> tuple[Features, Features]:
-    """Features of the grey sample as it is and foreshortened: the coarse octaves, and the finest."""
+def sample_views(sample: np.ndarray) -> tuple[list[Level], list[Level]]:
+    """The grey sample as it is and foreshortened: the coarse octaves, and the finest."""
     scale = min(MAX_ENLARGEMENT, (SAMPLE_PIXELS / sample.size) ** 0.5)
     scaled = Level(sample).scaled(scale, scale)
     coarse, fine = [], []
@@ -44,7 +44,7 @@ def sample_views(sample: np.ndarray) -> tuple[Features, Features]:
         levels = scaled.scaled(*squeeze).pyramid()
         fine += levels[:1]
         coarse += levels[1:]
-    return pyramid_features(coarse or fine), pyramid_features(fine)
+    return coarse or fine, fine
 
 
 class Matcher:
@@ -52,27 +52,35 @@ class Matcher:
 
     With `merge_twins`, features at one place do not count as each other's rivals: several views
     of a sample hold the same feature several times, and it would always fail the ratio test.
+    Only pairs under `max_ratio` are kept.
     """
 
-    def __init__(self, sample: Features, merge_twins: bool, dimensions: int = 128) -> None:
-        self._points, self._inverse_axes = sample.points, np.linalg.inv(sample.axes)
-        self._basis = np.linalg.eigh(sample.descriptors.T @ sample.descriptors)[1][:, -dimensions:].copy()
-        reduced = self._basis.T @ sample.descriptors.T
-        self._descriptors = reduced / np.linalg.norm(reduced, axis=0)
+    def __init__(
+        self, sample: Features, merge_twins: bool, dimensions: int = 128, max_ratio: float = np.inf
+    ) -> None:
+        self._points, self.inverse_axes, self.max_ratio = sample.points, np.linalg.inv(sample.axes), max_ratio
+        self.basis = None
+        if dimensions < sample.descriptors.shape[1]:
+            self.basis = np.linalg.eigh(sample.descriptors.T @ sample.descriptors)[1][:, -dimensions:].copy()
+        reduced = self._reduced(sample.descriptors).T.copy()
+        self.descriptors = reduced / np.linalg.norm(reduced, axis=0)
         reach = np.linalg.norm(sample.axes, axis=(1, 2)) * merge_twins
-        self._places = np.array([*sample.points.T, reach**2], np.float32)
+        self.places = np.array([*sample.points.T, reach**2], np.float32)
 
     def pair(self, image: Features) -> Pairs:
         nearest, ratios = np.empty(len(image.points), np.int64), np.empty(len(image.points))
         for start in range(0, len(nearest), CHUNK):
             rows = slice(start, start + CHUNK)
-            cosines = image.descriptors[rows] @ self._basis @ self._descriptors
+            cosines = self._reduced(image.descriptors[rows]) @ self.descriptors
             nearest[rows] = cosines.argmax(axis=1)
             best = cosines[np.arange(len(cosines)), nearest[rows]]
-            _hide_twins(cosines, nearest[rows], self._places)
+            _hide_twins(cosines, nearest[rows], self.places)
             ratios[rows] = np.sqrt((1.00001 - best) / (1.00001 - cosines.max(axis=1)))
-        maps, sizes = image.axes @ self._inverse_axes[nearest], np.hypot(*image.axes[:, 0].T)
-        return Pairs(self._points[nearest], image.points, maps, sizes, ratios)
+        maps, sizes = image.axes @ self.inverse_axes[nearest], np.hypot(*image.axes[:, 0].T)
+        return Pairs(self._points[nearest], image.points, maps, sizes, ratios).take(ratios < self.max_ratio)
+
+    def _reduced(self, descriptors: np.ndarray) -> np.ndarray:
+        return descriptors if self.basis is None else descriptors @ self.basis
 
 
 @njit(cache=True, nogil=True)

@@ -1,21 +1,26 @@
 """Is the sample in this image, and is it the very same picture?"""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
 from fovsim.inputs.errors import InputError
-from fovsim.inputs.images import ImageSource, as_rgb
+from fovsim.inputs.images import ImageSource
 from fovsim.vision.appearance import Template
+from fovsim.vision.frames import Array, as_frames, on_device
+from fovsim.vision.gpu.runtime import to_host
 from fovsim.vision.homography import corners, project
 from fovsim.vision.match import Match
 from fovsim.vision.options import check_options
-from fovsim.vision.sift_features import full_frame_features
+from fovsim.vision.sift_features import full_frame_features, pyramid_features
+from fovsim.vision.sift_frame import Frame, first_looks
 from fovsim.vision.sift_matching import Matcher, Pairs, sample_views
 from fovsim.vision.sift_pose import find_pose, fit_pose
-from fovsim.vision.sift_search import FOUND_INLIERS, SampleSearch, Sighting
+from fovsim.vision.sift_search import FOUND_INLIERS, SampleSearch, Sighting, first_pass
 
 PAPER_RATIO, PAPER_MATCHES = 0.8, 15
 HINT_INLIERS, NEARLY_FOUND = 4, 7
@@ -32,34 +37,64 @@ class SiftVerifier:
     image at full and at double size, which finds a sample that is only tens of pixels wide.
 
     `paper` runs SIFT on the whole frame and accepts 15 matches that pass the ratio test.
+
+    With `device="cuda"` a frame's features are found and matched on the GPU. The sample is described on
+    the host, once, and pose and appearance are judged there.
     """
 
     def __init__(
         self, sample: ImageSource, profile: str = "robust", device: str = "cpu", *, thorough: bool = False
     ) -> None:
         check_options(profile, device)
-        self.profile = profile
-        grey = _as_grey(sample)
+        self.profile, self.device = profile, device
+        samples, several = _as_pixels(to_host(sample) if on_device(sample) else sample, "cpu")
+        if several:
+            raise InputError(f"The sample must be one picture, not a batch of {len(samples)}.")
+        grey = samples[0, ..., 0]
         name = f"{sample}: the" if isinstance(sample, str | Path) else "The"
         if profile == "paper":
             features = full_frame_features(grey)
             _require_detail(name, len(features.points) >= PAPER_MATCHES)
             self._template = Template(grey)
-            self._matcher = Matcher(features, merge_twins=False)
+            self._matcher = Matcher(features, merge_twins=False, max_ratio=PAPER_RATIO)
         else:
-            coarse, fine = sample_views(grey)
-            places = np.unique(np.rint(coarse.points / (SAME_PLACE * grey.size**0.5)), axis=0)
+            coarse, finest = sample_views(grey)
+            features = pyramid_features(coarse)
+            places = np.unique(np.rint(features.points / (SAME_PLACE * grey.size**0.5)), axis=0)
             _require_detail(name, len(places) >= FOUND_INLIERS)
             self._template = Template(grey)
-            self._search = SampleSearch(coarse, fine, self._template, thorough)
+            self._search = SampleSearch(features, finest, self._template, thorough)
+            self._matcher = self._search.quick_matcher
 
-    def verify(self, image: ImageSource) -> Match:
-        """The best view of the sample in the image. Earlier calls have no effect on the result."""
-        grey = _as_grey(image)
-        if self.profile == "paper":
-            return self._count_matches(grey)
+    def verify(self, image: ImageSource) -> Any:
+        """The best view of the sample as a `Match`, or a list of them for a batch (n, h, w, 3).
+
+        Earlier calls have no effect on the result.
+        """
+        pixels, batched = _as_pixels(image, self.device)
+        matches = [
+            self._count_matches(pairs) if self.profile == "paper" else self._best_sighting(frame, pairs)
+            for frame, pairs in self._first_looks(pixels)
+        ]
+        return matches if batched else matches[0]
+
+    def pairs(self, image: ImageSource) -> Any:
+        """Extraction and matching alone: the `Pairs` that `verify` starts from, or a list for a batch."""
+        pixels, batched = _as_pixels(image, self.device)
+        found = [pairs for _, pairs in self._first_looks(pixels)]
+        return found if batched else found[0]
+
+    def _first_looks(self, pixels: Array) -> Iterator[tuple[Frame, Pairs]]:
+        regions = None if self.profile == "paper" else first_pass(pixels.shape[1:3])
+        if self.device == "cuda":
+            from fovsim.vision.gpu import sift
+
+            return sift.first_looks(pixels, self._matcher, regions)
+        return first_looks(pixels, self._matcher, regions)
+
+    def _best_sighting(self, frame: Frame, quick_pairs: Pairs) -> Match:
         best = self._absent()
-        for sighting in self._search.sightings(grey):
+        for sighting in self._search.sightings(frame, quick_pairs):
             if sighting.support >= HINT_INLIERS:
                 best = max(best, self._verdict(sighting), key=lambda match: match.score)
             if best.identical:
@@ -92,9 +127,7 @@ class SiftVerifier:
             doubtful=bool(doubtful),
         )
 
-    def _count_matches(self, grey: np.ndarray) -> Match:
-        pairs = self._matcher.pair(full_frame_features(grey))
-        matches = pairs.take(pairs.ratios < PAPER_RATIO)
+    def _count_matches(self, matches: Pairs) -> Match:
         count, shape = len(matches.ratios), self._template.sample_shape
         score = count / (count + PAPER_MATCHES)
         if count < PAPER_MATCHES:
@@ -127,7 +160,20 @@ def _require_detail(name: str, enough: bool) -> None:
         )
 
 
-def _as_grey(image: ImageSource) -> np.ndarray:
-    if isinstance(image, np.ndarray) and image.ndim == 2 and image.dtype == np.uint8 and image.size:
-        return np.ascontiguousarray(image)
-    return cv2.cvtColor(as_rgb(image), cv2.COLOR_RGB2GRAY)
+def _as_pixels(image: Any, device: str) -> tuple[Array, bool]:
+    """(n, h, w, 1) grey levels, and whether they were a batch. Frames on the GPU may keep three channels."""
+    is_array = isinstance(image, np.ndarray) or (on_device(image) and device == "cuda")
+    if (
+        is_array
+        and image.size
+        and image.dtype == np.uint8
+        and image.ndim >= 2
+        and image.shape[2:] in ((), (1,))
+    ):
+        return (image if image.flags.c_contiguous else image.copy()).reshape(1, *image.shape[:2], 1), False
+    frames = as_frames(image, device)
+    if on_device(frames.pixels):
+        return frames.pixels, frames.batched
+    count, height, width, _ = frames.pixels.shape
+    greys = cv2.cvtColor(frames.pixels.reshape(-1, width, 3), cv2.COLOR_RGB2GRAY)
+    return greys.reshape(count, height, width, 1), frames.batched

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from fovsim.vision.homography import corners, inside, is_plausible, jacobian, project
-from fovsim.vision.pyramid import Level
+from fovsim.vision.pyramid import Level, whole_levels
 from fovsim.vision.sift_features import Features, octave_features, pyramid_features
+from fovsim.vision.sift_frame import HostFrame
 from fovsim.vision.sift_matching import Matcher, Pairs
 from fovsim.vision.sift_pose import find_pose
 from fovsim.vision.window_fit import CELL, PENALTIES, fit_windows
@@ -102,8 +103,9 @@ def test_homography_helpers(seed):
 
 def test_levels_know_where_their_pixels_came_from():
     y, x = np.mgrid[:171, :203].astype(np.float32)
-    crop = Level(x + 2 * y).around(np.array([[30, 20], [190, 200]]), 3)
-    for pixels, to_image in crop.pyramid():
+    frame = HostFrame(x + 2 * y)
+    boxes = [level.around(np.array([[30, 20], [190, 200]]), 3) for level in whole_levels(x.shape)]
+    for pixels, to_image in Level(x + 2 * y).pyramid() + [(frame.cut(box), box.to_image) for box in boxes]:
         assert pixels[5, 7] == pytest.approx(project(to_image, np.array([[7, 5]]))[0] @ [1, 2])
 
 

@@ -169,6 +169,18 @@ def test_history_does_not_change_a_match(verifier):
 
 
 @pytest.mark.parametrize("profile", ["robust", "paper"])
+def test_a_batch_gives_each_frames_own_match(profile):
+    verifier = SiftVerifier(EXIT, profile)
+    frames = np.stack([photograph(picture(name))[0][::2, ::2] for name in ("exit", "wall_concrete")])
+    batch = np.repeat(frames[..., None], 3, axis=3)
+    matches = verifier.verify(batch)
+    assert [match.found for match in matches] == [True, False]
+    np.testing.assert_equal([*map(astuple, matches)], [astuple(verifier.verify(frame)) for frame in frames])
+    with pytest.raises(InputError, match="one picture"):
+        SiftVerifier(batch, profile)
+
+
+@pytest.mark.parametrize("profile", ["robust", "paper"])
 def test_odd_images_give_an_empty_match(profile):
     verifier, rng = SiftVerifier(EXIT, profile, thorough=True), np.random.default_rng(0)
     for shape in [(1, 1), (1, 3000), (900, 7), (41, 40), (200, 300)]:

@@ -6,7 +6,8 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import cv2
 
-from fovsim.head import Frame, Head, HeadError, Pose
+from fovsim.head import Frame, HeadError, Pose
+from fovsim.head.protocol import ExposingHead
 from fovsim.head.rig import check_resolution
 from hw_bridge.base import TurningBase
 from hw_bridge.cameras.device import CameraDevice, Shot
@@ -19,7 +20,7 @@ _TURN_SLACK_SECONDS = 5
 _RESTLESS = "The pan-tilt unit cannot confirm that it stood still. Check its cable."
 
 
-class HardwareHead(Head):
+class HardwareHead(ExposingHead):
     """A grab waits until the head has settled. Whatever interrupts an action halts the head.
 
     `cameras` has the keys "tele", and "stereo" or both "left" and "right". `resources` closes the devices.
@@ -56,13 +57,6 @@ class HardwareHead(Head):
     def pose(self) -> Pose:
         with self._acting():
             return Pose(*self.ptu.angles(), self.base.yaw() if self.base else 0.0)
-
-    def grab(self, camera: str, resolution: tuple[int, int] | None = None) -> Frame:
-        return self._expose((camera,), resolution)[0]
-
-    def grab_stereo(self, resolution: tuple[int, int] | None = None) -> tuple[Frame, Frame]:
-        left, right = self._expose(("left", "right"), resolution)
-        return left, right
 
     def now(self) -> float:
         return self.clock.now() - self._opened

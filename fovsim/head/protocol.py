@@ -1,5 +1,6 @@
 """What every head offers."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Protocol, Self
 
@@ -59,3 +60,18 @@ class Head(Protocol):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+class ExposingHead(Head):
+    """A head whose two grabs are one method."""
+
+    def grab(self, camera: str, resolution: tuple[int, int] | None = None) -> Frame:
+        return self._expose((camera,), resolution)[0]
+
+    def grab_stereo(self, resolution: tuple[int, int] | None = None) -> tuple[Frame, Frame]:
+        left, right = self._expose(("left", "right"), resolution)
+        return left, right
+
+    @abstractmethod
+    def _expose(self, names: tuple[str, ...], resolution: tuple[int, int] | None) -> list[Frame]:
+        """A frame from each named camera, all at one pose."""

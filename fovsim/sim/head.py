@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
-from fovsim.head import Camera, Frame, Head, HeadError, Pose
+from fovsim.head import Camera, Frame, HeadError, Pose
 from fovsim.head.axis import Axis
 from fovsim.head.camera import wrap_angle
+from fovsim.head.protocol import ExposingHead
 from fovsim.head.rig import check_resolution
 from fovsim.sim.motor import Motor
 from fovsim.sim.randomisation import CameraError, draw_faults
@@ -19,7 +20,7 @@ from fovsim.sim.sensor import expose
 _resized = lru_cache(maxsize=32)(Camera.resized)
 
 
-class SimHead(Head):
+class SimHead(ExposingHead):
     def __init__(self, scenario: Scenario, renderer: Renderer, seed: int) -> None:
         self.rig = rig = scenario.rig
         self._renderer, self._seed = renderer, seed
@@ -54,13 +55,6 @@ class SimHead(Head):
 
     def pose(self) -> Pose:
         return self._measured_pose(self._time)
-
-    def grab(self, camera: str, resolution: tuple[int, int] | None = None) -> Frame:
-        return self._expose((camera,), resolution)[0]
-
-    def grab_stereo(self, resolution: tuple[int, int] | None = None) -> tuple[Frame, Frame]:
-        left, right = self._expose(("left", "right"), resolution)
-        return left, right
 
     def now(self) -> float:
         return self._time

@@ -103,11 +103,10 @@ class IttiKoch:
         self.iterative = iterative
 
     def __call__(self, image: ImageSource | Array) -> Array:
-        frames = as_frames(image, self.device)
-        (maps,) = run_on(
-            self.device, _saliency, frames.pixels, self.preset, self.iterative, self.centre_prior
-        )
-        return maps if frames.batched else maps[0]
+        frames, settings = as_frames(image, self.device), (self.preset, self.iterative, self.centre_prior)
+        (coarse,) = run_on(self.device, _saliency, frames.pixels, *settings)
+        # For a NumPy image this runs on the host, where it costs less than downloading the large map.
+        return saliency_map.enlarge(coarse if frames.batched else coarse[0], frames.pixels.shape[1:3])
 
     def features(self, image: ImageSource | Array) -> Features:
         """Everything that does not depend on the weights."""
@@ -159,7 +158,7 @@ def _saliency(pixels: Array, preset: Preset, iterative: bool, with_prior: bool) 
         # Averaging roots lets a cluster of modest responses count for more than one spike.
         coarse = saliency_map.blur(namespace(coarse).sqrt(coarse), FREE_VIEWING_BLUR)
         coarse = coarse * coarse
-    return (saliency_map.to_full_size(coarse, pixels.shape[1:3], with_prior),)
+    return (saliency_map.to_unit_range(coarse, with_prior),)
 
 
 def _features(pixels: Array, preset: Preset, iterative: bool) -> tuple[Array, Array]:

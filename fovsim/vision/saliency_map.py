@@ -61,9 +61,18 @@ def peak_to_one(coarse: Array) -> Array:
 
 def to_full_size(coarse: Array, shape: tuple[int, ...], with_prior: bool) -> Array:
     """A float32 map in [0, 1] of `shape` (h, w), from a non-negative one that spans the same picture."""
+    return enlarge(to_unit_range(coarse, with_prior), shape)
+
+
+def to_unit_range(coarse: Array, with_prior: bool) -> Array:
     coarse = peak_to_one(coarse)
     if with_prior:
         coarse = peak_to_one((coarse + PRIOR_FLOOR) * filters.table(coarse, centre_prior, coarse.shape[-2:]))
+    return coarse
+
+
+def enlarge(coarse: Array, shape: tuple[int, ...]) -> Array:
+    """Maps in [0, 1], interpolated linearly to `shape` (h, w)."""
     if on_device(coarse):
         return gpu.resize_maps(coarse, shape, HEADROOM)
     full = np.empty((*coarse.shape[:-2], *shape), np.float32)

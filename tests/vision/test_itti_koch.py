@@ -191,3 +191,20 @@ def test_unit_weights_are_the_default_and_bad_arguments_are_refused():
         model.combine(features, [1, 1, 1])
     with pytest.raises(InputError, match=r"\(30, 40\)"):
         model.measure(features, np.ones((480, 640), bool))
+
+
+@pytest.mark.parametrize("iterative", [False, True])
+def test_a_batch_gives_what_its_frames_give(iterative):
+    model, weights = IttiKoch(centre_prior=True, iterative=iterative), np.arange(45)
+    images = np.stack([patches_on_grey(PATCHES), bar_array("colour", 0)[0]])[:, 10:, 30:]
+    features = model.features(images)
+    combined = model.combine(features, weights)
+    measurements = model.measure(features, combined > 0.5)
+    for index, image in enumerate(images):
+        alone = model.features(image)
+        np.testing.assert_array_equal(model(images)[index], model(image))
+        np.testing.assert_array_equal(combined[index], model.combine(alone, weights))
+        np.testing.assert_allclose(measurements[index], model.measure(alone, combined[index] > 0.5))
+    for unusable in (images[:0], images[..., 0], [images[0], images[1, 1:]]):
+        with pytest.raises(InputError, match="batch"):
+            model(unusable)

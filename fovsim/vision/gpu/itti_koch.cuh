@@ -74,15 +74,20 @@ struct Tile {
     template <int HALVINGS, int PLANES, class Source>
     __device__ void fill(TileMemory<PLANES>& memory, const Source& source) const {
         constexpr int SIDE = SPAN<HALVINGS>, MARGIN = (2 << HALVINGS) - 2;
-        constexpr int ROUNDS = (SIDE * SIDE + TILE_THREADS - 1) / TILE_THREADS;
+        // A thread keeps to one column, so that what depends on x alone is worked out once.
+        constexpr int ROWS = TILE_THREADS / SIDE, ROUNDS = (SIDE + ROWS - 1) / ROWS;
+        const int column = threadIdx.x % SIDE, first_row = threadIdx.x / SIDE;
+        const int x = reflected_once((left << HALVINGS) - MARGIN + column, width << HALVINGS);
+        if (first_row < ROWS) {
 #pragma unroll
-        for (int round = 0; round < ROUNDS; ++round) {
-            const int i = round * TILE_THREADS + threadIdx.x;
-            if (round == ROUNDS - 1 && i >= SIDE * SIDE) break;
-            float values[PLANES];
-            source(reflected_once((top << HALVINGS) - MARGIN + i / SIDE, height << HALVINGS),
-                   reflected_once((left << HALVINGS) - MARGIN + i % SIDE, width << HALVINGS), values);
-            for (int plane = 0; plane < PLANES; ++plane) memory.cells[plane * SIDE * SIDE + i] = values[plane];
+            for (int step = 0; step < ROUNDS; ++step) {
+                const int row = step * ROWS + first_row;
+                if (step == ROUNDS - 1 && row >= SIDE) break;
+                float values[PLANES];
+                source(reflected_once((top << HALVINGS) - MARGIN + row, height << HALVINGS), x, values);
+                for (int plane = 0; plane < PLANES; ++plane)
+                    memory.cells[(plane * SIDE + row) * SIDE + column] = values[plane];
+            }
         }
         halve_to_tile<HALVINGS>(memory);
     }

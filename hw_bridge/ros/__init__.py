@@ -1,0 +1,1 @@
+"""Holzbach and Cheng's five ROS 2 nodes."""

@@ -1,0 +1,103 @@
+"""The camera head node: moves any `Head` and takes frames on request."""
+
+import math
+from typing import Any
+
+from fovsim.gaze.clock import taking
+from fovsim.gaze.search import move_head
+from fovsim.head import Head, HeadError, Pose
+from fovsim.head.rig import CAMERA_NAMES
+from fovsim.inputs.errors import InputError, unknown_name
+from hw_bridge import messages
+from hw_bridge.ros import topics
+from hw_bridge.ros.description import urdf_of
+from hw_bridge.ros.node import Node, Outgoing, Recent
+from hw_bridge.ros.records import HeadStatus
+
+_HEARTBEAT_SECONDS = 0.2
+
+
+class CameraHead(Node):
+    """A goal names the joints to move and, in its `frame_id`, any camera to expose there.
+
+    A goal that makes no sense is refused. A failure of the head itself ends the node.
+    """
+
+    def __init__(self, head: Head) -> None:
+        own = topics.HEAD_STATUS, topics.RIG, topics.DESCRIPTION
+        super().__init__("camera_head", [*own, *topics.frame_topics(*CAMERA_NAMES)])
+        self._head = head
+        self._pose = self._goal = head.pose()
+        self._answers = Recent()
+        self._last_pair: tuple[int, Outgoing] = 0, []
+        self.publish(
+            [
+                (topics.RIG, {"data": head.rig.model_dump_json()}),
+                (topics.DESCRIPTION, {"data": urdf_of(head.rig)}),
+            ]
+        )
+        self.listen(topics.GOAL, self._hear_goal)
+        self.ros.create_timer(_HEARTBEAT_SECONDS, lambda: self.publish(self._joints(self.new_stamp())))
+
+    def _hear_goal(self, stamp: int, goal: Any) -> None:
+        stamp = stamp or self.new_stamp()
+        if stamp == self._last_pair[0]:  # a restarted node may need it again, many saccades later
+            self.publish(self._last_pair[1])
+        elif stamp in self._answers:
+            self.publish(self._answers[stamp])
+        else:
+            self._answers[stamp] = self._obey(stamp, goal)
+            self.publish(self._answers[stamp])
+
+    def _obey(self, stamp: int, goal: Any) -> Outgoing:
+        camera = goal.header.frame_id
+        try:
+            pose = self._checked(goal)
+        except (InputError, HeadError) as error:
+            self.log.warning(f"Refusing a goal: {error}")
+            return self._status(stamp, str(error))
+        if goal.name and (not camera or pose != self._goal):
+            move_head(self._head, pose)
+            self._goal, self._pose = pose, self._head.pose()
+        if not camera:
+            return self._joints(self.new_stamp()) + self._status(stamp)
+        outgoing = self._expose(stamp, camera) + self._status(stamp)
+        if camera == topics.STEREO:
+            self._last_pair = stamp, outgoing
+        return outgoing
+
+    def _checked(self, goal: Any) -> Pose:
+        if goal.header.frame_id not in ("", topics.STEREO, *CAMERA_NAMES):
+            raise unknown_name("camera", goal.header.frame_id, (topics.STEREO, *CAMERA_NAMES))
+        if unknown := [name for name in goal.name if name not in messages.JOINTS]:
+            raise unknown_name("joint", unknown[0], messages.JOINTS)
+        if len(goal.name) != len(goal.position):
+            raise InputError("A goal needs one position, in radians, for each name.")
+        pose = self._goal._replace(**dict(zip(goal.name, goal.position, strict=True)))
+        if goal.name:
+            self._head.rig.check_reach(pose.pan, pose.tilt)
+        if not math.isfinite(pose.yaw) or (pose.yaw and not self._head.rig.base):
+            raise InputError(f"Cannot turn to {pose.yaw}: that needs a finite angle and a rig with a base.")
+        return pose
+
+    def _expose(self, stamp: int, camera: str) -> Outgoing:
+        head, costs = self._head, self._head.rig.compute_seconds
+        if camera == topics.STEREO:
+            frames, cost = dict(zip(("left", "right"), head.grab_stereo(), strict=True)), costs.saliency
+            cost += costs.stereo
+        else:
+            frames, cost = {camera: head.grab(camera)}, costs.recognition
+        outgoing: Outgoing = []
+        with taking(head, cost):  # a simulated clock stands still while the other nodes work
+            for name, frame in frames.items():
+                self._pose = frame.pose
+                outgoing.append((topics.CAMERA_INFOS[name], messages.camera_info(frame.camera, stamp, name)))
+                outgoing.append((topics.IMAGES[name], messages.image(frame.image, stamp, name)))
+        return self._joints(stamp) + outgoing
+
+    def _joints(self, stamp: int) -> Outgoing:
+        return [(topics.JOINT_STATES, messages.joint_state(self._pose, stamp))]
+
+    def _status(self, stamp: int, refusal: str | None = None) -> Outgoing:
+        status = HeadStatus(**self._pose._asdict(), seconds=self._head.now(), refusal=refusal)
+        return [(topics.HEAD_STATUS, status.fields(stamp))]

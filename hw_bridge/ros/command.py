@@ -1,0 +1,110 @@
+"""fovsim ros."""
+
+import os
+import sys
+from contextlib import redirect_stdout
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from fovsim.inputs.errors import InputError, unknown_name
+from hw_bridge.ros.middleware import frame_variables, loopback_variables
+from hw_bridge.ros.settings import NODES, Settings
+
+_ROS_ARGS = "--ros-args"
+_MESSAGE_PACKAGES = ("std_msgs", "sensor_msgs", "diagnostic_msgs", "visualization_msgs")
+
+
+class _WithRosArguments(TyperGroup):
+    """Everything from --ros-args on is ROS's to read."""
+
+    allow_interspersed_args = True
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        start = args.index(_ROS_ARGS) if _ROS_ARGS in args else len(args)
+        ctx.meta[_ROS_ARGS] = args[start:]
+        return super().parse_args(ctx, args[:start])
+
+
+app = typer.Typer(cls=_WithRosArguments, invoke_without_command=True, subcommand_metavar=f"[{_ROS_ARGS} ...]")
+
+
+@app.callback()
+def ros(
+    context: typer.Context,
+    scenario: Annotated[str, typer.Argument(help="A built-in name or a YAML file.")] = "objects",
+    node: Annotated[
+        list[str] | None,
+        typer.Option(help=f"Start only this node; may be repeated. {', '.join(NODES)}.", show_default="all"),
+    ] = None,
+    head: Annotated[
+        str | None,
+        typer.Option(
+            help="A rig file for real hardware, 'emulated', or a recording.", show_default="simulated"
+        ),
+    ] = None,
+    recognizer: Annotated[
+        str | None,
+        typer.Option(help="A model file, or module:name.", show_default="trained on the scenario, once"),
+    ] = None,
+    profile: Annotated[
+        str | None, typer.Option(help="'paper' for the methods as printed.", show_default="robust")
+    ] = None,
+    device: Annotated[
+        str, typer.Option(help="Where vision runs: cpu, or cuda with the extra 'gpu'.")
+    ] = "cpu",
+    renderer: Annotated[str, typer.Option(help="raster, or PyBullet's own: bullet.")] = "raster",
+    seed: Annotated[
+        int | None,
+        typer.Option(min=0, max=2**63 - 1, help="The same seed gives the same result.", show_default="0"),
+    ] = None,
+    record: Annotated[
+        Path | None,
+        typer.Option(
+            help="Also write the head's run to this .mcap file, as a ROS 2 bag.", show_default=False
+        ),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the recording if it exists.")] = False,
+    once: Annotated[bool, typer.Option("--once", help="Exit when the room has been searched.")] = False,
+    network: Annotated[
+        bool, typer.Option("--network", help="Let other machines find the nodes, and so move the head.")
+    ] = False,
+) -> None:
+    """Name the objects in a room with five ROS 2 nodes, until Ctrl-C."""
+    nodes = set(node or NODES)
+    if unknown := sorted(nodes - set(NODES)):
+        raise unknown_name("node", unknown[0], NODES)
+    if record and "camera_head" not in nodes:
+        raise InputError("It is the head that records. Give --record to the process with --node camera_head.")
+    _check_ros()
+    if not network:
+        os.environ.update(loopback_variables(os.environ))
+    if "camera_head" in nodes:
+        os.environ.update(frame_variables(os.environ))
+
+    from fovsim.head.recording import is_recording
+    from fovsim.inputs.plugins import find_plugin
+    from hw_bridge.ros.process import run
+
+    if is_recording(head):
+        stored_profile, stored_seed = find_plugin("part", "recorded-settings")(head)
+        profile, seed = profile or stored_profile, stored_seed if seed is None else seed
+    profile, seed = profile or "robust", seed or 0
+    settings = Settings(scenario, head, recognizer, profile, device, renderer, seed, record, force, once)
+    with redirect_stdout(sys.stderr):
+        run(nodes, settings, context.meta[_ROS_ARGS])
+
+
+def _check_ros() -> None:
+    try:
+        for module in ("rclpy.node", *(f"{package}.msg" for package in _MESSAGE_PACKAGES)):
+            import_module(module)
+    except ImportError as error:
+        python, cause = "{}.{}".format(*sys.version_info), str(error).partition("\n")[0]
+        raise InputError(
+            f"'fovsim ros' needs rclpy and ROS 2's common_interfaces ({cause}). Source the "
+            f"setup file of a ROS 2 installation that was built for Python {python}."
+        ) from None

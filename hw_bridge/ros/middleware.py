@@ -1,0 +1,32 @@
+"""The environment variables that set up ROS 2's middleware."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+_RANGE, _ONLY = "ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_LOCALHOST_ONLY"
+_FROM_SETUP_SCRIPTS = {_RANGE: "SUBNET", _ONLY: "0"}
+_PROFILES = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"  # from Fast DDS 3, and before
+
+
+def loopback_variables(environment: Mapping[str, str]) -> dict[str, str]:
+    """Those that keep discovery on this machine, unless the user has chosen a range.
+
+    ROS's setup scripts export the open values beside ROS_DISTRO, so there those are nobody's choice.
+    """
+    distribution = environment.get("ROS_DISTRO")
+    # Humble knows only the older variable, and later releases warn of it.
+    name, value = (_ONLY, "1") if distribution == "humble" else (_RANGE, "LOCALHOST")
+    unchosen = ("", _FROM_SETUP_SCRIPTS[name]) if distribution else ("",)
+    return {name: value} if environment.get(name, "") in unchosen else {}
+
+
+def frame_variables(environment: Mapping[str, str]) -> dict[str, str]:
+    """Those that give Fast DDS room for whole frames, unless the user has a profile of their own."""
+    if any(name in environment for name in _PROFILES):
+        return {}
+    return dict.fromkeys(_PROFILES, str(Path(__file__).with_name("fastdds.xml")))
+
+
+def describe_discovery(environment: Mapping[str, str]) -> str:
+    in_force = [f"{name}={environment[name]}" for name in (_RANGE, _ONLY) if name in environment]
+    return " ".join(in_force) or "open to the network"

@@ -1,0 +1,61 @@
+"""The object-based attention node: outlines the object at a peak, and masks it in each later frame."""
+
+from functools import partial
+
+import numpy as np
+
+from fovsim.gaze.outline import outline_at
+from fovsim.gaze.sighting import sighting_in
+from fovsim.gaze.view import View
+from fovsim.head import Rig
+from hw_bridge import messages
+from hw_bridge.ros import topics
+from hw_bridge.ros.node import Node, Outgoing, Parts, Recent, check_profile, frame_from
+from hw_bridge.ros.records import Look, OutlineRecord, Peak
+
+
+class ObjectAttentionNode(Node):
+    def __init__(self, profile: str, device: str) -> None:
+        super().__init__(
+            "object_attention", [topics.OUTLINE, topics.PICTURE, topics.PICTURE_INFO, topics.MASK]
+        )
+        self._profile, self._device = profile, device
+        self._rig: Rig | None = None
+        self._views = Recent(3)
+        self._early: tuple[int, Peak] | None = None
+        self.listen(topics.RIG, self._hear_rig)
+        self.gather(topics.frame_topics("left", "right"), self._hear_pair)
+        self.listen(topics.PEAK, self._hear_peak)
+        for camera in ("left", "tele"):
+            self.answer([topics.LOOK, *topics.frame_topics(camera)], partial(self._mask, camera))
+
+    def _hear_rig(self, _: int, rig: Rig) -> None:
+        self._rig = rig
+
+    def _hear_pair(self, stamp: int, parts: Parts) -> None:
+        if self._rig:
+            left, right = (frame_from(parts, stamp, self._rig, eye) for eye in ("left", "right"))
+            self._views[stamp] = View(left, right, 0)
+            if self._early:
+                self._hear_peak(*self._early)
+
+    def _hear_peak(self, stamp: int, peak: Peak) -> None:
+        """A peak may overtake its images."""
+        check_profile(self._profile, peak.profile)
+        self._early = None if peak.view in self._views else (stamp, peak)
+        if not self._early:
+            outline = outline_at(self._views[peak.view], peak.pixel, self._profile, self._device)
+            self.publish([(topics.OUTLINE, OutlineRecord.of(outline).fields(stamp))])
+
+    def _mask(self, camera: str, stamp: int, parts: Parts) -> Outgoing:
+        if not self._rig:
+            return []
+        look: Look = parts[topics.LOOK]
+        check_profile(self._profile, look.profile)
+        source = frame_from(parts, stamp, self._rig, camera)
+        sighting = sighting_in(source, look.outline.outline(), self._profile, camera, look.round_mask)
+        return [
+            (topics.PICTURE_INFO, messages.camera_info(sighting.frame.camera, stamp, camera)),
+            (topics.PICTURE, messages.image(sighting.frame.image, stamp, camera)),
+            (topics.MASK, messages.image(sighting.mask * np.uint8(255), stamp, camera)),
+        ]

@@ -1,5 +1,6 @@
 """`fovsim recognize`: name the object in photographs."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 def recognize(
     model: Annotated[Path, typer.Argument(help="A model file from 'fovsim train'.")],
-    images: Annotated[list[Path], typer.Argument(help="The photographs.")],
+    images: Annotated[list[Path], typer.Argument(help="Photographs, or folders of them.")],
     at: Annotated[
         str | None, typer.Option(metavar="X,Y", help="Name the object at this pixel, from the top left.")
     ] = None,
@@ -23,22 +24,25 @@ def recognize(
     as_json: Json = False,
 ) -> None:
     """Name the object in each image, or say that it is unknown."""
-    from fovsim.experiments.image_folders import LONGEST_SIDE, name_object
+    from fovsim.experiments.image_folders import LONGEST_SIDE, expand_folders, name_object
     from fovsim.inputs.images import read_image
-    from fovsim.vision.recognizer import Recognizer
+    from fovsim.vision.model_file import read_model
+    from fovsim.vision.options import check_options
 
     point = None if at is None else parse_point(at)
-    recognizer = Recognizer.load(model, device)
+    _, trained = read_model(model)
+    profile = trained.features.profile
+    check_options(profile, device)
     results, lines = [], []
-    for path in images:
+    for path in expand_folders(images, lambda note: print(f"Passed over {note}", file=sys.stderr)):
         image = read_image(path, None if point else LONGEST_SIDE)
         try:
-            naming = name_object(recognizer, image, point)
+            naming = name_object(trained, image, point, device)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         results.append({"image": str(path), **naming._asdict()})
         lines.append(f"{path}: {_verdict(naming)}")
-    show({"model": str(model), "profile": recognizer.profile, "results": results}, "\n".join(lines), as_json)
+    show({"model": str(model), "profile": profile, "results": results}, "\n".join(lines), as_json)
 
 
 def _verdict(naming: "Naming") -> str:

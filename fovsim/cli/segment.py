@@ -18,7 +18,7 @@ def segment(
     as_json: Json = False,
     force: Force = False,
 ) -> None:
-    """Find the outline of the object at a point."""
+    """Find the outline of the object at a point. This runs on the CPU, whatever the device."""
     import cv2
     from PIL import Image
 

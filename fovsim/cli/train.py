@@ -24,7 +24,6 @@ def train(
     force: Force = False,
 ) -> None:
     """Learn to name objects, from photographs with the object near the centre, or in simulated rooms."""
-    from fovsim.sim.scenario_file import built_in_scenarios
     from fovsim.vision.options import check_options
 
     check_options(profile, device)
@@ -32,8 +31,7 @@ def train(
         raise InputError(f"--out {out} is a folder. Name a file, such as {out / 'model.npz'}.")
     claim_output(out, force)
     passed_over: list[str] = []
-    is_scenario = source in built_in_scenarios() or Path(source).suffix in (".yaml", ".yml")
-    if is_scenario and not Path(source).is_dir():
+    if not Path(source).is_dir() and _is_scenario(source):
         recognizer, labels = _from_scenario(source, rooms, profile, device, seed)
     elif rooms is None:
         recognizer, labels = _from_folder(Path(source), passed_over, profile, device, seed)
@@ -44,6 +42,12 @@ def train(
     result = {"model": str(out), "profile": profile, "images": images, "classes": classes}
     text = f"Learnt {len(classes)} classes from {images} images -> {out}"
     show(result | {"passed_over": passed_over}, text, as_json)
+
+
+def _is_scenario(source: str) -> bool:
+    from fovsim.sim.scenario_file import built_in_scenarios
+
+    return source in built_in_scenarios() or Path(source).suffix in (".yaml", ".yml")
 
 
 def _from_scenario(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,11 @@ from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import list_images, read_image
 from fovsim.vision.belief import BACKGROUND, UNKNOWN
 from fovsim.vision.object_mask import segment
-from fovsim.vision.recognizer import Recognizer
+from fovsim.vision.trained_model import Model
 from fovsim.vision.training_labels import MAX_IMAGES
+
+if TYPE_CHECKING:
+    from fovsim.vision.recognizer import Recognizer
 
 LONGEST_SIDE = 320
 MAX_PHOTOGRAPHS = MAX_IMAGES // 2  # each is learnt twice
@@ -72,41 +75,52 @@ def read_class_folders(
     return photographs
 
 
+def expand_folders(paths: list[Path], pass_over: Callable[[str], object]) -> list[Path]:
+    """The paths, with each folder replaced by the images directly in it."""
+    expanded = []
+    for path in paths:
+        images, strays = list_images(path) if path.is_dir() else ([path], [])
+        if not images:
+            raise InputError(f"{path}: holds no images. Name image files, or the folder that they are in.")
+        expanded += images
+        for stray in strays:
+            pass_over(f"{stray}: not an image file.")
+    return expanded
+
+
 def fit_photographs(
-    recognizer: Recognizer, photographs: Photographs, progress: Progress = _quietly
-) -> Recognizer:
+    recognizer: "Recognizer", photographs: Photographs, progress: Progress = _quietly
+) -> "Recognizer":
     """Learn each photograph whole and masked to the object at its centre, as `name_object` will meet it."""
     views: list[tuple[np.ndarray, str, np.ndarray | None, int]] = []
     for index in progress(range(len(photographs.images)), "Masking "):
         image, label = photographs.images[index], photographs.labels[index]
-        views += [(image, label, mask, index) for mask in _whole_and_central(image, recognizer)]
+        views += [(image, label, mask, index) for mask in _whole_and_central(image, recognizer.profile)]
     images, labels, masks, groups = zip(*views, strict=True)
     return recognizer.fit(images, labels, masks, groups, lambda steps: progress(steps, "Learning"))
 
 
 def name_object(
-    recognizer: Recognizer, image: np.ndarray, point: tuple[float, float] | None = None
+    model: Model, image: np.ndarray, point: tuple[float, float] | None = None, device: str = "cpu"
 ) -> Naming:
     """Name the object at `point`; without one, the more familiar of the whole picture and its centre."""
     masks: list[np.ndarray | None]
     if point is None:
-        masks = _whole_and_central(image, recognizer)
+        masks = _whole_and_central(image, model.features.profile)
     else:
-        masks = [segment(image, point, recognizer.profile, recognizer.device)]
+        masks = [segment(image, point, model.features.profile)]
         if not np.any(masks[0]):
             return Naming(UNKNOWN, "empty mask", {}, 0.0)
-    result = recognizer.recognize([image] * len(masks), masks)
+    result = model.recognize([image] * len(masks), masks, device=device)
     best = result.familiarity.argmax()
     label, shares = str(result.labels[best]), result.probabilities[best]
     reason = "unfamiliar" if not result.familiar[best] else "background" if label == BACKGROUND else None
-    ranked = {str(recognizer.classes_[index]): float(shares[index]) for index in np.argsort(-shares)}
+    ranked = {str(model.classes[index]): float(shares[index]) for index in np.argsort(-shares)}
     return Naming(UNKNOWN if reason else label, reason, ranked, float(result.familiarity[best]))
 
 
-def _whole_and_central(image: np.ndarray, recognizer: Recognizer) -> list[np.ndarray | None]:
-    central = segment(
-        image, (image.shape[1] // 2, image.shape[0] // 2), recognizer.profile, recognizer.device
-    )
+def _whole_and_central(image: np.ndarray, profile: str) -> list[np.ndarray | None]:
+    central = segment(image, (image.shape[1] // 2, image.shape[0] // 2), profile)
     return [None, central] if central.any() else [None]
 
 

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, get_args
 
 import numpy as np
 
@@ -14,23 +14,15 @@ from fovsim.inputs.errors import InputError
 from fovsim.vision.classifier import Classifier
 from fovsim.vision.hmax.model import PRESETS, REJECTIONS, Dictionary
 from fovsim.vision.object_features import Features
+from fovsim.vision.options import Profile
 from fovsim.vision.size_check import BINS, SizeCheck
+from fovsim.vision.trained_model import Model
 
 FORMAT = "fovsim-recognizer"
 VERSION = 1  # raise it whenever the features change, since stored vectors would no longer be comparable
 MAX_BYTES = 1 << 30
 _CLASSIFIER_ARRAYS = [field.name for field in fields(Classifier) if field.name != "profile"]
 _DAMAGE = (ValueError, LookupError, TypeError, EOFError, OSError, MemoryError, RuntimeError)
-
-
-class Model(NamedTuple):
-    """All that a recogniser has learnt."""
-
-    classes: np.ndarray
-    features: Features
-    dictionary: Dictionary
-    classifier: Classifier
-    size_check: SizeCheck | None = None
 
 
 def write_model(path: Path, settings: dict[str, Any], model: Model) -> None:
@@ -108,6 +100,8 @@ def _checked_model(header: dict[str, Any], archive: np.lib.npyio.NpzFile) -> Mod
     )
     if classes.ndim != 1 or classes.dtype == object or hmax.rejection not in REJECTIONS:
         raise ValueError("header")
+    if header["profile"] not in get_args(Profile):
+        raise ValueError("profile")
     features = Features(header["profile"], hmax, bool(header["masked"]))
     dictionary = Dictionary(
         [

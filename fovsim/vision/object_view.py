@@ -7,7 +7,7 @@ import numpy as np
 
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import ImageSource
-from fovsim.vision.frames import Array, as_frames
+from fovsim.vision.frames import Array, as_frames, moved_to
 from fovsim.vision.gpu.runtime import on_device, to_host
 from fovsim.vision.gpu.saliency_map import average_pixels, resize_pixels
 from fovsim.vision.resize import resize
@@ -32,9 +32,7 @@ def one_frame(image: ImageSource, device: str) -> Array:
 
 def checked_mask(mask: Array, image: Array, device: str = "cpu") -> np.ndarray:
     """`mask` as contiguous bool on the host, with any value but 0 meaning object."""
-    if on_device(mask) and device != "cuda":
-        raise InputError("This mask is on the GPU. Use device='cuda', or pass mask.get().")
-    mask = to_host(mask)
+    mask = to_host(mask if device == "cuda" else moved_to(device, mask))
     if mask.shape != image.shape[:2] or mask.dtype.kind not in "biuf":
         raise InputError(
             f"A mask must be a bool array of its image's height and width, {image.shape[:2]}, "

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from numbers import Integral, Real
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,38 +13,19 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_is_fitted
 
 from fovsim.inputs.errors import InputError, unknown_name
-from fovsim.inputs.images import ImageSource
 from fovsim.vision import model_file
 from fovsim.vision.belief import BACKGROUND
 from fovsim.vision.classifier import fit_classifier
-from fovsim.vision.gpu.runtime import namespace
 from fovsim.vision.hmax.dictionary import learn_dictionary
 from fovsim.vision.hmax.model import PRESETS, REJECTIONS, Hmax
 from fovsim.vision.object_features import Features
 from fovsim.vision.object_view import View
 from fovsim.vision.options import check_options
 from fovsim.vision.size_check import checked_areas, fit_size_check
+from fovsim.vision.trained_model import Images, Masks, Model, Recognition
 from fovsim.vision.training_labels import balanced_subset, count_images, number_groups, number_labels
 
 DICTIONARY_IMAGES = 300
-BATCH = 512
-
-Images = Sequence[ImageSource] | np.ndarray
-Masks = Sequence[np.ndarray | None] | np.ndarray | None
-
-
-class Recognition(NamedTuple):
-    """One row per image."""
-
-    labels: np.ndarray
-    probabilities: np.ndarray
-    """(images, classes), in the order of `classes_`."""
-    familiarity: np.ndarray
-    """Below 1 for an image unlike the training set, and 0 for an empty mask."""
-
-    @property
-    def familiar(self) -> np.ndarray:
-        return self.familiarity >= 1
 
 
 class Recognizer(ClassifierMixin, BaseEstimator):
@@ -118,7 +99,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
             self.profile, blocks, classes, scenes, is_object, self.layout_weight, self.novelty_rate
         )
         size_check = None if areas is None else fit_size_check(areas, classes, is_object)
-        self.model_ = model_file.Model(names, features, dictionary, classifier, size_check)
+        self.model_ = Model(names, features, dictionary, classifier, size_check)
         return self
 
     @property
@@ -130,20 +111,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
     ) -> Recognition:
         """Labels, probabilities and familiarity from one pass over the images."""
         check_is_fitted(self)
-        check_options(self.profile, self.device)
-        classes, features, dictionary, classifier, size_check = self.model_
-        count = count_images(images, masks=masks)
-        pairs = list(zip(images, [None] * count if masks is None else masks, strict=True))
-        probabilities, familiarity = np.empty((count, len(classes))), np.empty(count)
-        for start in range(0, count, BATCH):
-            batch = slice(start, start + BATCH)
-            views = (features.view(image, mask, self.device) for image, mask in pairs[batch])
-            blocks = features.blocks(views, dictionary, self.device)
-            probabilities[batch], familiarity[batch] = classifier.classify(blocks)
-        familiarity *= [mask is None or bool(namespace(mask).asarray(mask).any()) for _, mask in pairs]
-        if size_check and colour_areas is not None:
-            familiarity *= size_check.trust(checked_areas(colour_areas, count), probabilities.argmax(axis=1))
-        return Recognition(classes[probabilities.argmax(axis=1)], probabilities, familiarity)
+        return self.model_.recognize(images, masks, colour_areas, self.device)
 
     def predict(self, images: Images, masks: Masks = None) -> np.ndarray:
         """The likeliest known class of each image, however unfamiliar it is."""

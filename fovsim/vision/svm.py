@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, optimize, special
-from sklearn.svm import SVC
 
 HINGE_C = 10
 RIDGE = 0.01
@@ -55,10 +54,14 @@ def hinge_svm(kernel: np.ndarray, targets: np.ndarray, groups: np.ndarray) -> So
 
 
 def _fit_hinge(kernel: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    from sklearn import config_context  # slow to import, and naming does without it
+    from sklearn.svm import SVC
+
     coefficients, intercepts = np.zeros(targets.shape), np.where(targets.any(axis=0), 1.0, -1.0)
     kernel = np.ascontiguousarray(kernel, float)
     for index in np.flatnonzero(targets.any(axis=0) & ~targets.all(axis=0)):  # a fold may lack a class
-        svm = SVC(C=HINGE_C, kernel="precomputed").fit(kernel, targets[:, index])
+        with config_context(assume_finite=True):  # checking the whole kernel takes longer than the fit
+            svm = SVC(C=HINGE_C, kernel="precomputed").fit(kernel, targets[:, index])
         coefficients[svm.support_, index], intercepts[index] = svm.dual_coef_[0], svm.intercept_[0]
     return coefficients, intercepts
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence, Sized
 
 import numpy as np
-from sklearn.utils.multiclass import type_of_target
 
 from fovsim.inputs.errors import InputError
 from fovsim.vision.gpu.runtime import namespace
@@ -26,6 +25,8 @@ def count_images(images: Sized, **per_image: Sized | None) -> int:
 
 def number_labels(labels: Sequence | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sorted class names, and each image's place among them."""
+    from sklearn.utils.multiclass import type_of_target  # slow to import, and naming does without it
+
     labels = np.asarray(labels)
     if labels.size > MAX_IMAGES:
         raise InputError(f"{labels.size} images are too many to train on. Use at most {MAX_IMAGES}.")

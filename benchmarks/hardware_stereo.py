@@ -16,7 +16,8 @@ from benchmarks.measure import data_folder, print_table
 from fovsim.gaze.view import ASSUMED_RANGE, View
 from fovsim.head import Camera, Frame
 from fovsim.inputs.images import read_image
-from hw_bridge.calibration.chessboard import calibrate_stereo, find_pairs
+from hw_bridge.calibration.chessboard import calibrate_stereo
+from hw_bridge.calibration.pairs import find_pairs
 
 _FOCAL, _BASELINE = 500.0, 0.12  # the data states neither; relative range errors do not depend on them
 
@@ -45,7 +46,7 @@ def range_errors(folder: Path, points: int = 2000) -> dict[str, np.ndarray]:
 
 def main() -> None:
     data = data_folder()
-    pairs = find_pairs(data / "bumblebee2")
+    pairs, _ = find_pairs(data / "bumblebee2")
     whole = calibrate_stereo(pairs, (9, 6), 0.034)
     fewer = [calibrate_stereo(some, (9, 6), 0.034).baseline for some in combinations(pairs, len(pairs) - 1)]
     row = len(whole.used), f"{whole.baseline:.4f}", whole.error, f"{min(fewer):.4f} to {max(fewer):.4f}"

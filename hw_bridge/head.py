@@ -56,7 +56,7 @@ class HardwareHead(ExposingHead):
 
     def pose(self) -> Pose:
         with self._acting():
-            return Pose(*self.ptu.angles(), self.base.yaw() if self.base else 0.0)
+            return self._pose()
 
     def now(self) -> float:
         return self.clock.now() - self._opened
@@ -95,6 +95,9 @@ class HardwareHead(ExposingHead):
                 self.halt()
             raise
 
+    def _pose(self) -> Pose:
+        return Pose(*self.ptu.angles(), self.base.yaw() if self.base else 0.0)
+
     def _settle(self) -> None:
         if self.base and self.rig.base:
             seconds = 2 * 180 / self.rig.base.speed_deg + _TURN_SLACK_SECONDS
@@ -119,7 +122,7 @@ class HardwareHead(ExposingHead):
         with self._acting():
             for _ in range(_ATTEMPTS):
                 self._settle()
-                pose = Pose(*self.ptu.angles(), self.base.yaw() if self.base else 0.0)
+                pose = self._pose()
                 shots = {device: self.cameras[device].grab()[0] for device in dict.fromkeys(devices)}
                 if self.ptu.has_stayed():
                     return [self._frame(n, shots[d], pose, size) for n, d in zip(names, devices, strict=True)]

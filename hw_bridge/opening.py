@@ -1,6 +1,7 @@
 """Opens the devices that a rig file names."""
 
 import atexit
+import inspect
 import signal
 import sys
 import threading
@@ -12,20 +13,19 @@ from fovsim.head import Rig
 from fovsim.head.rig_file import RigFile, load_rig_file
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.plugins import find_plugin
-from fovsim.inputs.yaml_files import validate
 from hw_bridge.base import TurningBase
 from hw_bridge.cameras.device import CameraDevice
 from hw_bridge.clock import Clock
 from hw_bridge.dc1394.bindings import Library
 from hw_bridge.dc1394.camera import FireWireCamera
-from hw_bridge.dc1394.settings import FireWireSettings, check_streams
+from hw_bridge.dc1394.settings import FireWireSettings
 from hw_bridge.genicam.camera import GenICamCamera, GenICamSettings
 from hw_bridge.head import HardwareHead
 from hw_bridge.opencv.camera import OpenCvCamera
 from hw_bridge.ptu.driver import PanTiltUnit
 from hw_bridge.ptu.link import Port, open_port
 from hw_bridge.ptu.settings import PtuSettings
-from hw_bridge.settings import Hardware
+from hw_bridge.settings import Hardware, hardware_of
 
 
 def open_head(
@@ -39,7 +39,13 @@ def open_head(
     if bool(base or hardware.base) != bool(file.rig.base):
         raise InputError(f"{file.path}: a base needs both 'base', with its speed, and a driver for it.")
     if hardware.base and not base:
-        base = find_plugin("base", hardware.base.driver)(**hardware.base.options)
+        open_base = find_plugin("base", hardware.base.driver)
+        try:
+            inspect.signature(open_base).bind(**hardware.base.options)
+        except TypeError as error:
+            takes = f"'{hardware.base.driver}' takes {inspect.signature(open_base)}"
+            raise InputError(f"{file.path}: hardware.base.options: {error}. {takes}.") from None
+        base = open_base(**hardware.base.options)
     resources = ExitStack()
     head = assemble(file.rig, hardware, Clock(), base, resources=resources)
     atexit.register(head.close)
@@ -50,17 +56,6 @@ def open_head(
     ):
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # or atexit would not run
     return head
-
-
-def hardware_of(file: RigFile) -> Hardware:
-    if "hardware" not in file.sections:
-        raise InputError(f"{file.path}: there is no 'hardware' section. `fovsim hw rig` writes an example.")
-    hardware = validate(Hardware, file.sections["hardware"], f"{file.path}: hardware")
-    if hardware.stereo and file.rig.left.resolution != file.rig.right.resolution:
-        raise InputError(f"{file.path}: the two eyes of one stereo camera need the same resolution.")
-    cameras = hardware.cameras(file.rig)
-    check_streams([(s, stream) for s, stream in cameras if isinstance(s, FireWireSettings)], file.path)
-    return hardware
 
 
 def assemble(

@@ -1,19 +1,31 @@
 """The `hardware` section of a rig file."""
 
+from itertools import combinations
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from fovsim.head import Rig
-from fovsim.inputs.yaml_files import Settings
+from fovsim.head.rig_file import RigFile
+from fovsim.inputs.errors import InputError, unknown_name
+from fovsim.inputs.yaml_files import Settings, validate
 from hw_bridge.cameras.device import Stream
-from hw_bridge.dc1394.settings import FireWireSettings
+from hw_bridge.dc1394.settings import FireWireSettings, check_streams
 from hw_bridge.genicam.camera import GenICamSettings
 from hw_bridge.opencv.camera import OpenCvSettings
 from hw_bridge.ptu.settings import PtuSettings
 
 AnyCamera = FireWireSettings | GenICamSettings | OpenCvSettings
-_Camera = Annotated[AnyCamera, Field(discriminator="driver")]
+_DRIVERS = ("dc1394", "genicam", "opencv")
+
+
+def _check_driver(values: Any) -> Any:
+    if isinstance(values, dict) and values.get("driver") not in _DRIVERS:
+        raise unknown_name("driver", values.get("driver") or "", _DRIVERS)
+    return values
+
+
+_Camera = Annotated[AnyCamera, Field(discriminator="driver"), BeforeValidator(_check_driver)]
 
 
 class BaseSettings(Settings):
@@ -44,3 +56,21 @@ class Hardware(Settings):
             for name, spec in specs.items()
             if (settings := getattr(self, name))
         ]
+
+
+def hardware_of(file: RigFile) -> Hardware:
+    if "hardware" not in file.sections:
+        raise InputError(f"{file.path}: there is no 'hardware' section. `fovsim hw rig` writes an example.")
+    hardware = validate(Hardware, file.sections["hardware"], f"{file.path}: hardware")
+    if hardware.stereo and file.rig.left.resolution != file.rig.right.resolution:
+        raise InputError(f"{file.path}: the two eyes of one stereo camera need the same resolution.")
+    cameras = hardware.cameras(file.rig)
+    for (first, one), (second, other) in combinations(cameras, 2):
+        key = first.NAMED_BY[-1]
+        if all(getattr(first, name) == getattr(second, name, None) for name in first.NAMED_BY):
+            raise InputError(
+                f"{file.path}: hardware.{one.name} and hardware.{other.name} have the same {key}. "
+                "Give each camera its own."
+            )
+    check_streams([(s, stream) for s, stream in cameras if isinstance(s, FireWireSettings)], file.path)
+    return hardware

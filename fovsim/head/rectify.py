@@ -6,7 +6,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from fovsim.head.camera import Camera, Pose, bearing, gaze_rotation
+from fovsim.head.camera import Camera, Pose, gaze_rotation, mounting_angles
 
 
 class Rectifier:
@@ -17,12 +17,14 @@ class Rectifier:
         self.baseline = float(np.linalg.norm(leftwards))
         leftwards /= self.baseline
         forwards = gaze_rotation(*left.rotation)[:, 0]
-        azimuth, elevation = bearing(forwards - leftwards * (forwards @ leftwards))
-        _, across, up = leftwards @ gaze_rotation(azimuth, elevation)
-        rotation = (azimuth, elevation, float(np.arctan2(up, across)))
+        forwards = forwards - leftwards * (forwards @ leftwards)
+        forwards /= np.linalg.norm(forwards)
+        rotation = mounting_angles(np.column_stack([-leftwards, np.cross(leftwards, forwards), forwards]))
 
         # Wide enough to keep all of the left image, which barrel distortion has squeezed.
-        extent = left.undistort([[0, left.cy], [left.width - 1, left.cy], [left.cx, 0]])
+        extent = left.undistort(
+            [[0, left.cy], [left.width - 1, left.cy], [left.cx, 0], [left.cx, left.height - 1]]
+        )
         width = 2 * round(np.abs(extent[:, 0]).max() * left.fx)
         height = 2 * round(np.abs(extent[:, 1]).max() * left.fx)
         lens = Camera(width, height, left.fx, left.fx, (width - 1) / 2, (height - 1) / 2)

@@ -35,10 +35,12 @@ def middle_of(image: np.ndarray, share: float) -> np.ndarray:
     return image[top:-top, left:-left]
 
 
-def shift_of_middle(before: np.ndarray, after: np.ndarray, least: float = 0.8) -> np.ndarray | None:
-    """How far the middle third of one grey picture has moved in the next."""
+def shift_of_middle(
+    before: np.ndarray, after: np.ndarray, least: float = 0.8, share: float = 1 / 3
+) -> np.ndarray | None:
+    """How far the middle of one grey picture has moved in the next."""
     before, after = (cv2.GaussianBlur(image, (0, 0), 1.5) for image in (before, after))
-    found = locate(middle_of(before, 1 / 3), after, least)
+    found = locate(middle_of(before, share), after, least)
     return None if found is None else found - (np.array(before.shape[::-1]) - 1) / 2
 
 
@@ -54,9 +56,8 @@ def feature_pairs(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np
     matches = [best for best, runner_up in neighbours if best.distance < 0.7 * runner_up.distance]
     if len(matches) < _MIN_MATCHES:
         return None
-    return np.array([points_a[m.queryIdx].pt for m in matches]), np.array(
-        [points_b[m.trainIdx].pt for m in matches]
-    )
+    pixels = np.array([(points_a[match.queryIdx].pt, points_b[match.trainIdx].pt) for match in matches])
+    return pixels[:, 0], pixels[:, 1]
 
 
 def textured_pixels(frame: Frame, count: int) -> list[tuple[float, float]]:

@@ -9,9 +9,8 @@ TILES = ("RGGB", "GRBG", "GBRG", "BGGR")
 MONO = "mono"
 Tile = Literal["RGGB", "GRBG", "GBRG", "BGGR", "mono"]
 SITES = ((0, 0), (0, 1), (1, 0), (1, 1))
-_OTHER_COLOUR = (
-    np.array([[-1, 2, -2, 2, -1]], np.float32) / 4
-)  # Hamilton and Adams's estimate, less the pixel
+# Hamilton and Adams's estimate, less the pixel.
+_OTHER_COLOUR = np.array([[-1, 2, -2, 2, -1]], np.float32) / 4
 _SLOPE = np.array([[-1, 0, 1]], np.float32)
 _SMOOTH = np.array([[1, 2, 1]], np.float32) / 4
 _FLAT = 20  # grey levels squared

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -14,6 +15,8 @@ from hw_bridge.clock import Clock
 
 
 class CameraSettings(Settings):
+    NAMED_BY: ClassVar[tuple[str, ...]]
+    """The keys that tell one camera from another."""
     swap_eyes: bool = False
     timeout_seconds: float = Field(default=2, ge=0.05, le=60)
     """For one frame to arrive."""

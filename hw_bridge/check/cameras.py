@@ -8,6 +8,7 @@ from hw_bridge.calibration.matching import feature_pairs, middle_of
 from hw_bridge.cameras.bayer import MONO, SITES, TILES
 from hw_bridge.cameras.device import CameraDevice
 from hw_bridge.check.finding import Finding, change
+from hw_bridge.dc1394.settings import possible_rate
 from hw_bridge.head import HardwareHead
 
 _TIMED_FRAMES = 12
@@ -18,7 +19,8 @@ def check_eye_order(head: HardwareHead) -> Finding:
     """Near things lie further right in the left picture than in the right one."""
     pairs = feature_pairs(*View(*head.grab_stereo(), index=0).rectified)
     if pairs is None:
-        return Finding("eye order", "unknown", "the eyes share too few features. Face something with texture")
+        advice = "Face something with texture. `fovsim hw capture` shows whether cameras are mixed up"
+        return Finding("eye order", "unknown", f"the eyes share too few features. {advice}")
     disparity = float(np.median(pairs[0][:, 0] - pairs[1][:, 0]))
     detail = f"the median disparity is {disparity:+.1f} px"
     if abs(disparity) < 3:
@@ -81,4 +83,5 @@ def check_frame_rate(head: HardwareHead) -> Finding:
     detail = ", ".join(f"{name} {rate:.1f} Hz" for name, rate in rates.items())
     if (slowest := min(rates.values())) >= 0.95 * head.rig.frame_rate:
         return Finding("frame rate", "ok", detail)
-    return change("frame rate", f"{detail}. More light may raise it", "frame_rate", round(slowest, 1))
+    rate = possible_rate([camera.settings for camera in head.cameras.values()], slowest)
+    return change("frame rate", f"{detail}. More light may raise it", "frame_rate", rate)

@@ -1,18 +1,21 @@
 """Axis signs and settling time, as the cameras see them."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from fovsim.gaze.view import View
 from fovsim.head import Pose
 from hw_bridge.calibration.matching import feature_pairs, grey, shift_of_middle, textured_pixels
+from hw_bridge.cameras.device import Shot
 from hw_bridge.check.finding import Finding, change
 from hw_bridge.head import HardwareHead
 
 _SWING = math.radians(5)
 _WATCH_SECONDS = 1.5
 _STILL_PIXELS = 1.0
+_FOLLOWED, _FILMED = 1 / 3, 0.4  # shares of the picture's side
 _TRIALS, _PLACES = 2, 8
 
 
@@ -68,10 +71,16 @@ def _settling_time(head: HardwareHead, aim: Pose) -> float | None:
     last = shots[-1].rgb()[..., 1].copy()
     if shift_of_middle(last, last) is None:
         return None
-    settled = shots[-1].time
+    settled, last = shots[-1].time, _middle_green(shots[-1])
     for shot in shots[-2::-1]:
-        shift = shift_of_middle(last, shot.rgb()[..., 1].copy(), least=0.5)
+        shift = shift_of_middle(last, _middle_green(shot), least=0.5, share=_FOLLOWED / _FILMED)
         if shift is None or np.linalg.norm(shift) > _STILL_PIXELS:
             break
         settled = shot.time
     return settled - head.ptu.stopped_at
+
+
+def _middle_green(shot: Shot) -> np.ndarray:
+    """A still picture needs little room to be found again. Even margins keep the Bayer tile."""
+    top, left = (2 * round(side * (1 - _FILMED) / 4) for side in shot.eyes[0].shape[:2])
+    return replace(shot, eyes=[shot.eyes[0][top:-top, left:-left]]).rgb()[..., 1].copy()

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from fovsim.inputs.commands import make_folder
 from fovsim.inputs.errors import HeadError, InputError, unknown_name
 from hw_bridge.cli import shared
 
@@ -26,7 +27,7 @@ def rig(
         raise unknown_name("rig", name, shipped)
     shared.claim(out, force)
     out.write_bytes(shipped[name].read_bytes())
-    print(f"Wrote {out}. Fill in its devices, and then run: fovsim hw check --head {out}")
+    print(f"Wrote {out}. Fill in any lines marked FILL IN, and then run: fovsim hw check --head {out}")
 
 
 def list_devices(as_json: shared.Json = False) -> None:
@@ -49,8 +50,8 @@ def reset(head: Annotated[Path, typer.Option(help="A rig file.", show_default=Fa
     """Recalibrate the pan-tilt unit. It sweeps both axes to their ends, past the rig's limits."""
     from fovsim.head.rig_file import load_rig_file
     from hw_bridge.clock import Clock
-    from hw_bridge.opening import hardware_of
     from hw_bridge.ptu.driver import PanTiltUnit
+    from hw_bridge.settings import hardware_of
 
     file = load_rig_file(head)
     if file.driver != "hardware":
@@ -67,7 +68,7 @@ def capture(
     interval: Annotated[float, typer.Option(min=0, max=600, help="Seconds before each.")] = 3,
 ) -> None:
     """Save pictures from all three cameras, for instance of a chessboard."""
-    from PIL import Image
+    import cv2
 
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} exists already. Give --out a new folder.")
@@ -75,7 +76,8 @@ def capture(
         for number in range(1, count + 1):
             opened.wait(interval)
             frames = *opened.grab_stereo(), opened.grab("tele")
-            (folder := out / f"{number:02}").mkdir(parents=True)
+            make_folder(folder := out / f"{number:02}")
             for name, frame in zip(("left", "right", "tele"), frames, strict=True):
-                Image.fromarray(frame.image).save(folder / f"{name}.png", compress_level=1)
+                png = cv2.imencode(".png", cv2.cvtColor(frame.image, cv2.COLOR_RGB2BGR))[1]
+                (folder / f"{name}.png").write_bytes(png)  # Pillow's quickest setting takes twice as long
             print(f"Saved {folder}", flush=True)

@@ -23,15 +23,20 @@ def stereo(
     force: shared.Force = False,
     as_json: shared.Json = False,
 ) -> None:
-    """Calibrate the pair from pictures of a chessboard, and write ROS camera_info files."""
-    from hw_bridge.calibration.chessboard import calibrate_stereo, find_pairs
+    """Calibrate the pair from pictures of a chessboard, and write ROS camera_info files.
+
+    It takes 3 to 200 pairs of one size, whose paths differ only by 'left' and 'right'.
+    """
+    from hw_bridge.calibration.chessboard import calibrate_stereo
+    from hw_bridge.calibration.pairs import find_pairs
 
     counts = re.fullmatch(r"(\d\d?)[x×](\d\d?)", board)
     if not counts or min(across := int(counts[1]), down := int(counts[2])) < 3 or across == down:
         raise InputError(f"--board is two different counts from 3 to 99, such as 9x6, not '{board}'.")
     if not 0.001 <= square <= 0.5:
         raise InputError(f"--square is in metres, from 0.001 to 0.5, not {square:g}. 34 mm is 0.034.")
-    pairs, files = find_pairs(folder), {eye: out / f"{eye}.yaml" for eye in ("left", "right")}
+    pairs, lone = find_pairs(folder)
+    files = {eye: out / f"{eye}.yaml" for eye in ("left", "right")}
     for file in files.values():
         shared.claim(file, force)
     result = calibrate_stereo(pairs, (across, down), square)
@@ -39,12 +44,16 @@ def stereo(
         file.write_text(shared.as_yaml(result.camera_info[eye]), encoding="utf-8")
     skipped = [str(left) for left, right in pairs if (left, right) not in result.used]
     names = {eye: str(file) for eye, file in files.items()}
+    worst = max(result.used, key=result.used.__getitem__)
     lines = [
+        *(f"Passed over {path}: the other eye's picture is missing." for path in lone),
         *(f"Passed over {name}: an eye does not show the whole board." for name in skipped),
         f"Baseline {result.baseline:.4f} m, from {len(result.used)} pairs that fit to {result.error:.2f} px.",
+        f"The worst, {worst[0]}, fits to {result.used[worst]:.2f} px.",
         "Put this in the rig file, with paths relative to it:\n",
         shared.as_yaml({"calibration": names}).rstrip(),
     ]
+    skipped += map(str, lone)
     summary = {"baseline": result.baseline, "error_px": result.error, "pairs": len(result.used)}
     shared.show({**summary, "skipped": skipped, "files": names}, "\n".join(lines), as_json)
 
@@ -59,13 +68,17 @@ def tele(
     force: shared.Force = False,
     as_json: shared.Json = False,
 ) -> None:
-    """Measure the telephoto's mounting angles and field of view from the room. The head moves."""
+    """Measure the telephoto's mounting angles and field of view from the room. The head moves.
+
+    Face a still wall with posters, at about the distance of your targets.
+
+    The angles in the rig file must be right to within 5°.
+    """
     from fovsim.head.rig_file import RIG_VERSION
     from hw_bridge.calibration.telephoto import align_telephoto
 
     if out:
-        if not Path(head).is_file() or out.resolve() == Path(head).resolve():
-            raise InputError("--out writes a second rig file, which extends the one given to --head.")
+        _check_can_extend(Path(head), out)
         shared.claim(out, force)
     with shared.opened_head(head) as opened:
         found = align_telephoto(opened, places)
@@ -77,9 +90,22 @@ def tele(
             "extends": os.path.relpath(Path(head).resolve(), out.resolve().parent),
         }
         out.write_text(shared.as_yaml(parent | fields), encoding="utf-8")
-    lines = [
-        f"{found.places} places agree to {found.spread_deg:.3f}°.",
-        f"Wrote {out}, with:\n" if out else "Put this in the rig file:\n",
-        shared.as_yaml(fields).rstrip(),
-    ]
-    shared.show(asdict(found), "\n".join(lines), as_json)
+    outcome = f"Wrote {out}, with:\n\n{shared.as_yaml(fields).rstrip()}" if out else shared.advice(fields)
+    shared.show(asdict(found), f"{found.places} places agree to {found.spread_deg:.3f}°.\n{outcome}", as_json)
+
+
+def _check_can_extend(rig: Path, out: Path) -> None:
+    """Replacing the rig file, or one that it extends, would lose what the new file stands on."""
+    from fovsim.head.rig_file import load_rig_file
+    from fovsim.inputs.yaml_files import read_yaml, stated_path
+
+    if not rig.is_file():
+        raise InputError(f"{rig}: no such file. --out extends a rig file, which --head must name.")
+    file = load_rig_file(rig).path  # refuses a circle
+    while file != out.resolve():
+        if not (parent := read_yaml(file).get("extends")):
+            return
+        file = stated_path(parent)
+    raise InputError(
+        f"--out writes a file that extends {rig}, so it cannot replace {out}. Choose a new name."
+    )

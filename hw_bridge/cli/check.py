@@ -20,7 +20,19 @@ def check(
 ) -> None:
     """Measure eye order, Bayer tiles, axis signs, settling and frame rate. The head moves.
 
-    Exits with 1 if the rig file needs a change.
+    Face a textured wall 1 to 3 m away. Exits with 1 if the rig file needs a change.
+
+    A check that cannot decide says 'unknown', and why.
+
+    Eye order (swap_eyes): the sign of the median disparity.
+
+    Bayer tile (bayer): the two green sites agree best; with --red, the brightest site is red.
+
+    Axis signs (pan_sign, tilt_sign): which way the left picture moves in a 5° move.
+
+    Settling (settle_seconds): when the telephoto's picture is still to 1 px after a saccade.
+
+    Frame rate (frame_rate): the median interval between frames.
     """
     from fovsim.inputs.yaml_files import merge
     from hw_bridge.check.report import run_checks
@@ -33,7 +45,9 @@ def check(
     changes: dict[str, Any] = reduce(merge, (finding.changes for finding in findings), {})
     lines = [f"{finding.status:8} {finding.name}: {finding.detail}." for finding in findings]
     if changes:
-        lines += ["", "Put this in the rig file, and check again:", "", shared.as_yaml(changes).rstrip()]
+        lines += ["", shared.advice(changes), "", "Then check again."]
+    elif undecided := [finding.name for finding in findings if finding.status == "unknown"]:
+        lines += ["", f"Still unchecked: {', '.join(undecided)}."]
     shared.show({"findings": list(map(asdict, findings)), "changes": changes}, "\n".join(lines), as_json)
     if any(finding.status == "change" for finding in findings):
         raise typer.Exit(1)

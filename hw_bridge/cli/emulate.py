@@ -15,7 +15,10 @@ def emulate_ptu(
     verbose: Annotated[bool, typer.Option("--verbose/--terse", help="The mode at power-up.")] = True,
     baud: Annotated[int, typer.Option(min=600, max=115200, help="Sets the pace of the bytes.")] = 9600,
 ) -> None:
-    """Serve a PTU-D46's wire protocol, with its timing, until Ctrl-C. The first line says where."""
+    """Serve a PTU-D46's wire protocol on a pseudo-terminal, until Ctrl-C. The first line says where.
+
+    Bytes pass at the baud rate, and moves follow the speed ramp.
+    """
     from fovsim.head.axis import Axis, TiltAxis
     from hw_bridge.clock import Clock
     from hw_bridge.emulators.controller import Controller

@@ -1,21 +1,20 @@
 """What the `hw` commands share."""
 
-import json
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from fovsim.inputs.errors import InputError
+from fovsim.inputs.commands import Force, Json, show
+from fovsim.inputs.commands import claim_output as claim
 
 if TYPE_CHECKING:
     from fovsim.head import Head
 
+__all__ = ["Force", "HeadChoice", "Json", "advice", "as_yaml", "claim", "opened_head", "show"]
+
 HeadChoice = Annotated[str, typer.Option("--head", help="A rig file, or 'emulated'.", show_default=False)]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")]
 
 
 @contextmanager
@@ -28,17 +27,12 @@ def opened_head(choice: str) -> Iterator["Head"]:
         yield opened if hasattr(opened, "grab") else opened.reset(0)
 
 
-def claim(path: Path, force: bool) -> None:
-    if path.is_dir() or (path.exists() and not force):
-        raise InputError(f"{path} exists already. Choose another --out, or add --force to replace a file.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-
-
 def as_yaml(values: dict[str, Any]) -> str:
     import yaml
 
-    return yaml.safe_dump(values, sort_keys=False, default_flow_style=None, width=110)
+    return yaml.safe_dump(values, sort_keys=False, default_flow_style=None, width=110, allow_unicode=True)
 
 
-def show(result: dict[str, Any], text: str, as_json: bool) -> None:
-    print(json.dumps(result, allow_nan=False) if as_json else text)
+def advice(changes: dict[str, Any]) -> str:
+    """Pasted at the end of a rig file, these would repeat its sections."""
+    return f"Set these keys in the rig file, within the sections that it has:\n\n{as_yaml(changes).rstrip()}"

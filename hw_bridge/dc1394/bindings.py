@@ -1,7 +1,6 @@
 """The part of libdc1394 2.2 that is used. Names follow its headers, against which a test compiles them."""
 
 import ctypes
-import ctypes.util
 from ctypes import (
     POINTER,
     Structure,
@@ -28,7 +27,6 @@ class Constant(IntEnum):
     ISO_SPEED_400 = 2
     CAPTURE_FLAGS_DEFAULT = 4
     FRAMERATE_1_875 = 32
-    FRAMERATE_30 = 36
     VIDEO_MODE_640x480_MONO8 = 69
     VIDEO_MODE_640x480_MONO16 = 70
     VIDEO_MODE_1024x768_MONO8 = 76
@@ -83,11 +81,6 @@ class VideoFrame(Structure):
     )
 
 
-STRUCTS = {
-    "dc1394camera_id_t": CameraId,
-    "dc1394camera_list_t": CameraList,
-    "dc1394video_frame_t": VideoFrame,
-}
 _HANDLE, _STATUS, _ENUM, _WORDS = c_void_p, c_int, c_int, POINTER(c_uint32)
 PROTOTYPES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "new": (_HANDLE,),
@@ -120,7 +113,7 @@ class Library:
 
     def __init__(self) -> None:
         try:
-            self._library = ctypes.CDLL(ctypes.util.find_library("dc1394") or "libdc1394.so.25")
+            self._library = ctypes.CDLL("libdc1394.so.25")
         except OSError:
             raise HeadError("FireWire cameras need libdc1394. On Debian: apt install libdc1394-25.") from None
         for name, (result, *arguments) in PROTOTYPES.items():

@@ -177,6 +177,4 @@ class FireWireCamera(CameraDevice):
     def _do(self, name: str, *arguments: Any) -> None:
         if status := self._library.call(name, self._camera, *arguments):
             reason = self._library.call("error_get_string", status).decode()
-            raise HeadError(
-                f"{self._title}: {name} failed: {reason}. Check its cable, and its model in the rig."
-            )
+            raise HeadError(f"{self._title}: {name} failed: {reason}. Check its cable, model and guid.")

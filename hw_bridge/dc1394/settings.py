@@ -48,10 +48,14 @@ MODELS = {
 
 
 def _hexadecimal(value: Any) -> Any:
-    return int(value, 16) if isinstance(value, str) else value
+    try:
+        return int(value, 16) if isinstance(value, str) else value
+    except ValueError:
+        raise ValueError(f"'{value}' is no hexadecimal number. `fovsim hw list` shows the GUIDs") from None
 
 
 class FireWireSettings(MosaicCameraSettings):
+    NAMED_BY = ("guid",)
     driver: Literal["dc1394"]
     model: Literal["bumblebee", "bumblebee2", "bumblebee2-mono", "dragonfly", "dragonfly2"]
     guid: Annotated[int, BeforeValidator(_hexadecimal), Field(ge=0, lt=2**64)]
@@ -59,6 +63,13 @@ class FireWireSettings(MosaicCameraSettings):
     """Cameras with the same number share one host adapter's bandwidth."""
     shutter_seconds: float | None = Field(default=None, ge=1e-5, le=0.5)
     """By default the camera keeps its own setting, which is taken to be at most one frame."""
+
+
+def possible_rate(cameras: Iterable[object], measured: float) -> float:
+    """The frame_rate that all these cameras take, when the slowest of them runs at this rate."""
+    if any(isinstance(camera, FireWireSettings) and not MODELS[camera.model].format7 for camera in cameras):
+        return max((rate for rate in FIXED_RATES if 0.95 * rate <= measured), default=FIXED_RATES[0])
+    return round(measured, 1)
 
 
 def packet_bytes(stream: Stream) -> int:
@@ -70,12 +81,8 @@ def packet_bytes(stream: Stream) -> int:
 def check_streams(cameras: Iterable[tuple[FireWireSettings, Stream]], source: object) -> None:
     """Refuses what the cameras or the bus cannot deliver, before anything is opened."""
     used: Counter[int] = Counter()
-    guids = set()
     for settings, stream in cameras:
         model, where = MODELS[settings.model], f"{source}: hardware.{stream.name}"
-        if settings.guid in guids:
-            raise InputError(f"{where}: another camera has the same guid. `fovsim hw list` shows them.")
-        guids.add(settings.guid)
         if model.eyes != stream.eyes:
             raise InputError(
                 f"{where}: needs a camera with {stream.eyes} eyes, and a {settings.model} is not."
@@ -86,8 +93,10 @@ def check_streams(cameras: Iterable[tuple[FireWireSettings, Stream]], source: ob
             rates = ", ".join(f"{rate:g}" for rate in FIXED_RATES)
             raise InputError(f"{where}: a {settings.model} gives 640×480 or 1024×768, at one of {rates} Hz.")
         if (packet := packet_bytes(stream)) > MAX_PACKET:
+            most = MAX_PACKET * _PACKETS_PER_SECOND / (math.prod(stream.size) * stream.eyes)
             raise InputError(
-                f"{where}: needs packets of {packet} bytes, over {MAX_PACKET}. Lower frame_rate."
+                f"{where}: needs packets of {packet} bytes, over {MAX_PACKET}. "
+                f"Lower frame_rate to {math.floor(10 * most) / 10:g} or less."
             )
         used[settings.bus] += packet + PACKET_OVERHEAD
         if used[settings.bus] > BUS_UNITS:

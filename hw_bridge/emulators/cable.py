@@ -2,6 +2,7 @@
 
 import math
 import random
+from bisect import bisect
 from collections import deque
 from dataclasses import dataclass
 
@@ -42,8 +43,8 @@ class Cable:
     @property
     def in_waiting(self) -> int:
         self._check_plugged()
-        self._carry(self._clock.now())
-        return sum(time <= self._clock.now() for time, _ in self._arriving)
+        self._carry(now := self._clock.now())
+        return bisect(self._arriving, (now, math.inf))
 
     def read(self, size: int) -> bytes:
         self._check_plugged()

@@ -3,13 +3,14 @@
 import math
 import re
 from collections import deque
+from typing import get_args
 
 from hw_bridge.emulators.commands import ILLEGAL, Refusal, change_setting, check_position, check_speed, query
 from hw_bridge.emulators.shaft import Shaft
+from hw_bridge.ptu.settings import Baud
 
 BANNER = b"\r\n\r\n### PAN-TILT CONTROLLER\r\n### emulated by fovsim\r\nInitializing..."
 _NAMES = {"P": "Pan", "T": "Tilt"}
-_BAUDS = (600, 1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200)
 _SWITCHES = {
     "EE": ("echo", True),
     "ED": ("echo", False),
@@ -85,7 +86,7 @@ class Controller:
         command, self._command, baud = self._command, "", self.baud
         try:
             if match := re.fullmatch(r"@\((\d+),0,[FT]\)", command, re.ASCII):
-                baud = int(match[1]) if int(match[1]) in _BAUDS else 0
+                baud = int(match[1]) if int(match[1]) in get_args(Baud) else 0
             if not baud:
                 raise Refusal(ILLEGAL)
             reply = "*" if match else f"* {self._execute(command)}".rstrip()

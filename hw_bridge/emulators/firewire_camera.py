@@ -38,13 +38,8 @@ class EmulatedCamera:
     def __init__(
         self, picture: Picture, eyes: int, size: tuple[int, int], shutter: float, clock: Clock
     ) -> None:
-        self._picture, self.eyes, self._sensor_size, self.shutter, self._clock = (
-            picture,
-            eyes,
-            size,
-            shutter,
-            clock,
-        )
+        self._picture, self._sensor_size, self._clock = picture, size, clock
+        self.eyes, self.shutter = eyes, shutter
         self.tile = self.reported_tile = "GRBG"
         self.eyes_crossed = False
         self.faults = CameraFaults()

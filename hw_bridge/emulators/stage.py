@@ -16,7 +16,7 @@ from fovsim.sim.simulation import Simulation
 from hw_bridge.clock import VirtualClock
 from hw_bridge.emulators.bench import DEFAULT_HARDWARE, Bench, Emulator
 from hw_bridge.head import HardwareHead
-from hw_bridge.opening import hardware_of
+from hw_bridge.settings import hardware_of
 
 # Each camera has an adapter of its own, so that the default devices carry as many rigs as they can.
 _DEFAULT_SECTIONS = {"hardware": {**DEFAULT_HARDWARE, "tele": {**DEFAULT_HARDWARE["tele"], "bus": 1}}}

@@ -27,6 +27,7 @@ _users: Counter[Path] = Counter()
 
 
 class GenICamSettings(MosaicCameraSettings):
+    NAMED_BY = ("producer", "serial")
     driver: Literal["genicam"]
     producer: str = Field(pattern=r"^[\w. -]+\.cti$")
     """The name of a GenTL producer on GENICAM_GENTL64_PATH. Not a path: a rig file brings no code along."""
@@ -96,12 +97,13 @@ class GenICamCamera(CameraDevice):
         for name, value in features:
             try:
                 node = getattr(self.acquirer.remote_device.node_map, name)
+                if isinstance(node.value, float):  # YAML leaves 8e3 as text
+                    value = float(value)
                 if node.value != value:  # one with a single choice may be read-only
                     node.value = value
             except (AttributeError, TypeError, ValueError, OverflowError, *self._errors) as error:
-                raise HeadError(
-                    f"{self._title} does not take the feature {name} = {value}: {error}"
-                ) from None
+                reason = str(error) or "it has none of that name"
+                raise HeadError(f"{self._title} refuses the feature {name} = {value}: {reason}") from None
 
     def _fetch(self) -> tuple[list[np.ndarray], str | None]:
         deadline = self.clock.now() + self.settings.timeout_seconds

@@ -16,8 +16,9 @@ _OPENING_SECONDS = 15
 
 
 class OpenCvSettings(CameraSettings):
+    NAMED_BY = ("device",)
     driver: Literal["opencv"]
-    device: NonNegativeInt | str = Field(default=0)
+    device: NonNegativeInt | str = Field(default=0, union_mode="left_to_right")
     """An index, or a path such as /dev/v4l/by-id/..., which survives replugging."""
     fourcc: str | None = Field(default=None, min_length=4, max_length=4)
     buffers: int = Field(default=4, ge=0, le=64)
@@ -39,9 +40,14 @@ class OpenCvCamera(CameraDevice):
         super().__init__(settings, stream, clock)
         self._title = f"The {stream.name} camera ({settings.device})"
         self._watchdog = Watchdog(self._title)
-        self._capture = self._watchdog.run(partial(self._open, open_capture), _OPENING_SECONDS)
+        self._connect = partial(self._watchdog.run, partial(self._open, open_capture), _OPENING_SECONDS)
+        self._capture, self._has_failed = self._connect(), False
 
     def shots(self) -> Iterator[Shot]:
+        """A capture that has failed stays dead when its camera is plugged in again, so it is replaced."""
+        if self._has_failed:
+            self._watchdog.run(self._capture.release, self.settings.timeout_seconds)
+            self._capture = self._connect()
         asked = self.clock.now()
         for _ in range(self.settings.buffers):
             self._call(self._capture.grab)
@@ -71,10 +77,12 @@ class OpenCvCamera(CameraDevice):
         return capture
 
     def _call(self, call: Callable[[], Any]) -> Any:
+        self._has_failed = True
         try:
             result = self._watchdog.run(call, self.settings.timeout_seconds)
         except cv2.error as error:
             raise HeadError(f"{self._title} failed: {error}") from None
         if result is None or result is False:
             raise HeadError(f"{self._title} has stopped delivering frames. Check its cable.")
+        self._has_failed = False
         return result

@@ -111,8 +111,11 @@ class PanTiltUnit:
         try:
             self._link.exchange(halt)
         except HeadError:
-            message = "The pan-tilt unit does not answer. Waiting %g s, in case it is calibrating."
-            logging.getLogger("fovsim").warning(message, seconds)
+            logging.getLogger("fovsim").warning(
+                "No pan-tilt unit answers at %s (%d baud). Waiting %g s, in case it is calibrating. "
+                "If it is not moving, press Ctrl-C and check the port.",
+                *(self.settings.port, self.settings.baud, seconds),
+            )
             self._link.exchange(halt, seconds)
 
     def _send(self, goal: Steps) -> None:

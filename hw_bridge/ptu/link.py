@@ -94,7 +94,7 @@ class Link:
                 if self._clock.now() >= self._deadline:
                     raise HeadError(
                         f"No sound answer from the pan-tilt unit at {self._settings.port} in {seconds:g} s "
-                        f"({fault}). Check its power, the cable and hardware.ptu.baud."
+                        f"({fault}). Check its power, the cable, and hardware.ptu.port and baud."
                     ) from None
 
     def ask(self, command: str, seconds: float | None = None, any_echo: bool = False) -> Reply:

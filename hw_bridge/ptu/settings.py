@@ -1,16 +1,19 @@
 """The `hardware.ptu` section of a rig file."""
 
+import re
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from fovsim.inputs.yaml_files import Settings
 
+Baud = Literal[600, 1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200]
+
 
 class PtuSettings(Settings):
-    port: str = Field(pattern=r"^(socket://[^/?]+:\d+|[^:]+)$")
-    """A serial device, or socket://HOST:4000. pyserial's other URLs can write files, and are refused."""
-    baud: Literal[600, 1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200] = 9600
+    port: str
+    """A serial device, or socket://HOST:4000."""
+    baud: Baud = 9600
     pan_sign: Literal[1, -1] = 1
     """1 if the unit's positive pan turns the cameras left."""
     tilt_sign: Literal[1, -1] = 1
@@ -31,3 +34,11 @@ class PtuSettings(Settings):
     """How long one exchange is retried."""
     reset_seconds: float = Field(default=60, ge=0.1, le=300)
     """How long the unit may stay silent while it calibrates, as it does at power-up."""
+
+    @field_validator("port")
+    @classmethod
+    def _check_port(cls, port: str) -> str:
+        """pyserial's other URLs can write files. A path may hold colons, as under /dev/serial/by-path."""
+        if not re.fullmatch(r"socket://[^/?]+:\d+|(?!.*://)/.*|[^:]+", port):
+            raise ValueError(f"expected a device such as /dev/ttyUSB0, or socket://HOST:4000, not '{port}'")
+        return port

@@ -5,15 +5,19 @@ driver: emulated
 
 tele: {fov_deg: 10.8}
 
+# Serial bytes move the head. A stand-in for libdc1394 delivers interleaved Bayer frames through a ring that
+# keeps its oldest frames, with stamps that wrap after 8 s. Only dc1394 cameras are emulated.
+# A scenario's `randomise` applies, except for latency_seconds and backlash_deg.
 hardware:
   ptu: {port: emulated}
   stereo: {driver: dc1394, model: bumblebee2, guid: 1}
   tele: {driver: dc1394, model: dragonfly2, guid: 2}
 
 # What the devices are really like. The drivers never read this.
+# It also takes pan_sign, the Bayer tile and reported_tile, and the unit's echo and verbose at power-up.
 emulator:
   eyes_crossed: true
   tilt_sign: -1
-  rig:
+  rig:  # a whole rig
     tele: {fov_deg: 10.5, rotation_deg: [0.8, -0.6, 0.5]}
     settle_seconds: 1.0

@@ -21,9 +21,11 @@ hardware:
     driver: genicam
     producer: Spinnaker_GenTL.cti  # FILL IN: a file on GENICAM_GENTL64_PATH
     serial: "00000001"             # FILL IN; a wrong one makes the error list those found
+    skip_frames: 0                 # passed over in each grab, for automatic exposure to adapt
+    # bayer: RGGB                  # only if the camera reports a wrong tile
     features: &features            # set in this order
       - [TriggerMode, "Off"]
-      - [PixelFormat, BayerRG8]
+      - [PixelFormat, BayerRG8]    # any 8-bit mono, Bayer or RGB format
       - [Width, 720]
       - [Height, 540]
       - [ExposureAuto, "Off"]      # or leave it on, and set skip_frames

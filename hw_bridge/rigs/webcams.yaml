@@ -15,10 +15,11 @@ tilt: {speed_deg: 51}
 
 hardware:
   ptu: {port: /dev/ttyUSB0}  # FILL IN
-  # Two separate cameras go under `left` and `right` instead.
+  # Two separate cameras go under `left` and `right` instead. They are exposed in turn, so the scene must be still.
   stereo:
     driver: opencv
     device: 0              # FILL IN; a path under /dev/v4l/by-id survives replugging
     fourcc: MJPG           # two uncompressed streams seldom fit on one USB 2 bus
-    latency_seconds: 0.15  # raise it if frames show the head still moving
+    buffers: 4             # how many old frames the camera may hold
+    latency_seconds: 0.15  # from exposure to delivery; raise it if frames show the head still moving
   tele: {driver: opencv, device: 2, fourcc: MJPG}

@@ -2,11 +2,16 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
+import cv2
 import numpy as np
 import pytest
+import yaml
+from typer.testing import CliRunner
 
+from benchmarks.hardware_commands import drawn_boards
 from fovsim.head import Rig
 from fovsim.inputs.yaml_files import merge
+from hw_bridge.cli.app import app
 from hw_bridge.clock import VirtualClock
 from hw_bridge.emulators.bench import DEFAULT_HARDWARE, Bench, Emulator
 from hw_bridge.settings import Hardware
@@ -31,7 +36,7 @@ def make_bench():
     return make
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def serve_ptu():
     """Starts `fovsim hw emulate-ptu`, and gives the first line that it prints."""
     with ExitStack() as stack:
@@ -43,3 +48,48 @@ def serve_ptu():
             return process.stdout.readline().strip()
 
         yield serve
+
+
+@pytest.fixture(scope="session")
+def terminal(serve_ptu):
+    if sys.platform == "win32":
+        pytest.skip("needs a pseudo-terminal")
+    return serve_ptu()
+
+
+@pytest.fixture
+def rig_file(terminal, tmp_path):
+    """Video files stand in for the cameras. Both stereo eyes are in one, side by side."""
+    for name, picture in (("pair", np.repeat([[50, 200]], 64, 1)), ("tele", np.full((1, 64), 120))):
+        picture = np.tile(picture[..., None], (48, 1, 3)).astype(np.uint8)
+        video = cv2.VideoWriter(
+            str(tmp_path / f"{name}.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 30, picture.shape[1::-1]
+        )
+        for _ in range(20):
+            video.write(picture)
+        video.release()
+    cameras = {
+        key: {"driver": "opencv", "device": str(tmp_path / f"{name}.avi"), "latency_seconds": 0}
+        for key, name in (("stereo", "pair"), ("tele", "tele"))
+    }
+    sizes = {name: {"resolution": [64, 48]} for name in ("left", "right", "tele")}
+    values = {
+        **sizes,
+        "pan": {"speed_deg": 10},
+        "settle_seconds": 0,
+        "hardware": {"ptu": {"port": terminal}, **cameras},
+    }
+    (tmp_path / "rig.yaml").write_text(yaml.safe_dump(values))
+    return tmp_path / "rig.yaml"
+
+
+@pytest.fixture
+def hw(tmp_path, monkeypatch):
+    """Runs `fovsim hw` in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    return lambda *arguments: CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture(scope="session")
+def boards():
+    return drawn_boards()

@@ -1,6 +1,7 @@
 """The `fovsim hw` commands, and the envs on a head that is not the simulated one."""
 
 import json
+import re
 import subprocess
 import sys
 from contextlib import closing
@@ -12,31 +13,45 @@ import numpy as np
 import pytest
 import yaml
 from gymnasium.utils.env_checker import check_env
-from typer.testing import CliRunner
 
-from benchmarks.hardware_stereo import range_errors
+from fovsim.envs.stage import sample_for
 from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode
 from fovsim.head.rig_file import load_rig_file
 from fovsim.inputs.errors import HeadError, InputError
-from fovsim.inputs.yaml_files import merge
 from hw_bridge.cameras.bayer import TILES, mosaic
+from hw_bridge.cameras.device import CameraSettings
 from hw_bridge.check.cameras import check_tile, possible_tiles
-from hw_bridge.cli.app import app
 from hw_bridge.cli.bring_up import RIGS
+from hw_bridge.dc1394.settings import FireWireSettings
+from hw_bridge.emulators.bench import Emulator
 from hw_bridge.emulators.stage import EmulatedStage
-from hw_bridge.opening import hardware_of
-
-
-@pytest.fixture
-def hw(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return lambda *arguments: CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+from hw_bridge.genicam.camera import GenICamSettings
+from hw_bridge.opencv.camera import OpenCvSettings
+from hw_bridge.ptu.settings import PtuSettings
+from hw_bridge.settings import hardware_of
 
 
 @pytest.mark.parametrize("path", sorted(RIGS.glob("*.yaml")), ids=lambda path: path.stem)
 def test_shipped_rig_files_are_valid(path):
     assert hardware_of(load_rig_file(path)).tele
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("bumblebee2", PtuSettings),
+        ("bumblebee2", FireWireSettings),
+        ("genicam", GenICamSettings),
+        ("webcams", OpenCvSettings),
+        ("emulated", Emulator),
+    ],
+)
+def test_the_templates_name_every_key(name, settings):
+    words = set(re.findall(r"\w+", (RIGS / f"{name}.yaml").read_text(encoding="utf-8")))
+    assert set(settings.model_fields) - words <= (
+        set() if name == "bumblebee2" else set(CameraSettings.model_fields)
+    )
 
 
 def test_the_commands_import_nothing_heavy():
@@ -53,24 +68,21 @@ def test_list_shows_ports_and_guids(hw, make_bench, monkeypatch):
     assert json.loads(hw("list", "--json").stdout) == {"serial_ports": ["COM9"], "firewire_guids": guids}
 
 
-def test_check_and_calibrate_find_what_the_emulated_rig_hides(hw, tmp_path):
+def test_outputs_are_not_replaced_unasked(hw, tmp_path):
     hw("rig", "emulated")
-    with pytest.raises(InputError, match="exists already"):
-        hw("rig")
-    rig, changes = tmp_path / "rig.yaml", []
-    for _ in range(2):
-        result = hw("check", "--head", rig, "--json")
-        assert result.exit_code == 1
-        changes.append(json.loads(result.stdout)["changes"])
-        rig.write_text(yaml.safe_dump(merge(yaml.safe_load(rig.read_text()), changes[-1])))
-    assert changes[0] == {"hardware": {"stereo": {"swap_eyes": True}, "ptu": {"tilt_sign": -1}}}
-    assert changes[1] == {
-        "settle_seconds": pytest.approx(0.6, abs=0.15)
-    }  # 5 px of ringing fade to 1 in 0.55 s
-    hw("calibrate", "tele", "--head", rig, "--places", 8, "--out", "new/calibrated.yaml")
-    tele = load_rig_file("new/calibrated.yaml").rig.tele
-    assert tele.rotation_deg[:2] == pytest.approx((0.8, -0.6), abs=0.05)
-    assert (tele.rotation_deg[2], tele.fov_deg) == pytest.approx((0.5, 10.5), abs=0.2)
+    (tmp_path / "child.yaml").write_text("extends: rig.yaml")
+    for arguments, message in (
+        (("rig",), "exists already"),
+        (("rig", "--out", ".", "--force"), "as a folder"),
+        (("rig", "--out", "rig.yaml/new.yaml"), "Cannot make the folder"),
+        (("capture", "--head", "rig.yaml", "--out", "."), "new folder"),
+        (("calibrate", "tele", "--head", "rig.yaml", "--out", "child.yaml"), "exists already"),
+        (("calibrate", "tele", "--head", "rig.yaml", "--out", "rig.yaml", "--force"), "cannot replace"),
+        (("calibrate", "tele", "--head", "child.yaml", "--out", "rig.yaml", "--force"), "cannot replace"),
+    ):
+        with pytest.raises(InputError, match=message):
+            hw(*arguments)
+    assert (tmp_path / "rig.yaml").read_bytes() == (RIGS / "emulated.yaml").read_bytes()
 
 
 @pytest.mark.parametrize("tile", TILES)
@@ -87,59 +99,21 @@ def test_check_corrects_a_wrongly_reported_tile(make_bench):
     assert check_tile(head.cameras["stereo"], False).status == "change"
 
 
-def test_calibrating_a_real_bumblebee2(hw, data, tmp_path):
-    result = json.loads(hw("calibrate", "stereo", data / "bumblebee2", "--square", 0.034, "--json").stdout)
-    assert result["baseline"] == pytest.approx(0.119, abs=0.005) and result["pairs"] == 4
-    (tmp_path / "rig.yaml").write_text(yaml.safe_dump({"calibration": result["files"]}))
-    rig = load_rig_file("rig.yaml").rig
-    assert np.subtract(rig.left.position, rig.right.position) == pytest.approx((0, 0.119, 0), abs=0.005)
-
-
-def test_chessboard_mistakes(hw, tmp_path):
-    hw("capture", "--head", "emulated", "--out", "room", "--count", 3)
-    assert len(list((tmp_path / "room").glob("*/*.png"))) == 9
-    for arguments, message in (
-        (("room", "--square", 0.03), "only 0 pairs"),
-        (("room", "--square", 34), "metres"),
-        (("room", "--square", 0.03, "--board", "7x7"), "different"),
-        (("room/01", "--square", 0.03), "found 1 pairs"),
-    ):
-        with pytest.raises(InputError, match=message):
-            hw("calibrate", "stereo", *arguments)
-
-
-def test_range_on_a_middlebury_pair(data):
-    errors = range_errors(data / "stereo" / "cones", 300)["fovsim"]
-    assert np.nanmedian(errors) < 0.02 and np.mean(errors < 0.05) > 0.6
-
-
-def test_a_search_is_scored_by_ground_truth_by_a_survey_or_not_at_all(tmp_path):
-    agent, scenario = (
-        load_agent("kalman"),
-        {"extends": "exit_signs", "rig": {"base": None, "tele": {"fov_deg": 10.8}}},
-    )
-    with make_env(agent, scenario=scenario, head="emulated") as env:
-        scored, sample = run_episode(env, agent, 1), env.sample
-        centres = [env.stage.truth.centre(body).tolist() for body in env.stage.truth.bodies("target")]
-    assert scored["found"] >= 2 and scored["false_positives"] == 0
-
-    position = scored["detections"][0]["position"]
-    centres.remove(min(centres, key=lambda centre: np.linalg.norm(np.subtract(centre, position))))
-    (tmp_path / "survey.yaml").write_text(
-        yaml.safe_dump({"targets": [*centres, np.negative(position).tolist()]})
-    )
+def test_a_search_is_scored_by_a_survey_or_not_at_all(tmp_path):
+    agent, survey = load_agent("kalman"), tmp_path / "survey.yaml"
+    scenario = {"extends": "exit_signs", "rig": {"base": None, "tele": {"fov_deg": 10.8}}}
     with closing(EmulatedStage(scenario=scenario)) as stage:
-        head = stage.reset(1)  # one head for both episodes, as with hardware
-        with make_env(agent, head=head, target=sample, truth=tmp_path / "survey.yaml") as env:
-            surveyed = run_episode(env, agent, 1)
+        head, sample = stage.reset(1), sample_for(stage, None)  # one head for both episodes, as with hardware
         with make_env(agent, head=head, target=sample) as env:
             unscored = run_episode(env, agent, 1)
-    assert (surveyed["targets"], surveyed["found"], surveyed["false_positives"]) == (
-        4,
-        scored["found"] - 1,
-        1,
-    )
-    assert unscored["found"] is None and len(unscored["detections"]) >= 2
+        centres = [stage.truth.centre(body).tolist() for body in stage.truth.bodies("target")]
+        position = unscored["detections"][0]["position"]
+        centres.remove(min(centres, key=lambda centre: np.linalg.norm(np.subtract(centre, position))))
+        survey.write_text(yaml.safe_dump({"targets": [*centres, np.negative(position).tolist()]}))
+        with make_env(agent, head=head, target=sample, truth=survey) as env:
+            surveyed = run_episode(env, agent, 1)
+    assert unscored["found"] is None and (reports := len(unscored["detections"])) >= 2
+    assert (surveyed["targets"], surveyed["found"], surveyed["false_positives"]) == (4, reports - 1, 1)
 
 
 def test_ground_truth_knows_where_a_misaligned_telephoto_points(tmp_path):

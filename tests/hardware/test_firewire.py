@@ -14,10 +14,16 @@ from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import read_image
 from fovsim.inputs.yaml_files import merge
 from hw_bridge.cameras.bayer import TILES, demosaic, mosaic
-from hw_bridge.dc1394.bindings import PROTOTYPES, STRUCTS, CameraList, Constant, Library, VideoFrame
+from hw_bridge.check.cameras import check_frame_rate
+from hw_bridge.dc1394.bindings import PROTOTYPES, CameraId, CameraList, Constant, Library, VideoFrame
 from hw_bridge.emulators.bench import DEFAULT_HARDWARE
-from hw_bridge.opening import hardware_of
+from hw_bridge.settings import hardware_of
 
+STRUCTS = {
+    "dc1394camera_id_t": CameraId,
+    "dc1394camera_list_t": CameraList,
+    "dc1394video_frame_t": VideoFrame,
+}
 needs_library = pytest.mark.skipif(
     not (Path("/usr/include/dc1394/dc1394.h").exists() and shutil.which("gcc")),
     reason="needs gcc and libdc1394-dev",
@@ -136,6 +142,14 @@ def test_a_frame_was_exposed_after_the_call_and_after_settling(make_bench, idle)
     assert np.array(bench.exposures[-1][1]) == pytest.approx(np.array([frame.pose] * 3), abs=1e-9)
 
 
+@pytest.mark.parametrize(("model", "rate"), [("dragonfly2", 20), ("dragonfly", 15)])
+def test_check_asks_for_a_frame_rate_that_the_cameras_have(make_bench, model, rate):
+    bench = make_bench(hardware={"tele": {"model": model}})
+    head = bench.open_head()
+    bench.cameras["tele"].period = 1 / 20  # as in poor light
+    assert check_frame_rate(head).changes == {"frame_rate": rate}
+
+
 def test_cameras_are_chosen_by_guid(make_bench):
     bench = make_bench()
     bench.hardware = bench.hardware.model_copy(
@@ -150,12 +164,15 @@ def test_cameras_are_chosen_by_guid(make_bench):
     ("rig", "hardware", "message"),
     [
         ({"frame_rate": 45}, {}, "5784 of the FireWire bus's 4915"),
-        ({"frame_rate": 60}, {}, "packets"),
+        ({"frame_rate": 60}, {}, "Lower frame_rate to 48 or less"),
         ({"frame_rate": 25}, {"tele": {"model": "dragonfly"}}, "7.5, 15, 30"),
         ({}, {"tele": {"guid": "0x01"}}, "same guid"),
         ({}, {"tele": {"model": "bumblebee"}}, "eyes"),
         ({}, {"left": DEFAULT_HARDWARE["tele"]}, "either"),
         ({}, {"ptu": {"port": "spy:///dev/null?file=x"}}, "port"),
+        ({}, {"ptu": {"port": "127.0.0.1:4000"}}, "socket://HOST:4000"),
+        ({}, {"tele": {"guid": "FILL IN"}}, "fovsim hw list"),
+        ({}, {"tele": {"driver": "dc1934"}}, "Did you mean 'dc1394'"),
         ({}, {"base": {"driver": "os:system"}}, "driver"),
     ],
 )

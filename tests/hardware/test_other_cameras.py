@@ -6,12 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from fovsim.head import HeadError
+from fovsim.head import HeadError, Rig
+from fovsim.head.rig_file import RigFile
 from fovsim.inputs.errors import InputError
 from hw_bridge.cameras.device import Stream
 from hw_bridge.clock import Clock, VirtualClock
 from hw_bridge.genicam.camera import GenICamCamera, GenICamSettings
 from hw_bridge.opencv.camera import OpenCvCamera, OpenCvSettings
+from hw_bridge.settings import hardware_of
 
 TELE = Stream("tele", (320, 200), 20)
 
@@ -33,6 +35,9 @@ class QueueingCapture:
 
     def retrieve(self):
         return True, np.full((200, 320, 3), (1, 2, 3), np.uint8)
+
+    def release(self):
+        pass
 
     def isOpened(self):
         return True
@@ -62,6 +67,30 @@ def test_a_blocked_opencv_camera_meets_its_deadline():
             with pytest.raises(HeadError, match="gave nothing"):
                 camera.grab()
     release.set()
+
+
+def test_an_opencv_camera_works_again_once_it_is_plugged_in():
+    clock, plugged, opened = VirtualClock(), True, []
+
+    def open_capture(device):
+        opened.append(QueueingCapture(clock))
+        opened[-1].isOpened = lambda: plugged
+        return opened[-1]
+
+    camera = OpenCvCamera(OpenCvSettings(driver="opencv"), TELE, clock, open_capture)
+    plugged, opened[0].grab = False, lambda: False
+    for message in ("stopped delivering", "cannot be opened"):
+        with pytest.raises(HeadError, match=message):
+            camera.grab()
+    plugged = True
+    assert camera.grab() and camera.grab() and len(opened) == 3
+
+
+def test_one_opencv_device_cannot_be_two_cameras():
+    cameras = {"stereo": {"driver": "opencv"}, "tele": {"driver": "opencv", "device": "0"}}
+    sections = {"hardware": {"ptu": {"port": "COM3"}, **cameras}}
+    with pytest.raises(InputError, match="same device"):
+        hardware_of(RigFile(Path("rig.yaml"), Rig(), "hardware", sections))
 
 
 def test_an_absent_opencv_camera(tmp_path):
@@ -99,6 +128,11 @@ def test_genicam_in_mono_and_side_by_side(viky):
     with viky(1, ("PixelFormat", "Mono8"), stream=Stream("stereo", (160, 200), 20)) as camera:
         shot = camera.grab()[0]
     assert shot.tile == "mono" and [shot.rgb(eye).shape for eye in (0, 1)] == [(200, 160, 3)] * 2
+
+
+def test_genicam_takes_a_number_that_yaml_left_as_text(viky):
+    with viky(0, ("AcquisitionFrameRate", "2.5e1")) as camera:
+        assert camera.acquirer.remote_device.node_map.AcquisitionFrameRate.value == 25
 
 
 def test_genicam_mistakes_name_their_remedy(viky):

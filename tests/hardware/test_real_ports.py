@@ -1,29 +1,24 @@
 """`fovsim hw emulate-ptu` in real time, under other people's clients and under our driver with pyserial."""
 
+import os
 import signal
 import subprocess
 import sys
 import time
 from contextlib import closing
 
-import cv2
-import numpy as np
 import pytest
 import serial
 import yaml
 
 from fovsim.head import HeadError, Rig
+from fovsim.inputs.errors import InputError
 from hw_bridge.clock import Clock
 from hw_bridge.opening import open_head
 from hw_bridge.ptu.driver import PanTiltUnit
 from hw_bridge.ptu.settings import PtuSettings
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-
-
-@pytest.fixture(scope="module")
-def terminal(serve_ptu):
-    return serve_ptu()
 
 
 @pytest.fixture(scope="module")
@@ -35,32 +30,6 @@ def ask(port, commands):
     with serial.serial_for_url(port, timeout=5) as line:
         line.write(commands)
         return [line.read_until(b"\n") for _ in commands.split()]
-
-
-@pytest.fixture
-def rig_file(terminal, tmp_path):
-    """Video files stand in for the cameras. Both stereo eyes are in one, side by side."""
-    for name, picture in (("pair", np.repeat([[50, 200]], 64, 1)), ("tele", np.full((1, 64), 120))):
-        picture = np.tile(picture[..., None], (48, 1, 3)).astype(np.uint8)
-        video = cv2.VideoWriter(
-            str(tmp_path / f"{name}.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 30, picture.shape[1::-1]
-        )
-        for _ in range(20):
-            video.write(picture)
-        video.release()
-    cameras = {
-        key: {"driver": "opencv", "device": str(tmp_path / f"{name}.avi"), "latency_seconds": 0}
-        for key, name in (("stereo", "pair"), ("tele", "tele"))
-    }
-    sizes = {name: {"resolution": [64, 48]} for name in ("left", "right", "tele")}
-    values = {
-        **sizes,
-        "pan": {"speed_deg": 10},
-        "settle_seconds": 0,
-        "hardware": {"ptu": {"port": terminal}, **cameras},
-    }
-    (tmp_path / "rig.yaml").write_text(yaml.safe_dump(values))
-    return tmp_path / "rig.yaml"
 
 
 def test_flirptu_drives_the_terminal(terminal):
@@ -125,6 +94,27 @@ def test_an_installed_base_is_found_by_name(rig_file, tmp_path, monkeypatch):
     with open_head(tmp_path / "based.yaml") as head:
         head.turn_to(1)
         assert head.grab("tele").yaw == 1
+    (tmp_path / "typo.yaml").write_text("extends: based.yaml\nhardware: {base: {options: {sped: 1}}}")
+    with pytest.raises(InputError, match=r"'sped'.*takes \(speed\)"):
+        open_head(tmp_path / "typo.yaml")
+
+
+def test_a_port_may_be_named_by_its_usb_path(terminal, tmp_path):
+    (link := tmp_path / "pci-0000:00:14.0-usb-0:1:1.0-port0").symlink_to(terminal)
+    with closing(PanTiltUnit(PtuSettings(port=str(link)), Rig(), Clock())) as unit:
+        assert unit.joints[0].has_whole_travel
+
+
+def test_a_silent_port_is_named_while_the_driver_waits(caplog):
+    ends = os.openpty()
+    settings = PtuSettings(
+        port=os.ttyname(ends[1]), reply_seconds=0.05, recovery_seconds=0.1, reset_seconds=0.1
+    )
+    with pytest.raises(HeadError, match=r"hardware\.ptu\.port and baud"):
+        PanTiltUnit(settings, Rig(), Clock())
+    assert settings.port in caplog.text
+    for end in ends:
+        os.close(end)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

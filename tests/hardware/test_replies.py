@@ -1,18 +1,32 @@
+import random
 from contextlib import suppress
+from itertools import product
+from string import ascii_uppercase, digits
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from fovsim.head.axis import Axis, TiltAxis
 from hw_bridge.emulators.controller import Controller
 from hw_bridge.emulators.shaft import Shaft
 from hw_bridge.ptu.replies import WireFault, limit_hits, parse_reply
 
-FRAGMENTS = st.sampled_from(
-    [b"*", b"!", b"!P", b"!T", b" ", b"PP", b"-", b".", b"12", b"e9", b"is", b"\r", b"\n", b"\xff"]
-)
-LINES = st.binary(max_size=300) | st.lists(FRAGMENTS, max_size=12).map(b"".join)
+FRAGMENTS = [
+    b"*",
+    b"* ",
+    b"!",
+    b"!P",
+    b"!T",
+    b" ",
+    b"PP",
+    b"-",
+    b".",
+    b"12",
+    b"e9",
+    b"is",
+    b"\r",
+    b"\n",
+    b"\xff",
+]
 
 
 @pytest.mark.parametrize(
@@ -44,29 +58,39 @@ def test_a_refusal_is_not_a_limit_hit():
     assert parse_reply(b"R !T!T!P!P*\r\n").accepted and limit_hits(b"R !T!T!P!P*") == {"P", "T"}
 
 
-@settings(max_examples=500)
-@given(LINES)
-def test_any_bytes_give_a_number_that_they_hold_or_a_fault(line):
-    with suppress(WireFault):
-        number = parse_reply(line).number
-        assert str(int(abs(number))).encode() in line.replace(b"!P", b"").replace(b"!T", b"")
+def test_any_bytes_give_a_number_that_they_hold_or_a_fault():
+    draw, numbers = random.Random(0), 0
+    for _ in range(5000):
+        garbage = b"".join(draw.choices(FRAGMENTS, k=draw.randrange(13)))
+        for line in (draw.randbytes(draw.randrange(301)), garbage, b"* " + garbage):
+            with suppress(WireFault):
+                number = parse_reply(line).number
+                assert str(int(abs(number))).encode() in line.replace(b"!P", b"").replace(b"!T", b""), line
+                numbers += 1
+    assert numbers > 20
 
 
-@settings(max_examples=200)
-@given(st.integers(-99999, 99999), st.booleans(), st.booleans(), st.sampled_from("PT"), st.integers(0, 50))
-def test_a_limit_hit_anywhere_in_a_reply_is_seen_and_does_no_harm(value, echo, verbose, axis, place):
-    line = f"{'PP ' * echo}* {'Current Pan position is ' * verbose}{value}\r\n".encode()
-    line = line[:place] + b"!" + axis.encode() + line[place:]
-    assert limit_hits(line) == {axis}
-    reply = parse_reply(line)
-    assert (reply.number, reply.echo) == (value, "PP" * echo)
+def test_a_limit_hit_anywhere_in_a_reply_is_seen_and_does_no_harm():
+    for value, echo, verbose, axis, place in product(
+        (-99999, -1, 0, 7, 3090), (0, 1), (0, 1), "PT", range(40)
+    ):
+        line = f"{'PP ' * echo}* {'Current Pan position is ' * verbose}{value}\r\n".encode()
+        line = line[:place] + b"!" + axis.encode() + line[place:]
+        assert limit_hits(line) == {axis}
+        reply = parse_reply(line)
+        assert (reply.number, reply.echo) == (value, "PP" * echo)
 
 
-@settings(max_examples=200)
-@given(
-    st.lists(st.binary(max_size=9) | st.from_regex(rb"[PT]?[A-Z]-?[0-9]{0,10} ", fullmatch=True), max_size=9)
-)
-def test_the_emulator_outlives_any_input(chunks):
-    controller = Controller(Shaft(Axis(), 0), Shaft(TiltAxis(), 0))
-    controller.receive(b"".join(chunks) + b" ED FT PX ", 0)
-    assert controller.take_output(1e12).endswith(b"* 3090\r\n")
+def test_the_emulator_outlives_any_input():
+    draw = random.Random(0)
+
+    def chunk():
+        number = draw.choice(("", "-")) + "".join(draw.choices(digits, k=draw.randrange(11)))
+        command = draw.choice(("", "P", "T")) + draw.choice(ascii_uppercase) + draw.choice(("", "0", number))
+        return draw.choice((f"{command} ".encode(), draw.randbytes(draw.randrange(10))))
+
+    for _ in range(600):
+        controller = Controller(Shaft(Axis(), 0), Shaft(TiltAxis(), 0))
+        noise = b"".join(chunk() for _ in range(draw.randrange(10)))
+        controller.receive(noise + b" ED FT PX ", 0)
+        assert controller.take_output(1e12).endswith(b"* 3090\r\n"), noise

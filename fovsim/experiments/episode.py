@@ -18,12 +18,12 @@ RESULT_VERSION = 1
 
 def run_episode(env: HeadEnv, agent: Agent, seed: int) -> dict[str, Any]:
     """The result holds only plain values, and nothing that depends on wall time."""
-    observation, _ = env.reset(seed=seed)
+    observation, info = env.reset(seed=seed)
     agent.reset(seed)
     stopped = truncated = cut_short = False
     try:
         while not (stopped or truncated):
-            observation, _, stopped, truncated, _ = env.step(agent.act(observation))
+            observation, _, stopped, truncated, info = env.step(agent.act(observation))
     except RecordingEndedError:  # what came before a crash is what a replay is wanted for
         cut_short = True
     search, referee = env.search, env.referee
@@ -33,7 +33,7 @@ def run_episode(env: HeadEnv, agent: Agent, seed: int) -> dict[str, Any]:
         "detections": [_describe(detection, search.head.rig) for detection in search.detections],
         "fixations": search.fixations,
         "attempts": search.attempts,
-        "task_seconds": search.seconds,
+        "task_seconds": search.seconds if cut_short else info["task_seconds"],
         "table_i_seconds": table_i_seconds(len(search.detections), search.fixations, search.attempts),
         "truncated": truncated,
         "targets": len(referee.targets) if referee else None,

@@ -28,7 +28,7 @@ def serialise(fields: Fields, type_name: str) -> memoryview:
     return _store().serialize_cdr(_builder(type_name)(fields), type_name, little_endian=True)
 
 
-def deserialise(data: bytes, type_name: str) -> Any:
+def deserialise(data: memoryview, type_name: str) -> Any:
     """By fovsim's own definition of the type. rosbags compiles definitions, so a file's are never used."""
     return _store().deserialize_cdr(data, type_name)
 

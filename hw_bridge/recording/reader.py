@@ -2,7 +2,6 @@
 
 import io
 import json
-import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,16 +16,15 @@ from fovsim.inputs.extras import needs_extra
 from fovsim.inputs.yaml_files import validate
 from hw_bridge import messages
 from hw_bridge.recording import cdr
+from hw_bridge.recording.chunks import PREFIX, Message, unpack_chunk
 from hw_bridge.recording.contents import CALLS, MANIFEST, MAX_RECORD_BYTES, VERSION, Call, Manifest, Shot
 
 with needs_extra("bags", "Replaying"):
     from mcap.data_stream import ReadDataStream
     from mcap.opcode import Opcode
-    from mcap.records import Attachment, Channel, Chunk, McapRecord, Message
-    from mcap.stream_reader import breakup_chunk
+    from mcap.records import Attachment, Channel
     from mcap.writer import MCAP0_MAGIC
 
-_PREFIX = struct.Struct("<BQ")  # of every record: its opcode and length
 _CAMERAS = {topic.name: name for name, topic in messages.IMAGES.items()}
 _CALL_LIST = TypeAdapter(list[Call])
 
@@ -59,7 +57,7 @@ class BagReader:
         if not MCAP0_MAGIC.startswith(self._read(Span(0, len(MCAP0_MAGIC)))):
             raise InputError(f"{path}: not an MCAP file. Give a recording that --record wrote.")
         self._was_closed = self._read(Span(max(self._size - 8, 1), 8)) == MCAP0_MAGIC
-        self._cached: tuple[Span | None, list[McapRecord]] = None, []
+        self._cached: tuple[Span | None, list[Channel | Message]] = None, []
         self.manifest = self._read_manifest()
 
     def attachment(self, name: str) -> bytes | None:
@@ -125,8 +123,6 @@ class BagReader:
             for number, record in enumerate(self._chunk(span)):
                 if isinstance(record, Channel):
                     topics[record.id] = record.topic
-                elif not isinstance(record, Message):
-                    continue
                 elif camera := _CAMERAS.get(topics.get(record.channel_id, "")):
                     images[camera] = span, number
                 elif topics.get(record.channel_id) == CALLS.name:
@@ -140,9 +136,9 @@ class BagReader:
 
     def _records(self) -> Iterator[tuple[int, Span]]:
         offset = len(MCAP0_MAGIC)
-        while offset + _PREFIX.size <= self._size:
-            opcode, length = _PREFIX.unpack(self._read(Span(offset, _PREFIX.size)).ljust(_PREFIX.size, b"\0"))
-            span = Span(offset + _PREFIX.size, length)
+        while offset + PREFIX.size <= self._size:
+            opcode, length = PREFIX.unpack(self._read(Span(offset, PREFIX.size)).ljust(PREFIX.size, b"\0"))
+            span = Span(offset + PREFIX.size, length)
             if opcode == Opcode.DATA_END:
                 return
             if not opcode or length > MAX_RECORD_BYTES or sum(span) > self._size:  # a power cut leaves zeros
@@ -152,14 +148,11 @@ class BagReader:
             yield opcode, span
             offset = sum(span)
 
-    def _chunk(self, span: Span) -> list[McapRecord]:
+    def _chunk(self, span: Span) -> list[Channel | Message]:
         if self._cached[0] != span:
             content = self._read(span)
             with self._decoding(span):
-                chunk = Chunk.read(ReadDataStream(io.BytesIO(content)))
-                if chunk.uncompressed_size > MAX_RECORD_BYTES:
-                    raise ValueError("too large")
-                self._cached = span, breakup_chunk(chunk, validate_crc=True)
+                self._cached = span, unpack_chunk(content)
         return self._cached[1]
 
     def _read(self, span: Span) -> bytes:

@@ -1,9 +1,15 @@
 import csv
 import json
 import shutil
+from unittest import mock
 
 import pytest
 from PIL import Image
+from typer.testing import CliRunner
+
+from fovsim.cli.main import app
+from fovsim.inputs import images
+from fovsim.sim import scenario_file
 
 USERS_SCENARIO = """\
 extends: exit_signs
@@ -61,3 +67,13 @@ def test_bad_input_gets_a_message_and_changes_nothing(fovsim_command, tmp_path, 
     assert (run.returncode, run.stdout) == (2, "")
     assert message in run.stderr and "Traceback" not in run.stderr
     assert (tmp_path / "report.html").read_text() == "precious" and not (tmp_path / "runs").exists()
+
+
+def test_the_scenario_and_the_sample_are_read_once(tmp_path):
+    with (
+        mock.patch.object(scenario_file, "read_yaml", wraps=scenario_file.read_yaml) as scenarios,
+        mock.patch.object(images, "read_image", wraps=images.read_image) as pictures,
+    ):
+        CliRunner().invoke(app, ["search", "--out", str(tmp_path)], catch_exceptions=False)
+    assert [call.args[0].name for call in scenarios.call_args_list].count("exit_signs.yaml") == 1
+    assert pictures.call_count == 1

@@ -1,6 +1,7 @@
 import json
 import shutil
 import sys
+import time
 
 import gymnasium as gym
 import numpy as np
@@ -12,6 +13,7 @@ pytest.importorskip("rosbags")
 
 from mcap.reader import make_reader
 
+import fovsim
 from fovsim.cli.main import app
 from fovsim.envs.recordings import recorded_run
 from fovsim.experiments.agents import default_agent, load_agent, make_env
@@ -101,6 +103,37 @@ def test_the_emulated_head_with_changed_settings():
     result = episode("kalman", 1, record="run.mcap", **options)
     assert result == episode("kalman", 1, **options) and result["fixations"] == 3
     assert picked(episode(default_agent("", head="run.mcap"), 1, head="run.mcap")) == picked(result)
+
+
+def test_a_head_on_wall_time_replays_to_the_last_digit():
+    with fovsim.open_head(seed=2) as head:
+        head.now = time.monotonic
+        target = load_scenario("exit_signs").target.image
+        result = episode("predictive", 2, head=head, target=target, max_steps=3, record="run.mcap")
+    assert picked(episode("predictive", 2, head="run.mcap")) == picked(result) and result["detections"]
+
+
+def test_another_agent_gets_what_it_would_have_seen():
+    class InOrder:
+        env_id, env_kwargs = "fovsim/Search-v0", {"attention": "predictive"}
+        order = (0, 0, 12)
+
+        def reset(self, seed):
+            self.actions = iter(self.order)
+
+        def act(self, observation):
+            return next(self.actions)
+
+    class SecondFirst(InOrder):
+        order = (1, 0, 12)
+
+    episode(InOrder, 0, record="run.mcap")
+    replayed, simulated = episode(SecondFirst, 0, head="run.mcap"), episode(SecondFirst, 0)
+    assert replayed["fixations"] == simulated["fixations"] == 2
+    assert replayed["task_seconds"] == pytest.approx(simulated["task_seconds"], abs=0.2)
+    positions = ([each["position"] for each in result["detections"]] for result in (replayed, simulated))
+    np.testing.assert_allclose(*positions, atol=0.1)
+    assert replayed["detections"]
 
 
 def test_each_episode_has_a_file_and_replays_its_observations(tmp_path):

@@ -28,6 +28,7 @@ VERSION = 1
 MAX_BYTES = 4 * 10**9
 _MAX_IDLE_SECONDS = 30 * 86400
 _BYTES_BETWEEN_TRIMS = MAX_BYTES // 16
+_SUFFIX = ".arrays"
 _ALIGNMENT = 64
 _TYPES = {np.dtype(kind).str: kind for kind in (np.uint8, np.int32, np.float32, np.float64)}
 Entry = tuple[Any, list[np.ndarray]]
@@ -56,7 +57,7 @@ def cached_arrays(key: Iterable[object], make: Callable[[], Entry], checksum: bo
     Without `checksum`, only the pages that the caller touches are ever read.
     """
     name = hashlib.sha256(repr((VERSION, *key)).encode()).hexdigest()[:32]
-    path = cache_folder() / "decoded" / name
+    path = cache_folder() / "decoded" / f"{name}{_SUFFIX}"
     with suppress(OSError):
         try:
             return _load(path)
@@ -95,7 +96,7 @@ def _store(path: Path, entry: Entry, checksum: bool) -> None:
     if _untrimmed_bytes >= _BYTES_BETWEEN_TRIMS:
         _untrimmed_bytes = 0
         _trim(path.parent)
-    with NamedTemporaryFile(dir=path.parent) as file:
+    with NamedTemporaryFile(dir=path.parent, suffix=_SUFFIX) as file:
         file.write(len(header).to_bytes(4) + header.encode())
         for array in arrays:
             file.write(bytes(-file.tell() % _ALIGNMENT))
@@ -113,7 +114,7 @@ def _trim(folder: Path) -> None:
     """Removes the entries that were used longest ago."""
     total, oldest = _BYTES_BETWEEN_TRIMS, time.time() - _MAX_IDLE_SECONDS
     with suppress(OSError):  # another process may be trimming too
-        entries = [(path.stat(), path) for path in folder.iterdir()]
+        entries = [(path.stat(), path) for path in folder.glob(f"*{_SUFFIX}")]
         for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
             total += status.st_size
             if total > MAX_BYTES or status.st_mtime < oldest:

@@ -34,7 +34,12 @@ def read_image(path: str | Path, longest_side: int | None = None) -> np.ndarray:
     """
     check_file(path)
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path) as picture:
+        # Given a path instead, Pillow maps an uncompressed grey TIFF, and scrambles it if it is turned.
+        with (
+            warnings.catch_warnings(action="ignore"),
+            Path(path).open("rb") as file,
+            Image.open(file) as picture,
+        ):
             if longest_side:
                 _check_picture(picture)  # before a draft hides its size
                 picture.draft(None, (longest_side, longest_side))

@@ -11,6 +11,11 @@ from fovsim.inputs.errors import InputError
 _FOLDERS_ABOVE = 3
 
 
+def printable(name: str) -> str:
+    """A file's name as text that any report can hold, even if it is not UTF-8."""
+    return os.fsencode(name).decode(errors="replace")
+
+
 def find_named(name: str, naming_file: Path) -> Path:
     """Seeks it beside `naming_file` and in the folders above, then by its bare name, in any letter case."""
     text = name.strip().strip('"').replace("\\", "/")

@@ -41,7 +41,8 @@ class FileText(str):
 
 def stated_path(text: str | Path) -> Path:
     folder = text.file.parent if isinstance(text, FileText) else Path()
-    return (folder / Path(str(text).replace("\\", "/")).expanduser()).resolve()
+    path = Path(text.replace("\\", "/")) if isinstance(text, str) else text
+    return (folder / path.expanduser()).resolve()
 
 
 class _Loader(FastLoader):
@@ -176,5 +177,16 @@ def validate(schema: type[SettingsT], values: Mapping[str, Any], source: object)
                 message = "has no value. Give one, or remove the key."
             elif problem["type"] not in ("value_error", "missing"):
                 message += f" (found {str(problem['input'])[:60]!r})"
+                message += _typing_hint(problem["type"], problem["input"])
             lines.append(": ".join(filter(None, (str(source), field, message))))
         raise InputError("\n".join(lines)) from None
+
+
+def _typing_hint(kind: str, value: object) -> str:
+    if kind == "too_long" or re.fullmatch(r"-?\d+,\d+", str(value)[:60]):
+        return ". Decimals take a point, not a comma." * (len(str(value)) < 60)
+    if kind == "literal_error" and isinstance(value, str) and value.isdigit():
+        return ". Remove the quotes."
+    if kind == "float_parsing" and re.match(r"-?[\d.]+ ?[a-z°]+$", str(value)[:60]):
+        return ". Give the number alone: lengths are in metres."
+    return ""

@@ -23,7 +23,8 @@ from fovsim.sim.meshes.mesh import Mesh
 from fovsim.sim.models import Model, Part
 from fovsim.sim.urdf_file import mesh_scale
 
-_LARGEST_EXACT_COLLIDER = 2_000_000  # bytes
+_MOST_EXACT_TRIANGLES = 5000
+_MOST_DECOMPOSED_BYTES = 2_000_000
 _HULL_DIRECTIONS = 300
 
 
@@ -95,10 +96,17 @@ def _is_native(path: Path) -> bool:
     return path.suffix.lower() == ".obj" and is_plain
 
 
+def _is_decomposed(path: Path) -> bool:
+    """PyBullet makes a hull of each object in an OBJ file, which is how hollow things get their colliders."""
+    is_small_obj = path.suffix.lower() == ".obj" and path.stat().st_size <= _MOST_DECOMPOSED_BYTES
+    return is_small_obj and len(re.findall(rb"\n[og] ", b"\n" + path.read_bytes())) > 1
+
+
 def _collider(path: Path, read: Callable[[Path], list[Mesh]], concave: bool, stem: Path) -> Path:
     meshes = read(path)  # also refuses a damaged file
-    if _is_native(path) and (concave or path.stat().st_size <= _LARGEST_EXACT_COLLIDER):
-        return Path(shutil.copyfile(path, stem.with_suffix(path.suffix.lower())))  # keeps its convex pieces
+    is_simple = sum(len(mesh.faces) for mesh in meshes) <= _MOST_EXACT_TRIANGLES
+    if _is_native(path) and (concave or is_simple or _is_decomposed(path)):
+        return Path(shutil.copyfile(path, stem.with_suffix(path.suffix.lower())))
     if concave:
         points = np.vstack([mesh.vertices[mesh.faces.ravel()] for mesh in meshes])
         faces = np.arange(len(points)).reshape(-1, 3)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.named_files import printable
 from fovsim.sim.chance import deal
 from fovsim.sim.exhibits import Display
 from fovsim.sim.free_space import FreeSpace
@@ -74,7 +75,7 @@ def _user_objects(scenario: Scenario, space: FreeSpace) -> Iterator[Item]:
         path = spec.urdf or spec.mesh
         assert path is not None
         roll, pitch, yaw = map(math.radians, spec.rotation_deg)
-        label = spec.label or (path.parent.name if path.stem == "model" else path.stem)
+        label = spec.label or printable(path.parent.name if path.stem == "model" else path.stem)
         model = load_model(path, spec.scale)
         item = Item("user", label, model, spec.position, (roll, pitch, yaw), movable=spec.support != "fixed")
         triangles += sum(len(part.faces) for part in model.parts)

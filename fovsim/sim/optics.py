@@ -1,5 +1,6 @@
 """Defocus and lens distortion, applied to a pinhole drawing."""
 
+import inspect
 import math
 from dataclasses import replace
 from functools import lru_cache
@@ -9,6 +10,7 @@ import numpy as np
 from numba import njit
 
 from fovsim.head import Camera
+from fovsim.inputs.array_cache import Entry, cached_arrays, code_digest
 from fovsim.sim.raster.lanes import WIDTH, Lanes, at_least, at_most, convert, gather, load, store
 from fovsim.sim.raster.pixels import bilinear, mix, padded_buffer
 from fovsim.sim.renderer import Canvas
@@ -88,10 +90,9 @@ class Lens:
         self.distorts = any(camera.distortion)
         if not self.distorts:
             return
-        pixels = np.stack(np.meshgrid(np.arange(camera.width), np.arange(camera.height)), -1)
-        sources = camera.undistort(pixels) * (camera.fx, camera.fy)
-        cx, cy = (math.ceil(-sources[..., axis].min()) + 0.5 for axis in (0, 1))
-        fixed = np.rint((sources + np.array([cx, cy])) * 256).astype(np.int32)
+        lens = camera.size, camera.fx, camera.fy, camera.cx, camera.cy, camera.distortion
+        key = "lens", lens, code_digest(__file__, inspect.getfile(Camera))
+        (cx, cy), (fixed,) = cached_arrays(key, lambda: _sources(camera))
         width, height = (int(fixed[..., axis].max() >> 8) + 2 for axis in (0, 1))
         self.pinhole = replace(camera, width=width, height=height, cx=cx, cy=cy, distortion=(0.0,) * 5)
         self._nearest = tuple((fixed[..., axis] + 128) >> 8 for axis in (1, 0))
@@ -107,6 +108,14 @@ class Lens:
     def distort_labels(self, labels: np.ndarray) -> np.ndarray:
         """The same for a picture whose values must not be mixed."""
         return labels[self._nearest] if self.distorts else labels
+
+
+def _sources(camera: Camera) -> Entry:
+    """The pinhole's principal point, and where in its picture each pixel looks, in 256ths of a pixel."""
+    pixels = np.stack(np.meshgrid(np.arange(camera.width), np.arange(camera.height)), -1)
+    sources = camera.undistort(pixels) * (camera.fx, camera.fy)
+    centre = [math.ceil(-sources[..., axis].min()) + 0.5 for axis in (0, 1)]
+    return centre, [np.rint((sources + np.array(centre)) * 256).astype(np.int32)]
 
 
 lens_for = lru_cache(maxsize=16)(Lens)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.named_files import printable
 from fovsim.sim.chance import deal, draw_count
 from fovsim.sim.free_space import FreeSpace, Wall
 from fovsim.sim.models import panel
@@ -91,7 +92,7 @@ def _hang(
                     wall.kept_in_sight.add(rectangle + np.array([[-gap], [gap]]))
                 rotation = (rng.uniform(-_MAX_ROLL, _MAX_ROLL), 0.0, wall.facing)
                 position = wall.point(free[0, 0], free[0, 1], _STAND_OFF)
-                return Item(kind, image.stem, panel(texture, *size), position, rotation)
+                return Item(kind, printable(image.stem), panel(texture, *size), position, rotation)
     field = "target" if kind == "target" else f"{kind}s"
     raise InputError(
         f"{scenario.name}: {field}: no free wall is left for a {size[0]:.2f} × {size[1]:.2f} m poster. "

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fovsim.inputs.errors import InputError, unknown_name
+from fovsim.inputs.named_files import printable
 from fovsim.inputs.yaml_files import merge, read_yaml, stated_path, validate
 from fovsim.sim.locations import SCENARIOS
 from fovsim.sim.scenario import SCENARIO_VERSION, Scenario
@@ -49,7 +50,7 @@ def _read(path: Path, descendants: list[Path]) -> dict[str, Any]:
     values = read_yaml(path)
     if isinstance(values.get("version"), int) and values["version"] > SCENARIO_VERSION:
         raise InputError(f"{path}: version {values['version']} needs a newer fovsim. Upgrade it.")
-    return _with_ancestors({"name": path.stem, **values}, chain)
+    return _with_ancestors({"name": printable(path.stem), **values}, chain)
 
 
 def _with_ancestors(values: Mapping[str, Any], chain: list[Path]) -> dict[str, Any]:

@@ -62,11 +62,16 @@ def _model(robot: Element, path: Path, scale: float, read: MeshReader, files: se
     if not parts:
         raise InputError(f"{path}: no link has a <visual>, so nothing could be seen. Add one.")
     frames = link_frames(robot, scale)
-    points = np.hstack([frames[p.link][:3, :3] @ p.vertices.T + frames[p.link][:3, 3:] for p in parts])
+    corners = np.vstack([_bounds(part.vertices, frames[part.link]) for part in parts])
     is_shipped = path.is_relative_to(ASSETS) and path.suffix == ".urdf"
     urdf = path if is_shipped else rewritten(robot, path, parts, read)
     solid = robot.find("link/collision") is not None
-    return Model(tuple(parts), np.array([points.min(1), points.max(1)]), urdf, scale, solid)
+    return Model(tuple(parts), np.array([corners.min(0), corners.max(0)]), urdf, scale, solid)
+
+
+def _bounds(vertices: np.ndarray, frame: np.ndarray) -> np.ndarray:
+    columns = vertices.T if np.array_equal(frame[:3, :3], np.eye(3)) else frame[:3, :3] @ vertices.T
+    return np.array([(column.min(), column.max()) for column in columns]).T + frame[:3, 3]
 
 
 def _parts(robot: Element, path: Path, scale: float, read: MeshReader, files: set[Path]) -> Iterator[Part]:
@@ -94,9 +99,10 @@ def _paint(material: Element | None, path: Path) -> Paint:
 
 
 def _wrap_mesh(path: Path, read: MeshReader) -> Element:
-    points = np.vstack([mesh.vertices for mesh in read(path)])
+    meshes = read(path)
+    centre = sum(mesh.vertices.sum(0) for mesh in meshes) / sum(len(mesh.vertices) for mesh in meshes)
     robot = ElementTree.fromstring(_BARE_MESH)
-    robot.findall("link/inertial/origin")[0].set("xyz", " ".join(map(str, points.mean(0))))
+    robot.findall("link/inertial/origin")[0].set("xyz", " ".join(map(str, np.ravel(centre))))
     for mesh in robot.iter("mesh"):
         mesh.set("filename", str(path))
     return robot

@@ -34,3 +34,41 @@ def test_a_cut_off_file_is_named(tmp_path):
     (tmp_path / "a.png").write_bytes((tmp_path / "a.png").read_bytes()[:900])
     with pytest.raises(InputError, match=r"a\.png: not a readable image"):
         read_image(tmp_path / "a.png")
+
+
+@pytest.mark.parametrize("suffix", ["gif", "webp", "png", "tif"])
+def test_an_animation_gives_its_first_frame(tmp_path, suffix):
+    later = [Image.fromarray(255 - GREY)]
+    Image.fromarray(GREY).save(tmp_path / f"a.{suffix}", save_all=True, append_images=later, lossless=True)
+    assert np.array_equal(read_image(tmp_path / f"a.{suffix}")[..., 0], GREY)
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "tif", "webp"])
+def test_a_turned_photograph_is_upright_when_reduced(tmp_path, suffix):
+    exif = Image.Exif()
+    exif[0x0112] = 8
+    Image.fromarray(np.rot90(GREY.repeat(4, 0).repeat(4, 1), -1)).save(tmp_path / f"a.{suffix}", exif=exif)
+    assert np.abs(read_image(tmp_path / f"a.{suffix}", 32)[..., 0].astype(int) - GREY).mean() < 3
+
+
+def test_postscript_is_not_run_and_deep_values_do_not_wrap_round(tmp_path):
+    Image.fromarray(GREY).save(tmp_path / "a.jpg", "EPS")
+    Image.fromarray(GREY.astype(np.int32) << 16).save(tmp_path / "b.tif")
+    for name, message in (("a.jpg", "PostScript"), ("b.tif", "16 bits"), (".", "is a folder")):
+        with pytest.raises(InputError, match=message):
+            read_image(tmp_path / name)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "GIF", "WEBP", "BMP"])
+def test_a_damaged_header_gives_a_picture_or_a_message(tmp_path, kind):
+    path, rng = tmp_path / "a", np.random.default_rng(0)
+    Image.fromarray(GREY).save(path, kind)
+    whole = np.fromfile(path, np.uint8)
+    for _ in range(20):
+        damaged = whole.copy()
+        damaged[rng.integers(0, 70, 2)] = rng.integers(0, 256, 2)
+        damaged.tofile(path)
+        try:
+            assert read_image(path, 64).shape[2] == 3
+        except InputError as error:
+            assert str(path) in str(error)

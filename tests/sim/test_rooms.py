@@ -1,8 +1,13 @@
+import hashlib
 import itertools
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import trimesh
+from PIL import Image
 
 from fovsim.head.camera import bearing
 from fovsim.inputs.errors import InputError
@@ -95,3 +100,18 @@ def test_a_broken_model_is_refused_with_its_cause(bare_room, tmp_path, files, me
 def test_posters_that_cannot_fit_are_refused(bare_room):
     with pytest.raises(InputError, match=r"distractors\.count"):
         bare_room(distractors={"count": 900})
+
+
+def test_a_file_name_that_is_not_utf8_gives_a_label_that_reports_can_hold(bare_room, tmp_path):
+    Image.new("RGB", (1, 1)).save(tmp_path / os.fsdecode(b"caf\xe9.png"))
+    (poster,) = bare_room(distractors={"images": tmp_path, "count": 1}).truth.bodies("distractor")
+    assert poster.item.label == "caf\N{REPLACEMENT CHARACTER}"
+
+
+def test_a_later_process_sees_the_same_room_from_the_cache_without_trimesh(furnished):
+    digest = hashlib.sha256(furnished.reset(2).grab("left").image).hexdigest()
+    code = (
+        "import fovsim, hashlib, sys; image = fovsim.open_head(seed=2).grab('left').image;"
+        "print(hashlib.sha256(image).hexdigest(), 'trimesh' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [digest, "False"]

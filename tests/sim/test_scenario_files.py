@@ -29,6 +29,25 @@ def test_paths_are_relative_to_the_file_that_states_them(tmp_path, caplog):
     assert "Thumbs.db" in caplog.text
 
 
+@pytest.mark.parametrize("typed", ["no", "off", "010", "12", "1:30", "2024-13-01", "1_0", "="])
+def test_a_name_stays_as_it_was_typed(tmp_path, typed):
+    (tmp_path / "a.yaml").write_text(f"name: {typed}\nroom: {{clutter: 010}}\nexhibits: {{copies: yes}}")
+    scenario = load_scenario(tmp_path / "a.yaml")
+    assert (scenario.name, scenario.room.clutter, scenario.exhibits.copies) == (typed, (10, 10), True)
+
+
+def test_anchors_merge_and_patterns_ignore_case_and_hidden_files(tmp_path):
+    (tmp_path / "p").mkdir()
+    for name in ("a.JPG", "b.jpg", "._b.jpg", "c.png"):
+        (tmp_path / "p" / name).touch()
+    text = (
+        "distractors: &d {images: p\\*.jpg, count: 3}\nlook_alikes: {<<: *d, count: 2}\nextends: exit_signs"
+    )
+    (tmp_path / "a.yaml").write_text(text)
+    alike = load_scenario(tmp_path / "a.yaml").look_alikes
+    assert ([image.name for image in alike.images], alike.count) == (["a.JPG", "b.jpg"], (2, 2))
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_as_windows_saves_it(tmp_path, encoding):
     text = "# Büro\r\nextends: exit_signs\r\nsensor: {shutter_seconds: 1e-3}\r\n"
@@ -54,11 +73,23 @@ def test_a_file_as_windows_saves_it(tmp_path, encoding):
         ("distractors: {images: .}", "holds no images"),
         ("light: {tint: .nan}", "light.tint"),
         ("objects: [{mesh: a.yaml, position: [9, 0, 0]}]", "outside the room"),
+        ("name: 1.10", "Put it in quotes"),
+        ("name: !!int x", "cannot read 'x'"),
+        ("? [a]\n: 1", "not valid YAML"),
+        ("a: &a [*a]", "nested"),
+        ("room: {}\n---\nroom: {}", "Remove the '---'"),
+        ('target: {image: "C:\\Users\\a.png"}', "single quotes"),
+        ('target: {image: "signs\\new.png"}', "single quotes"),
+        ("target: {image: A.yaml}", "Did you mean 'a.yaml'"),
+        ("distractors: {images: *.jpg}", "in quotes"),
+        ("extends: exit_signs\ntarget: {size: [0,20, 0,14]}", "point, not a comma"),
+        ("extends: exit_signs\ntarget: {size: 20 cm}", "in metres"),
+        ("extends: exit_signs\ntarget: {count: yes}", "target.count"),
         ("name: !!python/object/apply:os.getcwd []", "not valid YAML"),
         ("name: " + "[" * 5000 + "]" * 5000, "nested"),
         ("a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(9)), "values"),
     ],
-    ids=range(18),
+    ids=lambda value: value[:12],
 )
 def test_a_bad_file_is_named_with_its_cause(tmp_path, text, message):
     (tmp_path / "a.yaml").write_text(text)

@@ -1,6 +1,7 @@
 """STL and GLB files, and a URDF's simple shapes."""
 
 import json
+import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from fovsim.sim.textures import as_skin
 
 _Y_UP_TO_Z_UP = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]], float)
 _MAX_NODES = 10_000
+trimesh.util.log.addHandler(logging.NullHandler())  # it prints tracebacks for faults that do not matter
 
 
 def read_stl(path: Path) -> list[Mesh]:

@@ -156,8 +156,10 @@ def _saliency(pixels: Array, preset: Preset, iterative: bool, with_prior: bool) 
     coarse = _overall(_conspicuity(_feature_maps(pixels, preset, iterative), mixing, iterative), mixing)
     if preset.free_viewing:
         # Averaging roots lets a cluster of modest responses count for more than one spike.
-        coarse = saliency_map.blur(namespace(coarse).sqrt(coarse), FREE_VIEWING_BLUR)
-        coarse = coarse * coarse
+        blurs = (
+            filters.table(coarse, filters.gaussian, side, FREE_VIEWING_BLUR) for side in coarse.shape[1:]
+        )
+        coarse = _primitives(coarse).smooth_roots(coarse, *blurs)
     return (saliency_map.to_unit_range(coarse, with_prior),)
 
 

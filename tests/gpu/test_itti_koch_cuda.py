@@ -100,7 +100,8 @@ def test_maps_agree_and_are_of_the_images_kind(cuda, shape, options):
     first, second = model(image), model(cuda.asarray(image)[::-1])
     assert isinstance(first, np.ndarray)
     assert first.max() > 0.5
-    np.testing.assert_allclose(first, IttiKoch(**options)(image), atol=1e-4)
+    tolerance = 1e-4 if model.iterative else 0
+    np.testing.assert_allclose(first, IttiKoch(**options)(image), atol=tolerance, rtol=0)
     np.testing.assert_allclose(second.get(), IttiKoch(**options)(image[::-1]), atol=1e-4)
 
 

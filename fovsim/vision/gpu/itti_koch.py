@@ -13,7 +13,7 @@ from fovsim.vision.weights import CHANNELS
 _pyramid, _maps = Kernels("itti_koch_pyramid.cu"), Kernels("itti_koch_maps.cu")
 _TILE, _TILE_THREADS = 8, 256  # as in itti_koch.cuh
 _THREADS = 128
-_MAP_THREADS = 416  # three rounds cover the grid of any picture
+_MAP_THREADS = 416  # three rounds cover 30×40 cells
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,13 @@ def mix(maps: Any, matrix: Any) -> Any:
     launch = frames, len(matrix), blocks(height * width, _THREADS)
     _maps.mix(launch, _THREADS, cupy().ascontiguousarray(maps), count, height * width, matrix, sums)
     return sums
+
+
+def smooth_roots(maps: Any, down: Any, across: Any) -> Any:
+    smoothed = cupy().empty(maps.shape, np.float32)
+    maps = cupy().ascontiguousarray(maps)
+    _maps.smooth_roots(len(maps), _MAP_THREADS, maps, *maps.shape[1:], down, across, smoothed)
+    return smoothed
 
 
 def _tiles(height: int, width: int) -> int:

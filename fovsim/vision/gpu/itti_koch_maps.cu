@@ -52,14 +52,41 @@ extern "C" __global__ void join_opposites(const float* __restrict__ maps, const 
     joined[(frame * kept + index) * cells + cell] = value;
 }
 
+__device__ inline float weighted_sum(const float* weights, const float* values, int stride, int count) {
+    float sum = 0.f;
+#pragma unroll 10
+    for (int index = 0; index < count; ++index) sum = fmaf(weights[index], values[index * stride], sum);
+    return sum;
+}
+
 // The grid is (frames, rows of the matrix, blocks of cells).
 extern "C" __global__ void mix(const float* __restrict__ maps, int count, int cells,
                                const float* __restrict__ matrix, float* __restrict__ sums) {
     const int cell = blockIdx.z * blockDim.x + threadIdx.x;
     if (cell >= cells) return;
     const float *stack = maps + (long long)blockIdx.x * count * cells + cell, *weights = matrix + blockIdx.y * count;
-    float sum = 0.f;
-#pragma unroll 14
-    for (int index = 0; index < count; ++index) sum = fmaf(weights[index], stack[index * cells], sum);
-    sums[((long long)blockIdx.x * gridDim.y + blockIdx.y) * cells + cell] = sum;
+    sums[((long long)blockIdx.x * gridDim.y + blockIdx.y) * cells + cell] = weighted_sum(weights, stack, cells, count);
+}
+
+constexpr int MOST_CELLS = 2048;  // the working size keeps a grid near 1,200
+
+// A block takes one frame's map. `down` is (height, height) and `across` is (width, width).
+extern "C" __global__ void smooth_roots(const float* __restrict__ maps, int height, int width,
+                                        const float* __restrict__ down, const float* __restrict__ across,
+                                        float* __restrict__ smoothed) {
+    __shared__ float roots[MOST_CELLS], columns[MOST_CELLS];
+    const int cells = height * width;
+    const long long start = (long long)blockIdx.x * cells;
+    for (int i = threadIdx.x; i < cells; i += blockDim.x) roots[i] = __fsqrt_rn(maps[start + i]);
+    __syncthreads();
+    for (int i = threadIdx.x; i < cells; i += blockDim.x) {
+        const int y = i / width, x = i % width;
+        columns[x * height + y] = weighted_sum(down + y * height, roots + x, width, height);
+    }
+    __syncthreads();
+    for (int i = threadIdx.x; i < cells; i += blockDim.x) {
+        const int x = i / height, y = i % height;  // so that neighbouring threads share their weights
+        const float mean = weighted_sum(across + x * width, columns + y, height, width);
+        smoothed[start + y * width + x] = __fmul_rn(mean, mean);
+    }
 }

@@ -7,10 +7,10 @@ import numpy as np
 
 from fovsim.vision import filters
 from fovsim.vision.itti_koch_cpu.gabor import with_orientations
-from fovsim.vision.itti_koch_cpu.maps import join_opposites, mix, normalise
+from fovsim.vision.itti_koch_cpu.maps import join_opposites, mix, normalise, smooth_roots
 from fovsim.vision.itti_koch_cpu.pyramid import average_pairs, contrast, halve, opponent_channels
 
-__all__ = ["contrasts", "join_opposites", "mix", "normalise", "pyramids"]
+__all__ = ["contrasts", "join_opposites", "mix", "normalise", "pyramids", "smooth_roots"]
 
 Pyramids = list[list[np.ndarray]]  # by frame and level, each (7, h, w)
 

@@ -100,3 +100,10 @@ def mix(maps: np.ndarray, matrix: np.ndarray) -> np.ndarray:
                     for i in range(len(out)):
                         out[i] = fma(weight, source[i], out[i])
     return sums.reshape(frames, len(matrix), height, width)
+
+
+def smooth_roots(maps: np.ndarray, down: np.ndarray, across: np.ndarray) -> np.ndarray:
+    """(down · √M · acrossᵀ)² for each M of `maps`, shape (frames, h, w)."""
+    rows = mix(np.sqrt(maps)[:, :, None], down)
+    columns = mix(rows.transpose(0, 3, 2, 1).copy(), across)
+    return np.square(columns[:, :, 0].transpose(0, 2, 1), order="C")

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fovsim.vision.homography import project, resize
+from fovsim.vision.homography import project, resize, translation
 from fovsim.vision.pyramid import Level
 from fovsim.vision.sift_kernels import BASE_SIGMA, LAYERS, MAX_ORIENTATIONS, describe, find_extrema
 
 MIN_CONTRAST = 1.2  # grey levels of the difference of Gaussians; low, for dim and defocused frames
 TILE = 64
 PER_TILE = 14  # a quota, so that bright clutter cannot crowd out a dim sign
+BAND_PIXELS, MIN_BAND_TILES = 1_500_000, 6
 FULL_FRAME_PIXELS = 4_000_000  # OpenCV needs about 250 bytes a pixel
 
 
@@ -45,13 +46,30 @@ def join(parts: Iterable[Features]) -> Features:
 
 
 def octave_features(grey: np.ndarray) -> Features:
-    """The strongest keypoints of each tile, with σ from about 1.6 to 3.1 pixels."""
-    stack = np.empty((len(KERNELS), *grey.shape), np.float32)
-    source = grey.astype(np.float32)
+    """The strongest keypoints of each tile, with σ from about 1.6 to 3.1 pixels.
+
+    A large image goes through one buffer in bands, since fresh memory costs more than the blurs do.
+    """
+    height, width = grey.shape
+    rows = TILE * max(BAND_PIXELS // (TILE * width), MIN_BAND_TILES)
+    buffer = np.empty(len(KERNELS) * min(rows + 2 * TILE, height) * width, np.float32)
+    if height <= rows + 2 * TILE:
+        return _band_features(grey, buffer, -np.inf, np.inf)
+    bands = []
+    for top in range(0, height, rows):
+        first = max(top - TILE, 0)  # a tile's margin covers the reach of the blurs and of a descriptor
+        band = _band_features(grey[first : top + rows + TILE], buffer, top - first, top + rows - first)
+        bands.append(band.moved(translation(np.array([0, first]))))
+    return join(bands)
+
+
+def _band_features(grey: np.ndarray, buffer: np.ndarray, top: float, bottom: float) -> Features:
+    stack, source = buffer[: len(KERNELS) * grey.size].reshape(-1, *grey.shape), grey
     for layer, kernel in zip(stack, KERNELS, strict=True):
-        source = cv2.sepFilter2D(source, -1, kernel, kernel, dst=layer)
+        source = cv2.sepFilter2D(source, cv2.CV_32F, kernel, kernel, dst=layer)
     extrema = np.empty((grey.size // 16, 4), np.float32)
-    extrema = _strongest_per_tile(extrema[: find_extrema(stack, np.float32(MIN_CONTRAST), extrema)])
+    extrema = extrema[: find_extrema(stack, np.float32(MIN_CONTRAST), extrema)]
+    extrema = _strongest_per_tile(extrema[(top <= extrema[:, 1]) & (extrema[:, 1] < bottom)])
     keypoints = np.empty((MAX_ORIENTATIONS * len(extrema), 4), np.float32)
     histograms = np.empty((len(keypoints), 128), np.float32)
     count = describe(stack, extrema, keypoints, histograms)

@@ -23,7 +23,7 @@ MAX_COPIES = 4
 FIRST_PASS_PIXELS = 100_000
 VIDEO_FRAME_PIXELS = 640 * 480
 CLOSER_LOOK_PIXELS = 600_000
-MAX_OCTAVE_PIXELS = 16_000_000  # an octave needs about 30 bytes a pixel
+MAX_OCTAVE_PIXELS = 16_000_000  # on a GPU, an octave needs about 30 bytes a pixel
 
 
 class Sighting(NamedTuple):

@@ -17,15 +17,15 @@ from fovsim.vision.homography import corners, project
 from fovsim.vision.match import Match
 from fovsim.vision.options import check_options
 from fovsim.vision.sift_features import full_frame_features, pyramid_features
-from fovsim.vision.sift_frame import Frame, first_looks
+from fovsim.vision.sift_frame import Frame, HostFrame, Regions, first_looks
 from fovsim.vision.sift_matching import Matcher, Pairs, sample_views
 from fovsim.vision.sift_pose import find_pose, fit_pose
+from fovsim.vision.sift_rehearsal import rehearsal_views
 from fovsim.vision.sift_search import FOUND_INLIERS, SampleSearch, Sighting, first_pass
 
 PAPER_RATIO, PAPER_MATCHES = 0.8, 15
 HINT_INLIERS, NEARLY_FOUND = 4, 7
 CLEARLY_AGREES, CLEARLY_DIFFERS = 0.7, 1.5  # window errors; 1 is the limit
-SAME_PLACE = 1 / 50  # of the sample's size
 
 
 class SiftVerifier:
@@ -54,17 +54,20 @@ class SiftVerifier:
         name = f"{sample}: the" if isinstance(sample, str | Path) else "The"
         if profile == "paper":
             features = full_frame_features(grey)
-            _require_detail(name, len(features.points) >= PAPER_MATCHES)
+            _require_detail(name, len(features.points) >= PAPER_MATCHES, "too few features")
             self._template = Template(grey)
             self._matcher = Matcher(features, merge_twins=False, max_ratio=PAPER_RATIO)
         else:
             coarse, finest = sample_views(grey)
             features = pyramid_features(coarse)
-            places = np.unique(np.rint(features.points / (SAME_PLACE * grey.size**0.5)), axis=0)
-            _require_detail(name, len(places) >= FOUND_INLIERS)
+            _require_detail(name, len(features.points) >= FOUND_INLIERS, "too few features")
             self._template = Template(grey)
             self._search = SampleSearch(features, finest, self._template, thorough)
             self._matcher = self._search.quick_matcher
+        found = any(map(self._is_found_in, rehearsal_views(grey, profile)))
+        _require_detail(
+            name, found, "its features are too few or too alike to find it in a picture of itself"
+        )
 
     def verify(self, image: ImageSource) -> Any:
         """The best view of the sample as a `Match`, or a list of them for a batch (n, h, w, 3).
@@ -85,12 +88,22 @@ class SiftVerifier:
         return found if batched else found[0]
 
     def _first_looks(self, pixels: Array) -> Iterator[tuple[Frame, Pairs]]:
-        regions = None if self.profile == "paper" else first_pass(pixels.shape[1:3])
+        regions = self._first_regions(pixels.shape[1:3])
         if self.device == "cuda":
             from fovsim.vision.gpu import sift
 
             return sift.first_looks(pixels, self._matcher, regions)
         return first_looks(pixels, self._matcher, regions)
+
+    def _first_regions(self, shape: tuple[int, ...]) -> Regions:
+        return None if self.profile == "paper" else first_pass(shape)
+
+    def _is_found_in(self, grey: np.ndarray) -> bool:
+        frame = HostFrame(grey)
+        pairs = frame.pairs(self._matcher, self._first_regions(grey.shape))
+        if self.profile == "paper":
+            return len(pairs.ratios) >= PAPER_MATCHES
+        return any(sighting.found for sighting in self._search.sightings(frame, pairs))
 
     def _best_sighting(self, frame: Frame, quick_pairs: Pairs) -> Match:
         best = self._absent()
@@ -152,10 +165,10 @@ class SiftVerifier:
         )
 
 
-def _require_detail(name: str, enough: bool) -> None:
+def _require_detail(name: str, enough: bool, reason: str) -> None:
     if not enough:
         raise InputError(
-            f"{name} sample has too little detail to be recognised. "
+            f"{name} sample has too little detail to be recognised: {reason}. "
             "Use a larger, sharper picture that has lettering or texture."
         )
 

@@ -51,6 +51,14 @@ def test_features_turn_with_the_image():
     np.testing.assert_allclose(turned.axes[same], expected.axes[partners[same]], atol=0.02)
 
 
+def test_bands_give_the_whole_images_features(monkeypatch):
+    image = texture(0, (1000, 90)).astype(np.uint8)
+    whole = octave_features(image)
+    monkeypatch.setattr("fovsim.vision.sift_features.BAND_PIXELS", 0)
+    for expected, banded in zip(whole, octave_features(image), strict=True):
+        np.testing.assert_allclose(banded, expected, atol=2e-3)
+
+
 def test_matcher_agrees_with_brute_force():
     sample, image = (octave_features(texture(seed, (200, 260)).astype(np.uint8)) for seed in (1, 2))
     pairs = Matcher(sample, merge_twins=False).pair(image)

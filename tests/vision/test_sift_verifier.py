@@ -198,6 +198,23 @@ def test_a_plain_sample_is_refused(profile, sample):
         SiftVerifier(sample, profile)
 
 
+@pytest.mark.parametrize("profile", ["robust", "paper"])
+def test_a_sample_that_could_never_be_found_is_refused(profile):
+    disc = cv2.circle(np.full((300, 400), 255, np.uint8), (200, 150), 90, 60, -1)
+    chequers = (np.indices((300, 400)) // 50).sum(axis=0) % 2 == 0
+    thumbnail = cv2.resize(picture("exit"), (12, 8), interpolation=cv2.INTER_AREA)
+    for sample in (disc, chequers, thumbnail):
+        with pytest.raises(InputError, match=r"too little detail.*too few"):
+            SiftVerifier(sample, profile)
+
+
+@pytest.mark.parametrize("profile", ["robust", "paper"])
+def test_a_narrow_banner_or_a_small_picture_is_accepted(profile):
+    small = cv2.resize(picture("exit"), (80, 56), interpolation=cv2.INTER_AREA)
+    for sample in (picture("exit")[200:330], small):
+        assert SiftVerifier(sample, profile).verify(photograph(picture("exit"))[0]).found
+
+
 def test_the_picture_shows_the_verdict(verifier):
     for name, expected in (("exit", [True, False, False]), ("exit_word_1", [False, True, True])):
         frame = photograph(picture(name))[0]

@@ -1,4 +1,4 @@
-"""NVRTC builds every kernel, through CuPy's own compiler, which needs no GPU."""
+"""NVRTC, the compiler that CuPy uses, builds every kernel. It needs no GPU."""
 
 import re
 
@@ -6,14 +6,26 @@ import pytest
 
 from fovsim.vision.gpu.kernels import FOLDER, OPTIONS, signatures, source_of
 
-FILES = sorted(path.name for path in FOLDER.glob("*.cu"))
+nvrtc = pytest.importorskip("cuda.bindings.nvrtc", reason="needs the extra 'gpu'")
+CUPYS_OWN_OPTIONS = ("-ftz=true", "--device-as-default-execution-space")
 
 
-@pytest.mark.parametrize("architecture", ["75", "90"], ids=["Turing", "Hopper"])
-@pytest.mark.parametrize("name", FILES)
-def test_kernels_compile(name, architecture):
-    compiler = pytest.importorskip("cupy.cuda.compiler", reason="needs CuPy")
-    binary, _ = compiler.compile_using_nvrtc(source_of(name), OPTIONS, architecture)
-    assert binary.startswith(b"\x7fELF")
-    assert set(re.findall(rb"\.text\.(\w+)\0", binary)) >= {kernel.encode() for kernel in signatures(name)}
-    assert len(signatures(name)) == source_of(name).count("__global__")
+def compiled(name, architecture, kind):
+    _, program = nvrtc.nvrtcCreateProgram(source_of(name).encode("ascii"), name.encode(), 0, [], [])
+    options = [option.encode() for option in (*OPTIONS, *CUPYS_OWN_OPTIONS, f"-arch={architecture}")]
+    (failed,) = nvrtc.nvrtcCompileProgram(program, len(options), options)
+    log = bytearray(nvrtc.nvrtcGetProgramLogSize(program)[1])
+    nvrtc.nvrtcGetProgramLog(program, log)
+    assert not failed and b"warning" not in log, log.decode()
+    code = bytearray(getattr(nvrtc, f"nvrtcGet{kind}Size")(program)[1])
+    getattr(nvrtc, f"nvrtcGet{kind}")(program, code)
+    nvrtc.nvrtcDestroyProgram(program)
+    return bytes(code)
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in FOLDER.glob("*.cu")))
+def test_kernels_compile_for_hopper_and_for_turing(name):
+    launched = {kernel.encode() for kernel in signatures(name)}
+    assert len(launched) == source_of(name).count("__global__")
+    assert set(re.findall(rb"\.text\.(\w+)\0", compiled(name, "sm_90", "CUBIN"))) >= launched
+    assert set(re.findall(rb"\.entry (\w+)", compiled(name, "compute_75", "PTX"))) == launched

@@ -1,16 +1,19 @@
 """Gathers belief about the fixated object, a frame at a time."""
 
 from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
 
 from fovsim.gaze.clock import taking
 from fovsim.gaze.naming import Judgement, Naming, judge
 from fovsim.gaze.outline import Outline, outline_at
-from fovsim.gaze.recognizers import Namer
 from fovsim.gaze.sighting import Sighting, camera_for, sight
 from fovsim.gaze.view import View
 from fovsim.head import Head, Rig
 from fovsim.vision.belief import UNKNOWN, Belief
 from fovsim.vision.match import Match
+
+if TYPE_CHECKING:  # it imports scikit-learn, which is slow
+    from fovsim.gaze.recognizers import Namer
 
 
 class NamingExaminer(ABC):
@@ -64,7 +67,7 @@ class NamingExaminer(ABC):
 class ObjectExaminer(NamingExaminer):
     """Runs every stage in this process."""
 
-    def __init__(self, head: Head, namer: Namer, profile: str, device: str) -> None:
+    def __init__(self, head: Head, namer: "Namer", profile: str, device: str) -> None:
         super().__init__(head.rig, profile)
         self._head, self._namer, self.device = head, namer, device
         self._belief = Belief(namer.classes, profile)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Protocol
 
@@ -146,7 +147,7 @@ class Search:
     def _rank(self, announce: bool) -> None:
         assert self.view is not None
         costs = self.head.rig.compute_seconds
-        with taking(self.head, costs.saliency + costs.stereo if announce else 0):
+        with taking(self.head, costs.saliency + costs.stereo) if announce else nullcontext():
             self.candidates = self._select(self.view)
         if announce:
             shown = (getattr(self.attention, name, None) for name in ("saliency", "weights"))

@@ -5,7 +5,8 @@ from pathlib import Path
 
 _RANGE, _ONLY = "ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_LOCALHOST_ONLY"
 _FROM_SETUP_SCRIPTS = {_RANGE: "SUBNET", _ONLY: "0"}
-_PROFILES = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"  # from Fast DDS 3, and before
+_PROFILES = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
+_WITH_FAST_DDS_2 = "humble", "iron", "jazzy"  # which reads the second name
 
 
 def loopback_variables(environment: Mapping[str, str]) -> dict[str, str]:
@@ -24,7 +25,8 @@ def frame_variables(environment: Mapping[str, str]) -> dict[str, str]:
     """Those that give Fast DDS room for whole frames, unless the user has a profile of their own."""
     if any(name in environment for name in _PROFILES):
         return {}
-    return dict.fromkeys(_PROFILES, str(Path(__file__).with_name("fastdds.xml")))
+    name = _PROFILES[environment.get("ROS_DISTRO") in _WITH_FAST_DDS_2]
+    return {name: str(Path(__file__).with_name("fastdds.xml"))}
 
 
 def describe_discovery(environment: Mapping[str, str]) -> str:

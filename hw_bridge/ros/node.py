@@ -107,7 +107,8 @@ class Node:
 
     def _hear(self, topic: Topic, message: Any) -> None:
         try:
-            value = topic.read(message)
+            if (value := topic.read(message)) is None:
+                return
         except ValueError as error:
             self.log.warning(f"Ignoring a message on {topic.name}: {error}")
             return

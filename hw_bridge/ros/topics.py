@@ -1,9 +1,10 @@
 """The topics between the nodes: their names, their types, and how to read their messages."""
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from fovsim.head import Rig
+from fovsim.head import Pose, Rig
 from fovsim.head.rig import CAMERA_NAMES
 from hw_bridge import messages
 from hw_bridge.ros import records
@@ -18,7 +19,7 @@ class Topic(NamedTuple):
     type: str
     latched: bool = False
     read: Callable[[Any], Any] = lambda message: message
-    """Raises ValueError for a message that makes no sense."""
+    """Raises ValueError for a message that makes no sense, and gives None for one meant for others."""
 
 
 def _as_in_bags(topic: messages.Topic, **reader: Any) -> Topic:
@@ -33,11 +34,20 @@ def _image(name: str) -> Topic:
     return Topic(name, "sensor_msgs/msg/Image", read=messages.read_image)
 
 
+def _read_joints(message: Any) -> Pose | None:
+    """The rest of a robot may share the topic."""
+    if not {"pan", "tilt"} <= set(message.name):
+        return None
+    if not all(map(math.isfinite, pose := messages.read_pose(message))):
+        raise ValueError(f"the angles must be finite, not {pose}")
+    return pose
+
+
 GOAL = Topic("head/goal", "sensor_msgs/msg/JointState")
 HEAD_STATUS = _record("head/status", records.HeadStatus)
 RIG = Topic("head/rig", "std_msgs/msg/String", True, lambda message: Rig.model_validate_json(message.data))
 DESCRIPTION = Topic("robot_description", "std_msgs/msg/String", latched=True)
-JOINT_STATES = _as_in_bags(messages.JOINT_STATES, read=messages.read_pose)
+JOINT_STATES = _as_in_bags(messages.JOINT_STATES, read=_read_joints)
 IMAGES = {name: _as_in_bags(messages.IMAGES[name], read=messages.read_image) for name in CAMERA_NAMES}
 CAMERA_INFOS = {name: _as_in_bags(messages.CAMERA_INFOS[name]) for name in CAMERA_NAMES}
 

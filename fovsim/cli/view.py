@@ -17,7 +17,9 @@ from fovsim.inputs.extras import needs_extra
 def view(
     scenario: options.Scenario = "exit_signs",
     agent: options.Agent = None,
-    seed: options.Seed = 0,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=2**63 - 1, show_default="0, or a recording's")
+    ] = None,
     head: options.Head = None,
     truth: Annotated[
         Path | None, typer.Option(help="Surveyed target positions, to score a real run.")
@@ -40,10 +42,10 @@ def view(
     """Watch a search live in a browser, and click to move the head."""
     if gui and head:
         raise InputError("--gui shows a simulated room, and with --head there is none. Leave one out.")
-    if record and record.exists():
-        raise InputError(f"{record} exists already. Give --record another name.")
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it closes the head too
+        if record and record.exists():
+            raise InputError(f"{record} exists already. Give --record another name.")
         with needs_extra("view", "The viewer"):
             from fovsim.experiments.viewer.server import address_of, listen
         listener = stack.enter_context(listen(host, port))  # first, so that a busy port moves nothing

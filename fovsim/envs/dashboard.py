@@ -46,8 +46,8 @@ def dashboard(env: "HeadEnv") -> np.ndarray:
 def points_in_view(points: list[np.ndarray], camera: Camera, pose: Pose) -> list[tuple[int, float, float]]:
     """The index and pixel of each world point that lies in the picture."""
     pixels = camera.project(np.reshape(points, (-1, 3)), pose)
-    inside = ((pixels >= -0.5) & (pixels < camera.size)).all(1)
-    return [(index, x, y) for index, (x, y) in enumerate(pixels.tolist()) if inside[index]]
+    inside = (pixels >= -0.5) & (pixels < camera.size)
+    return [(index, x, y) for index, (x, y) in enumerate(pixels.tolist()) if inside[index].all()]
 
 
 def _panel(image: np.ndarray | None) -> np.ndarray:

@@ -7,7 +7,7 @@ episode must not depend on whether anyone watches.
 import multiprocessing
 import os
 import signal
-import threading
+import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -26,7 +26,7 @@ from fovsim.sim.locations import ASSETS
 from fovsim.sim.scenario import Scenario
 from fovsim.sim.world import World
 
-_START_SECONDS = 120
+_PATIENCE_SECONDS = 120
 _TEXTURE_SIDE = 512
 _PLATFORM = 2
 
@@ -40,9 +40,8 @@ class BulletWindow:
         self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
         self._process.start()
         theirs.close()
-        with suppress(EOFError):
-            if self._pipe.poll(_START_SECONDS) and self._pipe.recv():
-                return
+        if self._has_answered():
+            return
         self.close()
         display = os.environ.get("DISPLAY") or "not set"
         raise InputError(
@@ -51,7 +50,9 @@ class BulletWindow:
         )
 
     def show_room(self, scenario: Scenario, seed: int) -> None:
+        """Returns once it is on the screen, which takes seconds."""
         self._send("room", scenario, seed)
+        self._has_answered()
 
     def show_head(self, pose: Pose, time: float) -> None:
         self._send("head", pose, time)
@@ -61,6 +62,11 @@ class BulletWindow:
         self._process.terminate()
         self._process.join()
 
+    def _has_answered(self) -> bool:
+        with suppress(EOFError, OSError):
+            return self._pipe.poll(_PATIENCE_SECONDS) and self._pipe.recv()
+        return False
+
     def _send(self, *message: Any) -> None:
         with suppress(OSError):
             self._pipe.send(message)
@@ -68,29 +74,25 @@ class BulletWindow:
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent closes it
+    sys.stderr = os.fdopen(os.dup(2), "w", buffering=1)
     with Path(os.devnull).open("wb") as nowhere:  # PyBullet's threads print as they please
         for descriptor in (1, 2):
             os.dup2(nowhere.fileno(), descriptor)
     mirror = Mirror(World(visuals=True, window=True))
     pipe.send(True)
-    latest: dict[str, list[Any]] = {}
-    has_news = threading.Event()
-
-    def receive() -> None:  # loading a room takes seconds, and the sender must not wait for it
-        with suppress(EOFError, OSError):
-            while True:
-                name, *arguments = pipe.recv()
-                latest[name] = arguments
-                has_news.set()
-        os._exit(0)
-
-    threading.Thread(target=receive, daemon=True).start()
-    while has_news.wait():
-        has_news.clear()
-        if "room" in latest:
-            mirror.build(*latest.pop("room"))
-        if "head" in latest:
-            mirror.pose(*latest.pop("head"))
+    try:
+        while True:
+            name, *arguments = pipe.recv()
+            if name == "room":
+                mirror.build(*arguments)
+                pipe.send(True)
+            elif not pipe.poll():  # a slow screen skips to the latest pose
+                mirror.pose(*arguments)
+    except (EOFError, ConnectionError):
+        return
+    except Exception:
+        if mirror.world.client.isConnected():  # or else the window was closed
+            raise
 
 
 class Mirror:
@@ -98,7 +100,7 @@ class Mirror:
 
     def __init__(self, world: World) -> None:
         self.world, self._client = world, world.client
-        for feature in ("GUI", "SHADOWS", "MOUSE_PICKING"):
+        for feature in ("GUI", "SHADOWS", "MOUSE_PICKING", "TINY_RENDERER"):
             self._client.configureDebugVisualizer(getattr(self._client, f"COV_ENABLE_{feature}"), 0)
 
     def build(self, scenario: Scenario, seed: int) -> None:

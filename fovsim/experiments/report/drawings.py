@@ -33,13 +33,16 @@ def floor_plan(journal: Journal, truth: GroundTruth | None) -> dict[str, Any]:
     }
 
 
-def weight_chart(journal: Journal) -> dict[str, Any] | None:
-    """Step lines in a unit square: the three conspicuity weights, and each channel's mean over scales."""
+def weight_chart(journal: Journal, margin: float = 0.0) -> dict[str, Any] | None:
+    """Step lines in a unit square: the three conspicuity weights, and each channel's mean over scales.
+
+    The latest weights also fill a `margin`, a share of the width, so that they show as soon as they change.
+    """
     history = [(at, weights) for at, weights in journal.weights if weights.shape == (len(NAMES),)]
     if not history:
         return None
     end = max(len(journal.fixations), 1)
-    times = np.repeat([*(at for at, _ in history), end], 2)[1:-1] / end
+    times = np.repeat([*(at / end * (1 - margin) for at, _ in history), 1], 2)[1:-1]
     weights = np.repeat([weights for _, weights in history], 2, axis=0)
     channels = weights[:, 3:].reshape(len(weights), len(CHANNELS), -1).mean(2)
 

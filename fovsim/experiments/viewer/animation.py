@@ -17,7 +17,7 @@ from fovsim.sim.fields import FIELD_COLOURS
 from fovsim.vision.match import Match
 from fovsim.vision.match_picture import draw_match
 
-FORMATS: dict[str, dict[str, Any]] = {".webp": {"quality": 75, "method": 4, "kmax": 0}, ".gif": {}}
+FORMATS: dict[str, dict[str, Any]] = {".webp": {"quality": 85, "method": 4, "kmax": 0}, ".gif": {}}
 _ROOM, _WIDE, _TELE = (540, 532), (420, 315), (420, 211)
 _GAP, _CAPTION = 6, 32
 _WHITE = (240, 242, 245)
@@ -99,6 +99,7 @@ def _tele(session: Session) -> Image.Image:
     if picture is None and session.sample is not None:
         picture = draw_match(session.sample, np.zeros((480, 640, 3), np.uint8), Match())
     if picture is not None:
+        picture = picture // 2 if session.fixation and not session.search.fixation else picture  # turned away
         panel = ImageOps.pad(Image.fromarray(picture), _TELE, Image.Resampling.LANCZOS, BACKDROP)
     pen, field = ImageDraw.Draw(panel), session.search.head.rig.camera("tele").fov[0]
     title = (
@@ -107,8 +108,8 @@ def _tele(session: Session) -> Image.Image:
         else f"{np.degrees(field):.0f}° telephoto"
     )
     _tag(pen, (0, 0), title, _WHITE, "la")
-    if session.fixation:
-        verdict, words = pictures.judgement(session.fixation)
+    if session.search.fixation:
+        verdict, words = pictures.judgement(session.search.fixation)
         _tag(pen, (_TELE[0] - 12, 0), words, shapes.VERDICT_COLOURS[verdict], "ra")
     return panel
 

@@ -43,7 +43,6 @@ class Viewer:
             self.post("point", click.ray_origin, click.ray_direction)
 
         server.scene.on_click()(clicked)  # type: ignore[arg-type]
-        server.on_client_connect(self._frame_room)
         self.session: Session | None = None
         self._scene: RoomScene | None = None
         self._is_playing = False
@@ -78,10 +77,6 @@ class Viewer:
             self._close_session()
         finally:
             self._server.stop()
-
-    def _frame_room(self, client: viser.ClientHandle) -> None:
-        if scene := self._scene:
-            client.camera.position, client.camera.look_at = scene.overview(client.camera.aspect)
 
     def _take_turn(self) -> None:
         session, due = self.session, math.inf
@@ -142,8 +137,7 @@ class Viewer:
         try:
             self._choice = self._menu.revised(self._choice, **changes)
         finally:
-            if self._requests.empty():  # or a seed that is still being typed would be put back
-                self._controls.show_choice(self._choice)
+            self._controls.show_choice(self._choice)
         self.open()
 
     def _act(self, action: Any, *arguments: Any) -> None:

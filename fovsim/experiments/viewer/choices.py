@@ -1,14 +1,16 @@
 """What a viewer runs, and the lists from which its page may choose something else."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from importlib.metadata import entry_points
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from fovsim.envs.recognize_training import Progress
+from fovsim.envs.recordings import recorded_run
 from fovsim.experiments.agents import Agent, default_agent, load_agent, make_env
 from fovsim.experiments.viewer.session import Session
+from fovsim.head.recording import is_recording
 from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.sim.scenario_file import built_in_scenarios
 
@@ -37,12 +39,18 @@ class Menu:
 
     @classmethod
     def starting_with(
-        cls, scenario: str, agent: str | None, seed: int, record: Path | None = None, **options: Any
+        cls, scenario: str, agent: str | None, seed: int | None, record: Path | None = None, **options: Any
     ) -> "Menu":
+        """What is None comes from the recording, if the head is one, or else suits the scenario."""
+        if seed is None:
+            run = recorded_run(options.get("head"))
+            seed = (run and run.seed) or 0
         return cls(Choice(scenario, agent or _suited_agent(scenario, options), seed), options, record)
 
     @property
     def scenarios(self) -> list[str]:
+        if is_recording(self.options.get("head")):
+            return [self.first.scenario]
         return list(dict.fromkeys([self.first.scenario, *built_in_scenarios()]))
 
     @property
@@ -65,7 +73,7 @@ class Menu:
             return new
         return replace(new, agent=suited)
 
-    def open(self, choice: Choice, progress: Progress) -> Session:
+    def open(self, choice: Choice, progress: Callable[[range, str], Iterable[int]]) -> Session:
         agent, options = load_agent(choice.agent), dict(self.options)
         if _names(agent) != _names(load_agent(self.first.agent)):
             options |= dict.fromkeys(_FOR_ONE_TASK)
@@ -76,14 +84,16 @@ class Menu:
         record = self.record and _unused(self.record)
         env = make_env(agent, scenario=choice.scenario, record=record, **options)
         try:
-            return Session(env, agent, choice.seed, has_room=options.get("head") is None, record=record)
+            return Session(env, agent, choice.seed, has_room=options.get("head") is None)
         except BaseException:
             env.close()
             raise
 
 
 def _suited_agent(scenario: str, options: dict[str, Any]) -> str:
-    return default_agent(scenario, *map(options.get, ("recognizer", "target", "attention", "profile")))
+    return default_agent(
+        scenario, *map(options.get, ("recognizer", "target", "attention", "profile", "head"))
+    )
 
 
 def _names(agent: Agent) -> bool:

@@ -16,7 +16,7 @@ class Controls:
         gui.main_panel.dock_left()
         gui.main_panel.set_width(300)
         self._choices: dict[str, Any] = {
-            "scenario": gui.add_dropdown("Scenario", menu.scenarios),
+            "scenario": gui.add_dropdown("Scenario", menu.scenarios, visible=len(menu.scenarios) > 1),
             "agent": gui.add_dropdown("Agent", menu.agents),
             "seed": gui.add_number("Seed", menu.first.seed, min=0, step=1),
         }
@@ -57,9 +57,8 @@ class Controls:
         return self._saliency.value
 
     def show_choice(self, choice: Choice) -> None:
-        for name, handle in self._choices.items():
-            if handle.value != getattr(choice, name):
-                handle.value = getattr(choice, name)
+        """Not the seed, which the user may still be typing."""
+        self._choices["scenario"].value, self._choices["agent"].value = choice.scenario, choice.agent
 
     def show_state(self, is_playing: bool, can_step: bool) -> None:
         self._play.visible, self._pause.visible = not is_playing, is_playing

@@ -52,7 +52,7 @@ class Panels:
         self._tele.content = _tele_html(session)
         scores = [float(candidate.proposal.score) for candidate in shot.candidates]
         self._mind.content = html(
-            "mind", number=self._number, scores=scores, chart=weight_chart(session.journal)
+            "mind", number=self._number, scores=scores, chart=weight_chart(session.journal, 0.15)
         )
 
     def _wide_html(self, session: Session, shot: pictures.WideShot) -> str:
@@ -77,6 +77,7 @@ def _tele_html(session: Session) -> str:
         picture=_url(pictures.tele_picture(session)),
         sample=session.journal.sample_picture,
         judgement=fixation and pictures.judgement(fixation),
+        is_earlier=session.search.fixation is None,
         is_wide=pictures.is_cropped(fixation),
         belief=sorted(belief, key=lambda entry: -entry[1])[:_SHOWN_CLASSES],
         recent=session.journal.fixations[-_SHOWN_FIXATIONS:],

@@ -9,7 +9,7 @@ from viser.transforms import SO3
 
 from fovsim.experiments.viewer import shapes
 from fovsim.experiments.viewer.cutaway import Cutaway, is_shown
-from fovsim.experiments.viewer.gltf import Mesh, as_jpeg, texture_jpeg, to_glb
+from fovsim.experiments.viewer.gltf import Mesh, as_jpeg, as_linear, texture_jpeg, to_glb
 from fovsim.experiments.viewer.session import Session
 from fovsim.gaze.view import ASSUMED_RANGE, View
 from fovsim.head import Pose
@@ -19,7 +19,7 @@ from fovsim.sim.models import _grid
 from fovsim.sim.world import Body
 
 _SHARP_KINDS = ("target", "look_alike", "shell")
-_EYE, _FIELD = np.array([-0.85, -0.12, 0.92]), 0.95  # in room lengths, and radians from top to bottom
+_EYE, _FIELD = np.array([-1.15, -0.1, 1.15]), 0.95  # in room lengths, and radians from top to bottom
 
 
 class RoomScene:
@@ -46,14 +46,9 @@ class RoomScene:
             )
         self._links = {link: self._add(link, meshes, rig.pivot) for link, meshes in links.items()}
         self._add_field("left", WIDE_REACH)
-        server.initial_camera.position, server.initial_camera.look_at = self.overview(1.0)
-        server.initial_camera.fov = _FIELD
-
-    def overview(self, aspect: float) -> tuple[np.ndarray, np.ndarray]:
-        """Where a camera of this width over height stands and looks, to take in the room."""
-        room = self._session.room
-        length = max(room.world.plan.size) if room else 2 * ASSUMED_RANGE
-        return _EYE * length / min(max(aspect, 0.4), 1.0), np.array([0, 0, 0.9])
+        length = max(session.room.world.plan.size) if session.room else 2 * ASSUMED_RANGE
+        camera = server.initial_camera
+        camera.position, camera.look_at, camera.fov = _EYE * length, (0, 0, 0.9), _FIELD
 
     def remove(self) -> None:
         self._root.remove()
@@ -130,7 +125,7 @@ class RoomScene:
         self._scene.add_line_segments(
             "/episode/marks",
             edges.reshape(-1, 2, 3),
-            colours.reshape(-1, 2, 3).astype(np.uint8),
+            as_linear(colours.reshape(-1, 2, 3) / 255),
             thickness=2.5,
             thickness_units="screen",
         )

@@ -1,6 +1,5 @@
 """One episode, which an agent and a person take turns to drive."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,23 +12,19 @@ from fovsim.experiments.agents import Agent
 from fovsim.experiments.report.journal import Journal
 from fovsim.experiments.viewer.cutaway import Cutaway
 from fovsim.gaze.codes import Mode
-from fovsim.gaze.events import Candidate, Fixation
+from fovsim.gaze.events import Candidate, Detection, Fixation
 from fovsim.gaze.naming_codes import NamingAction
 from fovsim.gaze.naming_search import NamingSearch
 from fovsim.gaze.outline import outline_at
 from fovsim.head.camera import bearing
 from fovsim.inputs.errors import HeadError
-from fovsim.inputs.images import as_rgb
 
 
 class Session:
     """Until someone points, it takes exactly the steps of `run_episode`."""
 
-    def __init__(
-        self, env: HeadEnv, agent: Agent, seed: int, has_room: bool = True, record: Path | None = None
-    ) -> None:
-        self.env, self.agent, self.record = env, agent, record
-        self.sample = None if env.sample is None else as_rgb(env.sample)
+    def __init__(self, env: HeadEnv, agent: Agent, seed: int, has_room: bool = True) -> None:
+        self.env, self.agent, self.sample = env, agent, env.sample_pixels
         self.journal = Journal(self.sample)
         env.listeners.append(self.journal)
         _, info = env.reset(seed=seed)
@@ -74,10 +69,10 @@ class Session:
         if isinstance(search, NamingSearch):
             self._start_naming(search, point)
         else:
-            search.look_at(point)
+            fixation = search.look_at(point)
             if search.view and not self._is_in_view(point):
                 self._stray()
-            self._catch_up()
+            self._catch_up(fixation.detection)
 
     def go_on_naming(self) -> None:
         """One more frame of the object that a person pointed at, or its answer."""
@@ -120,10 +115,20 @@ class Session:
         self._has_strayed = True
         self.search.scan()
 
-    def _catch_up(self) -> None:
-        """Has the env judge and observe what was done behind its back. A stop does only that."""
-        is_discrete = isinstance(self.env.action_space, spaces.Discrete)
-        self._step(self.env.choices - 1 if is_discrete else np.array([0, 0, Mode.STOP.code], np.float32))
+    def _catch_up(self, new_detection: Detection | None = None) -> None:
+        """Has the env judge and observe what was done behind its back.
+
+        A stop does just that, except that it would end a recording.
+        """
+        env, recorder = self.env, self.env.recorder
+        if recorder and new_detection:
+            recorder.add_detection(new_detection)
+        is_discrete = isinstance(env.action_space, spaces.Discrete)
+        env.recorder = None
+        try:
+            self._step(env.choices - 1 if is_discrete else np.array([0, 0, Mode.STOP.code], np.float32))
+        finally:
+            env.recorder = recorder
 
     def _step(self, action: Any) -> tuple[bool, bool]:
         _, _, stopped, truncated, info = self.env.step(action)

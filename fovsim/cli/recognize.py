@@ -42,7 +42,8 @@ def recognize(
             raise InputError(f"{path}: {error}") from None
         results.append({"image": str(path), **naming._asdict()})
         lines.append(f"{path}: {_verdict(naming)}")
-    show({"model": str(model), "profile": profile, "results": results}, "\n".join(lines), as_json)
+    text = "\n".join(lines).encode(errors="backslashreplace").decode()  # file names need not be UTF-8
+    show({"model": str(model), "profile": profile, "results": results}, text, as_json)
 
 
 def _verdict(naming: "Naming") -> str:

@@ -85,6 +85,11 @@ def test_a_seed_repeats_on_every_call_and_no_seed_does_not():
     assert (unseeded(image) != unseeded(image)).any()
 
 
+def test_a_batch_gives_each_frame_its_own_map():
+    images = np.stack([disc_on_grey((255, 0, 0), centre) for centre in [(430, 170), (100, 300)]])
+    np.testing.assert_array_equal(STC()(images), [STC()(image) for image in images])
+
+
 def test_four_times_too_fast_doubles_the_templates():
     control = RateControl(rate=15, templates=200)
     control.update(1 / 60)

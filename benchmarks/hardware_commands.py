@@ -30,7 +30,6 @@ _COMMANDS = (
     "hw list",
     "hw reset --head unit.yaml",
     "hw check --head rig.yaml",
-    "hw check --head rig.yaml --red",
     "hw capture --head rig.yaml --out room --count 15",
     "hw calibrate stereo board --square 0.034",
     "hw calibrate tele --head rig.yaml",

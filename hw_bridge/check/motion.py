@@ -55,14 +55,18 @@ def check_settling(head: HardwareHead) -> Finding:
         return Finding("settling", "unknown", "the telephoto saw nothing to follow. Check its focus")
     if max(times) > 0.8 * _WATCH_SECONDS:
         return Finding("settling", "unknown", f"still shaking after {max(times):.1f} s. Stiffen the mount")
-    detail = f"the telephoto is still to {_STILL_PIXELS:g} px after {max(times):.2f} s"
+    when = f"after {max(times):.2f} s" if max(times) else "from its first frame"
+    detail = f"the telephoto is still to {_STILL_PIXELS:g} px {when}"
     if max(times) <= head.rig.settle_seconds:
         return Finding("settling", "ok", detail)
     return change("settling", detail, "settle_seconds", round(1.25 * max(times), 2))
 
 
 def _settling_time(head: HardwareHead, aim: Pose) -> float | None:
-    """Until the first frame after which none has moved. None if the picture cannot be followed."""
+    """Until the first frame after which none has moved. None if the picture cannot be followed.
+
+    Zero if none moves: a slow camera's first frame comes late, but so does that of any grab.
+    """
     rig = head.rig
     head.move_to(rig.pan.clamp(aim.pan - 3 * _SWING), rig.tilt.clamp(aim.tilt - _SWING))
     head.move_to(aim.pan, aim.tilt, wait=False)
@@ -75,9 +79,9 @@ def _settling_time(head: HardwareHead, aim: Pose) -> float | None:
     for shot in shots[-2::-1]:
         shift = shift_of_middle(last, _middle_green(shot), least=0.5, share=_FOLLOWED / _FILMED)
         if shift is None or np.linalg.norm(shift) > _STILL_PIXELS:
-            break
+            return settled - head.ptu.stopped_at
         settled = shot.time
-    return settled - head.ptu.stopped_at
+    return 0.0
 
 
 def _middle_green(shot: Shot) -> np.ndarray:

@@ -22,6 +22,7 @@ from fovsim.inputs.errors import HeadError, InputError
 from hw_bridge.cameras.bayer import TILES, mosaic
 from hw_bridge.cameras.device import CameraSettings
 from hw_bridge.check.cameras import check_tile, possible_tiles
+from hw_bridge.check.motion import check_settling
 from hw_bridge.cli.bring_up import RIGS
 from hw_bridge.dc1394.settings import FireWireSettings
 from hw_bridge.emulators.bench import Emulator
@@ -91,6 +92,11 @@ def test_the_tile_is_found_in_a_photograph(data, tile):
     assert len(tiles := possible_tiles(mosaic(photograph, tile), False)) == 2 and tile in tiles
     photograph[100:280, 130:320] = (180, 70, 60)
     assert possible_tiles(mosaic(photograph, tile), True) == [tile]
+
+
+def test_a_slow_camera_is_not_taken_for_a_shaking_one():
+    with closing(EmulatedStage(scenario={"extends": "exit_signs", "rig": {"frame_rate": 3.75}})) as stage:
+        assert check_settling(stage.reset(0)).status == "ok"
 
 
 def test_check_corrects_a_wrongly_reported_tile(make_bench):

@@ -110,7 +110,7 @@ class Node:
             if (value := topic.read(message)) is None:
                 return
         except ValueError as error:
-            self.log.warning(f"Ignoring a message on {topic.name}: {error}")
+            self.log.warning(f"Ignoring a message on {topic.name}: {error}", throttle_duration_sec=5)
             return
         stamp = read_stamp(message) if hasattr(message, "header") else 0
         for listener in self._listeners[topic]:

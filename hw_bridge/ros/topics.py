@@ -36,7 +36,7 @@ def _image(name: str) -> Topic:
 
 def _read_joints(message: Any) -> Pose | None:
     """The rest of a robot may share the topic."""
-    if not {"pan", "tilt"} <= set(message.name):
+    if set(messages.JOINTS).isdisjoint(message.name):
         return None
     if not all(map(math.isfinite, pose := messages.read_pose(message))):
         raise ValueError(f"the angles must be finite, not {pose}")

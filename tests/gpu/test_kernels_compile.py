@@ -8,11 +8,12 @@ from fovsim.vision.gpu.kernels import FOLDER, OPTIONS, signatures, source_of
 
 nvrtc = pytest.importorskip("cuda.bindings.nvrtc", reason="needs the extra 'gpu'")
 CUPYS_OWN_OPTIONS = ("-ftz=true", "--device-as-default-execution-space")
+ALLOW_UNUSED = "--diag-suppress=177"  # a header serves several files
 
 
 def compiled(name, architecture, kind):
     _, program = nvrtc.nvrtcCreateProgram(source_of(name).encode("ascii"), name.encode(), 0, [], [])
-    options = [option.encode() for option in (*OPTIONS, *CUPYS_OWN_OPTIONS, f"-arch={architecture}")]
+    options = [*map(str.encode, (*OPTIONS, *CUPYS_OWN_OPTIONS, ALLOW_UNUSED, f"-arch={architecture}"))]
     (failed,) = nvrtc.nvrtcCompileProgram(program, len(options), options)
     log = bytearray(nvrtc.nvrtcGetProgramLogSize(program)[1])
     nvrtc.nvrtcGetProgramLog(program, log)

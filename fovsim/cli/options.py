@@ -1,14 +1,15 @@
 """Options and output that the commands share."""
 
-import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from fovsim.inputs.errors import InputError
+from fovsim.inputs.commands import Force as Force
+from fovsim.inputs.commands import Json as Json
+from fovsim.inputs.commands import claim_output as claim_output
+from fovsim.inputs.commands import show as show
 
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Profile = Annotated[str, typer.Option(help="'robust', or 'paper' for the methods as printed.")]
 Device = Annotated[str, typer.Option(help="Where vision runs: cpu, or cuda with the extra 'gpu'.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="The same seed gives the same result.")]
@@ -16,7 +17,6 @@ Record = Annotated[
     Path | None,
     typer.Option(help="Also write the run to this .mcap file, as a ROS 2 bag.", show_default=False),
 ]
-Force = Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")]
 
 # What a run is made of, for `search` and `view`.
 Scenario = Annotated[str, typer.Argument(help="A built-in name or a YAML file.")]
@@ -43,14 +43,3 @@ AgentProfile = Annotated[
     str | None, typer.Option(help="'paper' for the methods as printed.", show_default="robust")
 ]
 """Unlike `Profile`, None leaves the choice to the agent."""
-
-
-def claim_output(path: Path, force: bool) -> None:
-    """Make room for a new file, before the work starts, without replacing one unasked."""
-    if path.exists() and not force:
-        raise InputError(f"{path} exists already. Choose another --out, or add --force to replace it.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-
-
-def show(result: dict[str, Any], text: str, as_json: bool) -> None:
-    print(json.dumps(result, allow_nan=False) if as_json else text)

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from fovsim.cli import options
+from fovsim.inputs.commands import make_folder
 from fovsim.inputs.errors import InputError
 
 REPORT, RESULT = "report.html", "result.json"
@@ -91,11 +92,13 @@ def _was_given(context: typer.Context, parameter: str) -> bool:
 
 
 def _new_folder(name: str) -> Path:
+    """Making it is the claim, so runs that end together get one each."""
+    make_folder(Path("runs"))
     for number in count(1):
         folder = Path("runs", name if number == 1 else f"{name}.{number}")
-        if not folder.exists():
+        with suppress(FileExistsError):
+            folder.mkdir()
             break
-    folder.mkdir(parents=True)
     return folder
 
 

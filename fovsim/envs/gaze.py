@@ -60,11 +60,11 @@ class GazeEnv(PosterEnv):
         return self.search.head.grab(name, self.size_of(name)).image
 
     def _action_space(self) -> spaces.Space:
-        return spaces.Discrete(self.choices) if self.grid else spaces.Box(-1, 1, (3,), np.float32)
+        return super()._action_space() if self.grid else spaces.Box(-1, 1, (3,), np.float32)
 
     def _decode(self, action: Any) -> int:
         if self.grid:
-            return self._whole_number(action)
+            return super()._decode(action)
         if np.shape(action) != (3,) or not all(map(math.isfinite, action)):
             raise InputError(f"An action is three finite numbers (pan, tilt, mode), not {action!r}.")
         return Mode.decode(max(float(action[2]), -1))

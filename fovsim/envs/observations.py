@@ -1,7 +1,7 @@
 """Every observation that an env can give. Each is computed only if it was asked for."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -14,10 +14,13 @@ from fovsim.envs.pictures import Size
 from fovsim.gaze.codes import SLOTS, CandidateColumn, OpticsField, ProgressField, RecognitionField
 from fovsim.head import Head
 from fovsim.head.camera import bearing, wrap_angle
-from fovsim.head.rig import CAMERA_NAMES
+from fovsim.head.rig import CAMERA_NAMES, check_resolution
+from fovsim.inputs.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
     from fovsim.envs.base import HeadEnv
+
+DEFAULT_RESOLUTION = 128, 96
 
 
 @dataclass(frozen=True)
@@ -26,14 +29,34 @@ class Observer:
     read: Callable[["HeadEnv"], np.ndarray]
 
 
-def _numbers(read: Callable[["HeadEnv"], object], *shape: int) -> Observer:
+def choose(observers: Mapping[str, Observer], names: Sequence[str]) -> dict[str, Observer]:
+    """In a fixed order, since reading a camera takes time on the head's clock."""
+    names = [names] if isinstance(names, str) else names
+    if not names:
+        raise InputError(f"Choose at least one observation from: {', '.join(observers)}.")
+    if unknown := [name for name in names if name not in observers]:
+        raise unknown_name("observation", unknown[0], observers)
+    return {name: observer for name, observer in observers.items() if name in names}
+
+
+def picture_sizes(
+    observers: Mapping[str, Observer], resolution: Size | Mapping[str, Size]
+) -> dict[str, Size]:
+    if not isinstance(resolution, Mapping):
+        return dict.fromkeys(observers, check_resolution(resolution))
+    if unknown := [name for name in resolution if name not in observers]:
+        raise unknown_name("observation", unknown[0], observers)
+    return {name: check_resolution(resolution.get(name, DEFAULT_RESOLUTION)) for name in observers}
+
+
+def numbers(read: Callable[["HeadEnv"], object], *shape: int) -> Observer:
     return Observer(
         lambda _: spaces.Box(-1, 1, shape, np.float32),
         lambda env: np.array(read(env), np.float32).clip(-1, 1),
     )
 
 
-def _picture(name: str, channels: int, draw: Callable[["HeadEnv", Size], np.ndarray | None]) -> Observer:
+def picture(name: str, channels: int, draw: Callable[["HeadEnv", Size], np.ndarray | None]) -> Observer:
     """Black while there is nothing to show."""
 
     def sized(env: "HeadEnv") -> np.ndarray:
@@ -47,7 +70,7 @@ def _picture(name: str, channels: int, draw: Callable[["HeadEnv", Size], np.ndar
 
 
 def _camera(name: str) -> Observer:
-    return _picture(name, 3, lambda env, _: env.camera_image(name))
+    return picture(name, 3, lambda env, _: env.camera_image(name))
 
 
 def seen_from_gaze(head: Head, point: np.ndarray) -> tuple[float, float, float]:
@@ -92,15 +115,15 @@ def _optics(env: "HeadEnv") -> np.ndarray:
 
 OBSERVERS = {
     **{name: _camera(name) for name in CAMERA_NAMES},
-    "saliency": _picture("saliency", 1, pictures.saliency),
-    "depth": _picture("depth", 1, pictures.depth),
-    "log_polar": _picture("log_polar", 3, pictures.retina),
-    "visited": _picture("visited", 1, pictures.visited),
-    "candidates": _numbers(_candidates, SLOTS, len(CandidateColumn)),
-    "recognition": _numbers(_recognition, len(RecognitionField)),
-    "pose": _numbers(lambda env: [wrap_angle(angle) / math.pi for angle in env.search.head.pose()], 3),
-    "progress": _numbers(_progress, len(ProgressField)),
-    "optics": _numbers(_optics, len(OpticsField)),
+    "saliency": picture("saliency", 1, pictures.saliency),
+    "depth": picture("depth", 1, pictures.depth),
+    "log_polar": picture("log_polar", 3, pictures.retina),
+    "visited": picture("visited", 1, pictures.visited),
+    "candidates": numbers(_candidates, SLOTS, len(CandidateColumn)),
+    "recognition": numbers(_recognition, len(RecognitionField)),
+    "pose": numbers(lambda env: [wrap_angle(angle) / math.pi for angle in env.search.head.pose()], 3),
+    "progress": numbers(_progress, len(ProgressField)),
+    "optics": numbers(_optics, len(OpticsField)),
     "action_mask": Observer(
         lambda env: spaces.MultiBinary(env.choices), lambda env: env.action_masks().astype(np.int8)
     ),

@@ -1,7 +1,9 @@
 """The observations that are pictures. Each function gives one of any size, or None if there is none yet."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -19,6 +21,18 @@ DEPTH_LEVELS_PER_METRE = 25
 _LEAST_STEREO_WIDTH = 320  # below this, a wall 3 m away has under 7 pixels of disparity
 
 
+def _once_per_view(draw: Callable[[View, Size], np.ndarray]) -> Callable[[View, Size], np.ndarray]:
+    """A view lasts for several steps. Its picture is kept as long, however many envs share the process."""
+    kept: WeakKeyDictionary[View, np.ndarray] = WeakKeyDictionary()
+
+    def drawn(view: View, size: Size) -> np.ndarray:
+        if view not in kept:  # it belongs to one env, which asks for one size
+            kept[view] = draw(view, size)
+        return kept[view]
+
+    return drawn
+
+
 def saliency(env: "HeadEnv", size: Size) -> np.ndarray | None:
     values = getattr(env.scanned_search().attention, "saliency", None)
     return None if values is None else as_grey(values)
@@ -30,7 +44,12 @@ def as_grey(values: np.ndarray) -> np.ndarray:
 
 def retina(env: "HeadEnv", size: Size) -> np.ndarray:
     search = env.search
-    return log_polar(search.view.image if search.view else search.head.grab("left").image, size)
+    return _retina_of(search.view, size) if search.view else log_polar(search.head.grab("left").image, size)
+
+
+@_once_per_view
+def _retina_of(view: View, size: Size) -> np.ndarray:
+    return log_polar(view.image, size)
 
 
 def visited(env: "HeadEnv", size: Size) -> np.ndarray:
@@ -50,7 +69,7 @@ def depth(env: "HeadEnv", size: Size) -> np.ndarray:
     return _depth_of(search.view or View(*search.head.grab_stereo(), index=-1), size)
 
 
-@lru_cache(maxsize=4)  # a view lasts for several steps
+@_once_per_view
 def _depth_of(view: View, size: Size) -> np.ndarray:
     """Along the optical axis, in register with the left picture. Zero where stereo finds no match."""
     full = view.rectifier.camera

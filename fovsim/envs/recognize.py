@@ -3,17 +3,16 @@
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 from rich.console import Console
 from rich.progress import track
 
-from fovsim.envs.base import HeadEnv, Observation
-from fovsim.envs.observations import OBSERVERS, _numbers, _picture
+from fovsim.envs.base import Observation
+from fovsim.envs.candidates import CandidateEnv
+from fovsim.envs.observations import OBSERVERS, numbers, picture
 from fovsim.envs.recognize_cache import cached_recognizer
 from fovsim.envs.recognize_referee import NamingReferee
 from fovsim.envs.recognize_training import Progress, Training
 from fovsim.envs.recordings import MODEL, model_file, name_of, recorded_run
-from fovsim.gaze.codes import SLOTS
 from fovsim.gaze.naming import Naming
 from fovsim.gaze.naming_codes import BeliefField, NamingAction
 from fovsim.gaze.naming_search import NamingSearch
@@ -46,7 +45,7 @@ def _bar_on_a_terminal(steps: range, stage: str) -> Any:
     return track(steps, stage, console=console) if console.is_terminal else steps
 
 
-class RecognizeEnv(HeadEnv):
+class RecognizeEnv(CandidateEnv):
     """Name the objects in a room, with attention, masks, the recogniser and belief in the loop.
 
     | Action | Effect | Masked |
@@ -57,19 +56,24 @@ class RecognizeEnv(HeadEnv):
     | 12 | Turn to the next view | after the last view |
     | 13 | Stop | never |
 
-    It adds the observations "belief" (see `BeliefField`) and "mask", and these arguments:
+    Slots refill as candidates are visited. A find is an object's first report under its own name, and any
+    other name is a false report. An answer is about the object on the line of sight or, failing that, one
+    that fills a third of the mask.
 
-        recognizer: A model file, `module:name`, or an object with `predict_proba`. By default one is
-            trained on the scenario's rooms, once, and cached.
-        training_rooms: How many rooms that takes.
+    It adds the observations "belief" (see `BeliefField`) and "mask". That and "tele" are what the recogniser
+    was last given, from either camera. It takes no `target`, `truth` or `verifier`, but these:
+
+        recognizer: A model file, `module:name`, or an object or class with `predict_proba`. By default one
+            is trained on the scenario's rooms, once, and cached.
+        training_rooms: How many rooms that takes, 2 to 150: by default 40, or 16 under "paper".
         masks: False gives the recogniser whole pictures, in training too.
         progress: Wraps training's loops, as `rich.progress.track` does.
     """
 
     observers = {  # noqa: RUF012
         **OBSERVERS,
-        "belief": _numbers(_belief, len(BeliefField)),
-        "mask": _picture("mask", 1, _mask),
+        "belief": numbers(_belief, len(BeliefField)),
+        "mask": picture("mask", 1, _mask),
     }
     default_observations = ("candidates", "belief", "pose", "progress", "action_mask")
     choices = NamingAction.STOP + 1
@@ -110,17 +114,14 @@ class RecognizeEnv(HeadEnv):
         return outcome
 
     def action_masks(self) -> np.ndarray:
-        search, mask = self.search, np.ones(self.choices, bool)
-        mask[len(search.candidates) : SLOTS] = False
-        mask[[NamingAction.KEEP_LOOKING, NamingAction.ANSWER]] = search.open is not None
-        mask[NamingAction.TURN] = search.views_left > 0
+        mask = super().action_masks()
+        mask[[NamingAction.KEEP_LOOKING, NamingAction.ANSWER]] = self.search.open is not None
         return mask
 
     def camera_image(self, name: str) -> np.ndarray | None:
-        if name != "tele":
-            return getattr(self.search.view, name).image
-        naming = self.search.fixation
-        return naming.sighting.frame.image if isinstance(naming, Naming) else None
+        if name == "tele" and isinstance(naming := self.search.fixation, Naming):
+            return naming.sighting.frame.image
+        return super().camera_image(name)
 
     def _examiner(self, head: Head) -> ObjectExaminer:
         return ObjectExaminer(head, self.namer, self.profile, self.device)
@@ -134,12 +135,6 @@ class RecognizeEnv(HeadEnv):
     def _referee(self) -> NamingReferee | None:
         return NamingReferee(self.stage.truth, self._classes) if self.stage.truth else None
 
-    def _action_space(self) -> spaces.Space:
-        return spaces.Discrete(self.choices)
-
-    def _decode(self, action: Any) -> int:
-        return self._whole_number(action)
-
     def _act(self, choice: int, action: Any) -> None:
         if choice == NamingAction.TURN:
             self.search.turn()
@@ -151,7 +146,3 @@ class RecognizeEnv(HeadEnv):
                 self.referee.hear(naming.sighting)
         else:
             self.search.visit(self.search.candidates[choice])
-
-    def _observe(self) -> Observation:
-        self.scanned_search()
-        return super()._observe()

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 from pydantic import Field
 
-from fovsim.gaze.attention_choice import _BUILT_IN as ATTENTIONS
+from fovsim.gaze.attention_choice import ATTENTIONS
 from fovsim.head import Head
 from fovsim.head.recording import check_new_recording, is_recording
 from fovsim.inputs.errors import InputError

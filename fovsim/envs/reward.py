@@ -1,5 +1,8 @@
 """The reward: a weighted sum of what a step found and what it cost."""
 
+from typing import Any
+
+from fovsim.gaze.search import Search
 from fovsim.inputs.yaml_files import Settings
 
 
@@ -11,3 +14,36 @@ class Reward(Settings):
     fixation: float = -0.02
     second: float = -0.002
     masked_action: float = -0.05
+
+
+class Ledger:
+    """One episode's accounts, from the moment that it is made. `referee` is None without ground truth."""
+
+    def __init__(self, weights: dict[str, float], search: Search, referee: Any) -> None:
+        self._weights, self._search, self._referee = weights, search, referee
+        self.masked_actions = 0
+        self._paid = self._tally()
+
+    def settle(self) -> dict[str, Any]:
+        """A step's info: the running totals, and the reward's terms since the last call."""
+        paid, now = self._paid, self._tally()
+        self._paid = now
+        info: dict[str, Any] = {
+            "detections": len(self._search.detections),
+            "fixations": now["fixation"],
+            "task_seconds": now["second"],
+        }
+        if self._referee:
+            info |= {"found": now["find"], "false_positives": now["false_report"]}
+        terms = {name: weight * (now[name] - paid[name]) for name, weight in self._weights.items()}
+        return {**info, "reward_terms": terms}
+
+    def _tally(self) -> dict[str, float]:
+        search, referee = self._search, self._referee
+        return {
+            "find": len(referee.found) if referee else len(search.detections),
+            "false_report": referee.false_positives if referee else 0,
+            "fixation": search.fixations,
+            "second": search.seconds,
+            "masked_action": self.masked_actions,
+        }

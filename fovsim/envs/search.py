@@ -3,14 +3,13 @@
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
-from fovsim.envs.base import Observation
+from fovsim.envs.candidates import CandidateEnv
 from fovsim.envs.posters import PosterEnv
-from fovsim.gaze.codes import SLOTS, Action
+from fovsim.gaze.codes import Action
 
 
-class SearchEnv(PosterEnv):
+class SearchEnv(CandidateEnv, PosterEnv):
     """Search a room for posters, with attention, stereo, aiming and verification in the loop.
 
     | Action | Effect | Masked |
@@ -31,22 +30,9 @@ class SearchEnv(PosterEnv):
     choices = Action.STOP + 1
 
     def action_masks(self) -> np.ndarray:
-        search, mask = self.search, np.ones(self.choices, bool)
-        mask[len(search.candidates) : SLOTS] = False
-        mask[Action.AGAIN] = search.fixation is not None
-        mask[Action.TURN] = search.views_left > 0
+        mask = super().action_masks()
+        mask[Action.AGAIN] = self.search.fixation is not None
         return mask
-
-    def camera_image(self, name: str) -> np.ndarray | None:
-        if name == "tele":
-            return self.search.fixation.frame.image if self.search.fixation else None
-        return getattr(self.search.view, name).image
-
-    def _action_space(self) -> spaces.Space:
-        return spaces.Discrete(self.choices)
-
-    def _decode(self, action: Any) -> int:
-        return self._whole_number(action)
 
     def _act(self, choice: int, action: Any) -> None:
         if choice == Action.TURN:
@@ -55,7 +41,3 @@ class SearchEnv(PosterEnv):
             self.search.look_again()
         else:
             self.search.visit(self.search.candidates[choice])
-
-    def _observe(self) -> Observation:
-        self.scanned_search()
-        return super()._observe()

@@ -58,7 +58,7 @@ def default_agent(
 
 def load_agent(choice: Any) -> Agent:
     """From an installed name, `module:name`, a saved policy's path, a class or an agent."""
-    if isinstance(choice, Path) or (isinstance(choice, str) and choice.endswith((".onnx", ".zip"))):
+    if isinstance(choice, Path) or (isinstance(choice, str) and choice.lower().endswith((".onnx", ".zip"))):
         return SavedPolicy(choice)
     agent = find_plugin("agent", choice) if isinstance(choice, str) else choice
     agent = agent() if isinstance(agent, type) else agent

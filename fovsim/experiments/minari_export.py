@@ -1,5 +1,6 @@
 """Writes an agent's episodes as a Minari data set, bit for bit. Needs the extra `rl`."""
 
+import json
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -14,6 +15,7 @@ from fovsim.inputs.extras import needs_extra
 with needs_extra("rl", "Writing a Minari data set"):
     import minari
     from minari.data_collector import EpisodeBuffer
+    from minari.dataset.minari_dataset import parse_dataset_id
     from minari.storage import get_dataset_path
 
 
@@ -24,6 +26,12 @@ def export_episodes(
 
     `dataset_id` is like "fovsim/kalman-v0". It goes under MINARI_DATASETS_PATH, and never replaces another.
     """
+    try:
+        parse_dataset_id(dataset_id)
+    except (ValueError, TypeError):  # the second is for a missing version
+        raise InputError(
+            f"'{dataset_id}' cannot name a data set. Write it like 'fovsim/kalman-v0'."
+        ) from None
     if get_dataset_path(dataset_id).exists():
         raise InputError(f"The data set '{dataset_id}' exists. Give it another name or version.")
     if not (seeds := list(seeds)):
@@ -35,7 +43,7 @@ def export_episodes(
             dataset = minari.create_dataset_from_buffers(
                 dataset_id,
                 [first],
-                env if _is_plain(env_options) else None,
+                env if _can_be_rebuilt(env) else None,
                 action_space=env.action_space,
                 observation_space=env.observation_space,
                 algorithm_name=agent if isinstance(agent, str) else type(policy).__name__,
@@ -47,11 +55,13 @@ def export_episodes(
     return dataset
 
 
-def _is_plain(options: dict[str, Any]) -> bool:
+def _can_be_rebuilt(env: HeadEnv) -> bool:
     """Minari stores the env's recipe only as JSON, and rebuilding a real head's env would open the head."""
-    return "head" not in options and all(
-        isinstance(value, str | int | float | list | tuple | dict | None) for value in options.values()
-    )
+    try:
+        json.dumps(env.options)
+    except TypeError:
+        return False
+    return env.options.get("head") is None
 
 
 def _record(env: HeadEnv, agent: Agent, seed: int, index: int) -> EpisodeBuffer:

@@ -5,7 +5,6 @@ import warnings
 from pathlib import Path
 from typing import Any, cast
 
-import gymnasium
 from gymnasium import spaces
 
 from fovsim.envs.base import HeadEnv
@@ -35,12 +34,13 @@ class _Actor(torch.nn.Module):
         return policy.action_net(policy.mlp_extractor.forward_actor(features))
 
 
-def save_policy(model: Any, env: gymnasium.Env, path: str | Path, deterministic: bool = True) -> None:
-    """`model` is a PPO, A2C or MaskablePPO, and `env` is like the one that trained it. Never overwrites.
+def save_policy(model: Any, env: Any, path: str | Path, deterministic: bool = True) -> None:
+    """`model` is a PPO, A2C or MaskablePPO, and `env` is the env or vector env that trained it, or its like.
 
-    A discrete policy takes its likeliest open action if `deterministic`, and otherwise draws one.
+    It never overwrites. A discrete policy takes its likeliest open action if `deterministic`, and
+    otherwise draws one.
     """
-    policy, bare = model.policy, cast(HeadEnv, env.unwrapped)
+    policy, bare = model.policy, _bare(env)
     space = cast(spaces.Dict, bare.observation_space)
     if not hasattr(policy, "mlp_extractor") or hasattr(policy, "lstm_actor") or policy.squash_output:
         raise InputError("save_policy takes PPO, A2C and MaskablePPO. For others, use write_policy.")
@@ -61,12 +61,12 @@ def save_policy(model: Any, env: gymnasium.Env, path: str | Path, deterministic:
     with warnings.catch_warnings(action="ignore"):  # the tracer's notices on fixed shapes, which these are
         names = {"input_names": list(space), "output_names": [output]}
         torch.onnx.export(_Actor(policy, space).eval(), example, network, dynamo=False, **names)  # type: ignore[arg-type]
-    write_policy(onnx.load_from_string(network.getvalue()), env, path, deterministic)
+    write_policy(onnx.load_from_string(network.getvalue()), bare, path, deterministic)
 
 
-def write_policy(network: onnx.ModelProto, env: gymnasium.Env, path: str | Path, deterministic: bool) -> None:
+def write_policy(network: onnx.ModelProto, env: Any, path: str | Path, deterministic: bool = True) -> None:
     """For a network from any framework. `SavedPolicy` describes its inputs and output."""
-    bare = cast(HeadEnv, env.unwrapped)
+    bare = _bare(env)
     if bare.spec is None or not (bare.stage.scenario or hasattr(bare, "search")):
         raise InputError("Make the env with gymnasium.make, and reset it once, before saving its policy.")
     rig = bare.stage.scenario.rig if bare.stage.scenario else bare.search.head.rig
@@ -75,7 +75,18 @@ def write_policy(network: onnx.ModelProto, env: gymnasium.Env, path: str | Path,
     )
     onnx.helper.set_model_props(network, {KEY: header.model_dump_json()})
     try:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)  # a typing slip must not cost the training
         with Path(path).open("xb") as file:
             file.write(network.SerializeToString())
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another path.") from None
+
+
+def _bare(env: Any) -> HeadEnv:
+    """A vector env gives its first, or from a worker process a copy of that."""
+    bare = env.unwrapped
+    if hasattr(bare, "get_attr"):
+        bare = bare.get_attr("unwrapped")[0]
+    if not isinstance(bare, HeadEnv):
+        raise InputError(f"A policy is saved with one of fovsim's envs, not with {bare}.")
+    return bare

@@ -72,15 +72,16 @@ class EnvSettings(Settings):
         attention = env.attention_choice
         if not isinstance(attention, str) or ":" in attention:
             attention = None if env.options.get("attention") is None else CUSTOM
-        return cls(
-            observations=tuple(sorted({*shapes, "action_mask"})),
-            resolution={name: env.size_of(name) for name, shape in shapes.items() if len(shape) == 3},
-            grid=getattr(env, "grid", None),
-            attention=attention,
-            profile=env.profile,
-            max_steps=env.max_steps,
-            reward=env.reward_weights,
-        )
+        values = {
+            "observations": sorted({*shapes, "action_mask"}),
+            "resolution": {name: env.size_of(name) for name, shape in shapes.items() if len(shape) == 3},
+            "grid": getattr(env, "grid", None),
+            "attention": attention,
+            "profile": env.profile,
+            "max_steps": env.max_steps,
+            "reward": env.reward_weights,
+        }
+        return validate(cls, values, "The env of a saved policy")
 
 
 class Header(Settings):

@@ -17,22 +17,22 @@ def _stc(profile: str, device: str, seed: int) -> Attention:
     return MapAttention(STC(seed=seed, profile=profile, device=device), profile)
 
 
-_BUILT_IN: dict[str, Callable[[str, str, int], Attention]] = {
+ATTENTIONS: dict[str, Callable[[str, str, int], Attention]] = {
     "bottom-up": lambda profile, device, _: WeightedAttention(None, profile, device),
     "top-down": lambda profile, device, _: WeightedAttention(LatestWeights(), profile, device),
     "kalman": lambda profile, device, _: WeightedAttention(KalmanWeights(), profile, device),
     "predictive": lambda profile, device, _: PredictiveAttention(profile, device),
     "stc": _stc,
 }
-_BUILT_IN["itti-koch"] = _BUILT_IN["bottom-up"]
+ATTENTIONS["itti-koch"] = ATTENTIONS["bottom-up"]
 
 
 def make_attention(choice: Any, profile: str, device: str, seed: int) -> Attention:
     """For one episode, from a name, `module:name`, a class, an attention or a function from image to map."""
     if isinstance(choice, str):
-        if choice in _BUILT_IN:
-            return _BUILT_IN[choice](profile, device, seed)
-        choice = find_plugin("attention", choice, _BUILT_IN)
+        if choice in ATTENTIONS:
+            return ATTENTIONS[choice](profile, device, seed)
+        choice = find_plugin("attention", choice, ATTENTIONS)
     if isinstance(choice, type):
         choice = choice()
     if hasattr(choice, "propose") and hasattr(choice, "learn"):

@@ -1,5 +1,6 @@
 """Finds CuPy and a GPU, and tells host arrays from device arrays."""
 
+import os
 import sys
 from collections.abc import Callable, Hashable
 from contextvars import ContextVar
@@ -22,19 +23,26 @@ def cupy() -> Any:
     """The CuPy module, once it is known to have a GPU."""
     with needs_extra("gpu", "device='cuda'"):
         import cupy as module
-    _require_gpu(module)
+    if _start_cuda(module) != os.getpid():
+        raise InputError(
+            "device='cuda' cannot run in a process forked from one that has used the GPU. Spawn the workers: "
+            "vector_kwargs={'context': 'spawn'} for make_vec, or start_method='spawn' for SubprocVecEnv."
+        )
     return module
 
 
 @cache
-def _require_gpu(module: Any) -> None:
+def _start_cuda(module: Any) -> int:
+    """The id of the process that did. CUDA does not survive a fork, but this cache does."""
     try:
         module.cuda.runtime.getDeviceCount()
     except module.cuda.runtime.CUDARuntimeError as error:
         raise InputError(
             f"device='cuda' needs an NVIDIA GPU and the extra 'gpu'. CuPy is installed but finds no GPU "
-            f"({error}). Check nvidia-smi and CUDA_VISIBLE_DEVICES, or use device='cpu'."
+            f"({error}). Check nvidia-smi and CUDA_VISIBLE_DEVICES, or use device='cpu'. If this is a worker "
+            "whose parent has used the GPU, start it by 'spawn' and not by 'fork'."
         ) from None
+    return os.getpid()
 
 
 def on_device(array: object) -> bool:

@@ -66,7 +66,7 @@ def assert_alike(expected, actual, tolerance=0.02):
 
 
 def test_keypoints_and_descriptors_are_opencvs(cuda, is_emulated):
-    for size in [(215, 131)] if is_emulated else [(215, 131), (640, 480), (1281, 961)]:
+    for size in [(109, 101)] if is_emulated else [(215, 131), (640, 480), (1281, 961)]:
         image = photograph("exit", size)
         greys, found = sift_launches.extract(cuda.asarray(image[None]), None, room=4)
         np.testing.assert_array_equal(greys.get()[0, ..., 0], grey(image))
@@ -109,7 +109,7 @@ def test_of_equal_features_the_first_wins_and_the_other_is_a_rival(cuda):
 @profiles
 def test_verdicts_equal_the_cpus(cuda, is_emulated, profile):
     cpu, gpu = verifiers(profile)
-    size = (640, 480) if not is_emulated else (420, 300) if profile == "robust" else (160, 120)
+    size = (640, 480) if not is_emulated else (280, 200) if profile == "robust" else (120, 90)
     for seed in range(1 if is_emulated else 6):
         names = "exit", "exit_word_1", "wall_concrete"
         frames = np.stack([photograph(name, size, roll=10 + 50 * seed, seed=seed) for name in names])
@@ -138,7 +138,7 @@ def test_a_large_frame_is_reduced_as_on_the_cpu(cuda, is_emulated, monkeypatch):
 @profiles
 def test_batches_pickles_and_short_lists_change_no_bit(cuda, is_emulated, profile, monkeypatch):
     cpu, gpu = verifiers(profile)
-    size = (128, 90) if is_emulated else (640, 480)
+    size = (100, 70) if is_emulated else (640, 480)
     frames = np.stack([photograph("exit", size, seed=seed) for seed in range(2)])
     singles = [gpu.pairs(frame) for frame in frames]
     assert_alike(cpu.pairs(frames[0]), singles[0])

@@ -39,21 +39,24 @@ __device__ inline void find_headings(const Patch& patch, int most, Workspace& wo
         int count = 0;
         for (int first = 0; first < DIRECTIONS; first += 32) {
             const int bin = first + thread;
-            const float left = work.smooth[(bin + DIRECTIONS - 1) % DIRECTIONS], peak = work.smooth[bin % DIRECTIONS];
+            const float left = work.smooth[(bin + DIRECTIONS - 1) % DIRECTIONS],
+                        peak = work.smooth[bin % DIRECTIONS];
             const float right = work.smooth[(bin + 1) % DIRECTIONS];
             const bool is_peak = bin < DIRECTIONS && peak > left && peak >= right && peak > 0.8f * strongest;
             const unsigned peaks = __ballot_sync(ALL_LANES, is_peak);
             if (is_peak) {
                 const int rank = count + __popc(peaks & ((1u << thread) - 1));
                 work.peak_bins[rank] = bin;
-                work.headings[rank] = (bin + (right - left) / (2 * ((peak - left) + (peak - right)))) / DIRECTIONS;
+                work.headings[rank] =
+                    (bin + (right - left) / (2 * ((peak - left) + (peak - right)))) / DIRECTIONS;
             }
             count += __popc(peaks);
         }
         if (thread == 0) {
             work.peak_count = min(count, most);
             work.first_slot = atomicAdd(output.counters + KEYPOINT_COUNT, work.peak_count);
-            if (work.first_slot + work.peak_count > output.capacity) atomicMax(output.counters + OVERFLOWED, 1);
+            if (work.first_slot + work.peak_count > output.capacity)
+                atomicMax(output.counters + OVERFLOWED, 1);
         }
     }
     __syncthreads();
@@ -61,8 +64,9 @@ __device__ inline void find_headings(const Patch& patch, int most, Workspace& wo
 
 // `order` places this extremum's keypoints among the others.
 template <class Method>
-__device__ inline void describe(const Extremum& peak, unsigned order, const float* images, const Octave& octave,
-                                float base_sigma, int most_headings, Workspace& work, const Output& output) {
+__device__ inline void describe(const Extremum& peak, unsigned order, const float* images,
+                                const Octave& octave, float base_sigma, int most_headings, Workspace& work,
+                                const Output& output) {
     const int thread = threadIdx.x, width = octave.width, height = octave.height;
     const int cell = peak.place - (unsigned)octave.first_scan_block * THREADS * LAYERS;
     const float* image = images + octave.stack + (1 + cell / (width * height)) * width * height;
@@ -82,21 +86,24 @@ __device__ inline void describe(const Extremum& peak, unsigned order, const floa
         float bins[4];
         for (int i = 0; i < 4; i++) bins[i] = work.sums[32 * i + thread];
         Method::normalise(bins);
-        for (int i = 0; i < 4; i++) output.descriptors[(long long)(first_slot + k) * DESCRIPTOR_BINS + 32 * i + thread] = bins[i];
+        for (int i = 0; i < 4; i++)
+            output.descriptors[(long long)(first_slot + k) * DESCRIPTOR_BINS + 32 * i + thread] = bins[i];
         if (thread > 0) continue;
         const float across = octave.scale_x, down = octave.scale_y;
-        output.keypoints[first_slot + k] = {order * DIRECTIONS + work.peak_bins[k],
-                                            across * peak.x + octave.shift_x, down * peak.y + octave.shift_y,
-                                            {across * sigma * c, -across * sigma * s, down * sigma * s, down * sigma * c}};
+        output.keypoints[first_slot + k] = {
+            order * DIRECTIONS + work.peak_bins[k],
+            across * peak.x + octave.shift_x,
+            down * peak.y + octave.shift_y,
+            {across * sigma * c, -across * sigma * s, down * sigma * s, down * sigma * c}};
     }
 }
 
 // With a `quota` (`robust`), block b takes the extremum of rank b % quota in tile b / quota.
 // Without one (`paper`), the blocks share out the one tile's extrema.
 extern "C" __global__ void __launch_bounds__(THREADS, 4)
-describe_extrema(const float* space, int space_size, const Octave* octaves, const Extremum* extrema, int tile_count,
-                 int tile_capacity, int quota, float base_sigma, int most_headings, int* counters, Keypoint* keypoints,
-                 float* descriptors, int capacity) {
+    describe_extrema(const float* space, int space_size, const Octave* octaves, const Extremum* extrema,
+                     int tile_count, int tile_capacity, int quota, float base_sigma, int most_headings,
+                     int* counters, Keypoint* keypoints, float* descriptors, int capacity) {
     __shared__ Workspace work;
     __shared__ int chosen;
     const float* images = of_frame(space, space_size);
@@ -104,11 +111,13 @@ describe_extrema(const float* space, int space_size, const Octave* octaves, cons
                         of_frame(descriptors, (long long)capacity * DESCRIPTOR_BINS), capacity};
     const int tile = quota ? blockIdx.x / quota : 0, count = output.counters[TILE_COUNTS + tile];
     if (count > tile_capacity) return;
-    const Extremum* list = of_frame(extrema, (long long)tile_count * tile_capacity) + (long long)tile * tile_capacity;
+    const Extremum* list =
+        of_frame(extrema, (long long)tile_count * tile_capacity) + (long long)tile * tile_capacity;
     if (!quota) {
         for (int k = blockIdx.x; k < count; k += gridDim.x) {
             const Extremum peak = list[k];
-            describe<EveryPixel>(peak, peak.place, images, octaves[peak.octave], base_sigma, most_headings, work, output);
+            describe<EveryPixel>(peak, peak.place, images, octaves[peak.octave], base_sigma, most_headings,
+                                 work, output);
         }
         return;
     }
@@ -120,10 +129,12 @@ describe_extrema(const float* space, int space_size, const Octave* octaves, cons
         int stronger = 0;
 #pragma unroll 8
         for (int other = 0; other < count; other++)
-            stronger += (list[other].contrast > contrast) | ((list[other].contrast == contrast) & (list[other].place < place));
+            stronger += (list[other].contrast > contrast) |
+                        ((list[other].contrast == contrast) & (list[other].place < place));
         if (stronger == rank) chosen = k;
     }
     __syncthreads();
     const Extremum peak = list[chosen];
-    describe<FixedGrid>(peak, blockIdx.x, images, octaves[peak.octave], base_sigma, most_headings, work, output);
+    describe<FixedGrid>(peak, blockIdx.x, images, octaves[peak.octave], base_sigma, most_headings, work,
+                        output);
 }

@@ -1,4 +1,5 @@
-// Extrema of the difference of Gaussians, fitted to a fraction of a pixel: a thread to a pixel, all octaves at once.
+// Extrema of the difference of Gaussians, fitted to a fraction of a pixel: a thread to a pixel, all octaves
+// at once.
 #include "sift.cuh"
 
 constexpr int SCAN_COLUMNS = 32, SCAN_ROWS = THREADS / SCAN_COLUMNS;
@@ -22,11 +23,13 @@ struct Cell {
     // Times `sign`, the strongest of the four neighbours that touch only at a corner, or of all nine.
     __device__ float strongest_corner(float sign, int up) const {
         const Cell& at = *this;
-        return fmaxf(fmaxf(sign * at(-1, -1, up), sign * at(1, -1, up)), fmaxf(sign * at(-1, 1, up), sign * at(1, 1, up)));
+        return fmaxf(fmaxf(sign * at(-1, -1, up), sign * at(1, -1, up)),
+                     fmaxf(sign * at(-1, 1, up), sign * at(1, 1, up)));
     }
     __device__ float strongest(float sign, int up) const {
         const Cell& at = *this;
-        const float side = fmaxf(fmaxf(sign * at(-1, 0, up), sign * at(1, 0, up)), fmaxf(sign * at(0, -1, up), sign * at(0, 1, up)));
+        const float side = fmaxf(fmaxf(sign * at(-1, 0, up), sign * at(1, 0, up)),
+                                 fmaxf(sign * at(0, -1, up), sign * at(0, 1, up)));
         return fmaxf(fmaxf(side, sign * at(0, 0, up)), strongest_corner(sign, up));
     }
 };
@@ -52,7 +55,8 @@ struct Shape {
 // `robust`: stronger than ten neighbours, and one Newton step in the plane and one in scale.
 __device__ inline bool fit_robust(const Cell& at, float sign, Extremum& peak) {
     const float strength = sign * at(0, 0, 0);
-    if (strength <= fmaxf(sign * at(-1, 0, 0), sign * at(0, -1, 0))) return false;  // of two equals, the first wins
+    if (strength <= fmaxf(sign * at(-1, 0, 0), sign * at(0, -1, 0)))
+        return false;  // of two equals, the first wins
     if (strength <= fmaxf(sign * at(0, 0, -1), sign * at(0, 0, 1))) return false;
     const Shape d(at);
     if (d.is_edge()) return false;
@@ -73,7 +77,8 @@ __device__ inline bool fit_paper(Cell& at, float sign, int border, Extremum& pea
         // The Hessian's cofactors
         const float a = d.yy * d.ss - ys * ys, b = xs * ys - d.xy * d.ss, c = d.xy * ys - xs * d.yy;
         const float e = d.xx * d.ss - xs * xs, f = d.xy * xs - d.xx * ys, g = d.determinant();
-        const float determinant = d.xx * a + d.xy * b + xs * c, factor = determinant == 0 ? 0 : -1 / determinant;
+        const float determinant = d.xx * a + d.xy * b + xs * c,
+                    factor = determinant == 0 ? 0 : -1 / determinant;
         const float dx = (a * d.x + b * d.y + c * d.s) * factor, dy = (b * d.x + e * d.y + f * d.s) * factor;
         const float ds = (c * d.x + f * d.y + g * d.s) * factor;
         if (fabsf(dx) < 0.5f && fabsf(dy) < 0.5f && fabsf(ds) < 0.5f) {
@@ -89,12 +94,15 @@ __device__ inline bool fit_paper(Cell& at, float sign, int border, Extremum& pea
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, 4)
-find_extrema(const float* space, int space_size, const Octave* octaves, int octave_count, bool paper, float threshold,
-             int border, int tile_side, int tile_count, int tile_capacity, int* counters, Extremum* extrema) {
-    const int index = octave_of(blockIdx.x, octaves, octave_count, [](const Octave& o) { return o.first_scan_block; });
+    find_extrema(const float* space, int space_size, const Octave* octaves, int octave_count, bool paper,
+                 float threshold, int border, int tile_side, int tile_count, int tile_capacity, int* counters,
+                 Extremum* extrema) {
+    const int index =
+        octave_of(blockIdx.x, octaves, octave_count, [](const Octave& o) { return o.first_scan_block; });
     const Octave& octave = octaves[index];
     const int width = octave.width, height = octave.height;
-    const int across = (width + SCAN_COLUMNS - 1) / SCAN_COLUMNS, block = blockIdx.x - octave.first_scan_block;
+    const int across = (width + SCAN_COLUMNS - 1) / SCAN_COLUMNS,
+              block = blockIdx.x - octave.first_scan_block;
     const int x = block % across * SCAN_COLUMNS + threadIdx.x % SCAN_COLUMNS;
     const int y = block / across * SCAN_ROWS + threadIdx.x / SCAN_COLUMNS;
     const Cell finest{of_frame(space, space_size) + octave.stack, width, height, x, y, 0};
@@ -127,7 +135,8 @@ find_extrema(const float* space, int space_size, const Octave* octaves, int octa
         const int tile = paper ? 0 : octave.first_tile + tile_y * octave.tiles_across + tile_x;
         int* counts = of_frame(counters, TILE_COUNTS + tile_count);
         const int slot = atomicAdd(counts + TILE_COUNTS + tile, 1);
-        Extremum* list = of_frame(extrema, (long long)tile_count * tile_capacity) + (long long)tile * tile_capacity;
+        Extremum* list =
+            of_frame(extrema, (long long)tile_count * tile_capacity) + (long long)tile * tile_capacity;
         if (slot < tile_capacity) list[slot] = peak;
         else atomicMax(counts + OVERFLOWED, 1);
     }

@@ -51,18 +51,22 @@ __device__ inline void pool(Histogram& histogram, float across, float down, floa
 struct EveryPixel {
     static constexpr int SMOOTHINGS = 2;
 
-    __device__ static int bin(int row, int column, int direction) { return (4 * row + column) * 8 + direction; }
+    __device__ static int bin(int row, int column, int direction) {
+        return (4 * row + column) * 8 + direction;
+    }
 
     // The polynomial of cv::fastAtan2, in turns. A vote goes whole to one bin, so its small errors count.
     __device__ static float turns(float gx, float gy) {
         const float t = fminf(fabsf(gx), fabsf(gy)) / (fmaxf(fabsf(gx), fabsf(gy)) + 2.2e-16f), tt = t * t;
-        float angle = (((-0.044326556f * tt + 0.15557865f) * tt - 0.3258084f) * tt + 0.99978784f) * t * (1 / TURN);
+        float angle =
+            (((-0.044326556f * tt + 0.15557865f) * tt - 0.3258084f) * tt + 0.99978784f) * t * (1 / TURN);
         if (fabsf(gy) > fabsf(gx)) angle = 0.25f - angle;
         if (gx < 0) angle = 0.5f - angle;
         return gy < 0 ? 1 - angle : angle;
     }
 
-    // Calls vote(i, j, gradient) for the offsets up to `radius` that `wanted(i, j)`. The gradient's y points up.
+    // Calls vote(i, j, gradient) for the offsets up to `radius` that `wanted(i, j)`. The gradient's y points
+    // up.
     template <class Wanted, class Vote>
     __device__ static void scan(const Patch& patch, int radius, Wanted wanted, Vote vote) {
         const int left = max(patch.cell_x - radius, 1), top = max(patch.cell_y - radius, 1);
@@ -80,26 +84,31 @@ struct EveryPixel {
 
     __device__ static void orient(const Patch& patch, float*, Histogram& histogram) {
         const float falloff = -1 / (4.5f * patch.sigma * patch.sigma);
-        scan(patch, (int)rintf(4.5f * patch.sigma), [](float, float) { return true; },
-             [&](float i, float j, float angle, float magnitude) {
-                 const int bin = (DIRECTIONS - (int)rintf(angle * DIRECTIONS)) % DIRECTIONS;
-                 histogram.add(bin, magnitude * expf((i * i + j * j) * falloff));
-             });
+        scan(
+            patch, (int)rintf(4.5f * patch.sigma), [](float, float) { return true; },
+            [&](float i, float j, float angle, float magnitude) {
+                const int bin = (DIRECTIONS - (int)rintf(angle * DIRECTIONS)) % DIRECTIONS;
+                histogram.add(bin, magnitude * expf((i * i + j * j) * falloff));
+            });
     }
 
-    __device__ static void describe(const Patch& patch, float heading, float c, float s, float*, Histogram& histogram) {
+    __device__ static void describe(const Patch& patch, float heading, float c, float s, float*,
+                                    Histogram& histogram) {
         const float side = 3 * patch.sigma, u = c / side, v = s / side;
-        scan(patch, (int)(2.5f * side * (fabsf(c) + fabsf(s))),
-             [&](float i, float j) { return fmaxf(fabsf(i * u + j * v), fabsf(j * u - i * v)) < 2.5f; },
-             [&](float i, float j, float angle, float magnitude) {
-                 pool<EveryPixel>(histogram, i * u + j * v, j * u - i * v, angle + heading, magnitude);
-             });
+        scan(
+            patch, (int)(2.5f * side * (fabsf(c) + fabsf(s))),
+            [&](float i, float j) { return fmaxf(fabsf(i * u + j * v), fabsf(j * u - i * v)) < 2.5f; },
+            [&](float i, float j, float angle, float magnitude) {
+                pool<EveryPixel>(histogram, i * u + j * v, j * u - i * v, angle + heading, magnitude);
+            });
     }
 
     // Each lane of a warp has four bins. Lowe's clipping, OpenCV's rounding to bytes, then unit length.
     __device__ static void normalise(float (&bins)[4]) {
         const auto length = [&] {
-            return fmaxf(sqrtf(warp_sum(bins[0] * bins[0] + bins[1] * bins[1] + bins[2] * bins[2] + bins[3] * bins[3])), 1e-9f);
+            return fmaxf(sqrtf(warp_sum(bins[0] * bins[0] + bins[1] * bins[1] + bins[2] * bins[2] +
+                                        bins[3] * bins[3])),
+                         1e-9f);
         };
         const float limit = 0.2f * length();
         for (float& value : bins) value = fminf(value, limit);
@@ -117,7 +126,9 @@ struct FixedGrid {
         float i, j, turns, magnitude;
     };
 
-    __device__ static int bin(int row, int column, int direction) { return (8 * row + direction) * 4 + column; }
+    __device__ static int bin(int row, int column, int direction) {
+        return (8 * row + direction) * 4 + column;
+    }
 
     // The whole block samples the turned grid into `values`, and each thread gets one gradient.
     __device__ static Gradient sample(const Patch& patch, float c, float s, float* values) {
@@ -129,7 +140,8 @@ struct FixedGrid {
             // Beyond 2^18 pixels, a float cannot hold the hundredth that keeps x and y off the last pixel.
             const int column = min((int)x, patch.width - 2), row = min((int)y, patch.height - 2);
             const float *top = patch.image + row * patch.width + column, *low = top + patch.width;
-            const float upper = top[0] + (x - column) * (top[1] - top[0]), lower = low[0] + (x - column) * (low[1] - low[0]);
+            const float upper = top[0] + (x - column) * (top[1] - top[0]),
+                        lower = low[0] + (x - column) * (low[1] - low[0]);
             values[k] = upper + (y - row) * (lower - upper);
         }
         __syncthreads();
@@ -151,7 +163,8 @@ struct FixedGrid {
         histogram.add((low + 1) % DIRECTIONS, weight * (position - low));
     }
 
-    __device__ static void describe(const Patch& patch, float, float c, float s, float* values, Histogram& histogram) {
+    __device__ static void describe(const Patch& patch, float, float c, float s, float* values,
+                                    Histogram& histogram) {
         const Gradient g = sample(patch, c, s, values);
         pool<FixedGrid>(histogram, g.i / 4, g.j / 4, g.turns, g.magnitude);
     }

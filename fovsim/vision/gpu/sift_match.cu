@@ -16,8 +16,8 @@ struct alignas(16) Queries {
 };
 
 // `sample` is (dimensions, count). Columns past its end repeat the last.
-__device__ __forceinline__ void find_cosines(const Queries& queries, const float* sample, int dimensions, int count,
-                                             int first, float (&cosines)[COLUMNS][ROWS]) {
+__device__ __forceinline__ void find_cosines(const Queries& queries, const float* sample, int dimensions,
+                                             int count, int first, float (&cosines)[COLUMNS][ROWS]) {
 #pragma unroll
     for (int k = 0; k < COLUMNS * ROWS; k++) cosines[k / ROWS][k % ROWS] = 0;
 #pragma unroll 8
@@ -33,9 +33,10 @@ __device__ __forceinline__ void find_cosines(const Queries& queries, const float
 // `basis` is (128, dimensions), or null for all 128. `places` is (3, count): x, y and the squared reach
 // within which other features are twins and no rivals.
 extern "C" __global__ void __launch_bounds__(THREADS, 2)
-pair_keypoints(const int* counters, int counter_count, const Keypoint* keypoints, const float* descriptors, int capacity,
-               const float* basis, const float* sample, int dimensions, int sample_count, const float* places,
-               const float* inverse_axes, float max_ratio, Pair* pairs, int pair_capacity) {
+    pair_keypoints(const int* counters, int counter_count, const Keypoint* keypoints,
+                   const float* descriptors, int capacity, const float* basis, const float* sample,
+                   int dimensions, int sample_count, const float* places, const float* inverse_axes,
+                   float max_ratio, Pair* pairs, int pair_capacity) {
     __shared__ Queries whole, reduced;
     __shared__ float scores[ROWS][THREADS], winner_places[ROWS][3];
     __shared__ int indices[ROWS][THREADS], winners[ROWS];
@@ -50,14 +51,16 @@ pair_keypoints(const int* counters, int counter_count, const Keypoint* keypoints
     const int count = counts[KEYPOINT_COUNT];
     for (int start = blockIdx.x * ROWS; start < count; start += gridDim.x * ROWS) {
         const int own = min(start + own_row, count - 1);
-        const float* descriptor = of_frame(descriptors, (long long)capacity * FULL_DIMENSIONS) + (long long)own * FULL_DIMENSIONS;
+        const float* descriptor =
+            of_frame(descriptors, (long long)capacity * FULL_DIMENSIONS) + (long long)own * FULL_DIMENSIONS;
         for (int d = lane; d < FULL_DIMENSIONS; d += 32) whole.values[d][own_row] = descriptor[d];
         __syncthreads();
         if (basis) {
             for (int d = lane; d < dimensions; d += 32) {
                 float sum = 0;
 #pragma unroll 32
-                for (int k = 0; k < FULL_DIMENSIONS; k++) sum += whole.values[k][own_row] * basis[k * dimensions + d];
+                for (int k = 0; k < FULL_DIMENSIONS; k++)
+                    sum += whole.values[k][own_row] * basis[k * dimensions + d];
                 reduced.values[d][own_row] = sum;
             }
             __syncthreads();
@@ -74,11 +77,13 @@ pair_keypoints(const int* counters, int counter_count, const Keypoint* keypoints
 #pragma unroll
             for (int k = 0; k < COLUMNS * ROWS; k++) {
                 const int row = k % ROWS, column = min(sweep + thread + k / ROWS * THREADS, sample_count - 1);
-                if (cosines[k / ROWS][row] > best[row]) best[row] = cosines[k / ROWS][row], nearest[row] = column;
+                if (cosines[k / ROWS][row] > best[row])
+                    best[row] = cosines[k / ROWS][row], nearest[row] = column;
             }
         }
 #pragma unroll
-        for (int row = 0; row < ROWS; row++) scores[row][thread] = best[row], indices[row][thread] = nearest[row];
+        for (int row = 0; row < ROWS; row++)
+            scores[row][thread] = best[row], indices[row][thread] = nearest[row];
         __syncthreads();
 
         // A warp to a keypoint. Of equals, the first wins.
@@ -97,7 +102,8 @@ pair_keypoints(const int* counters, int counter_count, const Keypoint* keypoints
 #pragma unroll
         for (int row = 0; row < ROWS; row++) best[row] = 0;
         for (int sweep = last_sweep; sweep >= 0; sweep -= SWEEP) {
-            if (sweep < last_sweep) find_cosines(queries, sample, dimensions, sample_count, sweep + thread, cosines);
+            if (sweep < last_sweep)
+                find_cosines(queries, sample, dimensions, sample_count, sweep + thread, cosines);
 #pragma unroll
             for (int c = 0; c < COLUMNS; c++) {
                 const int column = min(sweep + thread + c * THREADS, sample_count - 1);
@@ -126,8 +132,14 @@ pair_keypoints(const int* counters, int counter_count, const Keypoint* keypoints
         }
         const Keypoint point = of_frame(keypoints, capacity)[own];
         const float *a = point.axes, *b = inverse_axes + 4 * winner;
-        list[slot] = {point.key, places[winner], places[sample_count + winner], point.x, point.y,
-                      {a[0] * b[0] + a[1] * b[2], a[0] * b[1] + a[1] * b[3], a[2] * b[0] + a[3] * b[2], a[2] * b[1] + a[3] * b[3]},
-                      sqrtf(a[0] * a[0] + a[1] * a[1]), ratio};
+        list[slot] = {point.key,
+                      places[winner],
+                      places[sample_count + winner],
+                      point.x,
+                      point.y,
+                      {a[0] * b[0] + a[1] * b[2], a[0] * b[1] + a[1] * b[3], a[2] * b[0] + a[3] * b[2],
+                       a[2] * b[1] + a[3] * b[3]},
+                      sqrtf(a[0] * a[0] + a[1] * a[1]),
+                      ratio};
     }
 }

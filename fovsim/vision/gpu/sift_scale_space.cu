@@ -7,7 +7,8 @@ extern "C" __global__ void load_grey(const unsigned char* pixels, int channels, 
     const int k = blockIdx.x * THREADS + threadIdx.x;
     if (k >= count) return;
     const unsigned char* pixel = of_frame(pixels, (long long)count * channels) + (long long)k * channels;
-    const int level = channels == 1 ? pixel[0] : (9798 * pixel[0] + 19235 * pixel[1] + 3735 * pixel[2] + 16384) >> 15;
+    const int level =
+        channels == 1 ? pixel[0] : (9798 * pixel[0] + 19235 * pixel[1] + 3735 * pixel[2] + 16384) >> 15;
     of_frame(grey, count)[k] = level;
     of_frame(space, space_size)[k] = level;
 }
@@ -20,11 +21,13 @@ extern "C" __global__ void shrink(float* space, int space_size, int source, int 
     float* images = of_frame(space, space_size);
     const double across = (double)source_width / width, down = (double)source_height / height;
     const double left = k % width * across, top = k / width * down;
-    const double right = fmin(left + across, (double)source_width), bottom = fmin(top + down, (double)source_height);
+    const double right = fmin(left + across, (double)source_width),
+                 bottom = fmin(top + down, (double)source_height);
     double sum = 0;
     for (int y = (int)top; y < bottom; y++)
         for (int x = (int)left; x < right; x++) {
-            const double area = (fmin(x + 1.0, right) - fmax((double)x, left)) * (fmin(y + 1.0, bottom) - fmax((double)y, top));
+            const double area = (fmin(x + 1.0, right) - fmax((double)x, left)) *
+                                (fmin(y + 1.0, bottom) - fmax((double)y, top));
             sum += area * images[source + y * stride + x];
         }
     images[target + k] = floorf((float)(sum / (across * down)) + 0.5f);
@@ -55,7 +58,8 @@ extern "C" __global__ void enlarge(float* space, int space_size, int source, int
 #pragma unroll
     for (int j = 0; j < 4; j++)
 #pragma unroll
-        for (int i = 0; i < 4; i++) sum += cubic_weight(x, i) * cubic_weight(y, j) * at(right - 2 + i, below - 2 + j);
+        for (int i = 0; i < 4; i++)
+            sum += cubic_weight(x, i) * cubic_weight(y, j) * at(right - 2 + i, below - 2 + j);
     images[target + k] = fminf(fmaxf(rintf(sum), 0.f), 255.f);
 }
 
@@ -65,33 +69,37 @@ constexpr int MAX_RADIUS = 24, BLUR_ROWS = 16, RUN = 13;
 constexpr int BLUR_COLUMNS = RUN * THREADS / BLUR_ROWS, PITCH = THREADS + 16;
 
 template <int RADIUS, int COUNT>
-__device__ __forceinline__ void convolve(const float (&values)[COUNT + 2 * RADIUS], const float* weights, float (&sums)[COUNT]) {
+__device__ __forceinline__ void convolve(const float (&values)[COUNT + 2 * RADIUS], const float* weights,
+                                         float (&sums)[COUNT]) {
 #pragma unroll
     for (int k = 0; k < COUNT; k++) sums[k] = weights[0] * values[RADIUS + k];
 #pragma unroll
     for (int tap = 1; tap <= RADIUS; tap++) {
         const float weight = weights[tap];
 #pragma unroll
-        for (int k = 0; k < COUNT; k++) sums[k] += weight * (values[RADIUS + k - tap] + values[RADIUS + k + tap]);
+        for (int k = 0; k < COUNT; k++)
+            sums[k] += weight * (values[RADIUS + k - tap] + values[RADIUS + k + tap]);
     }
 }
 
 template <int RADIUS>
-__device__ __forceinline__ void blur_tile(const float* source, const int* row_starts, int step, int left, int width,
-                                          const float* weights, float* columns, float* blurred) {
+__device__ __forceinline__ void blur_tile(const float* source, const int* row_starts, int step, int left,
+                                          int width, const float* weights, float* columns, float* blurred) {
     const int thread = threadIdx.x, used = min(BLUR_COLUMNS, width - left);
     const int runs = (used + RUN - 1) / RUN;
     if (thread < runs * RUN + 2 * RADIUS) {
         const float* column = source + mirrored(left + thread - RADIUS, width) * step;
         float values[BLUR_ROWS + 2 * RADIUS], sums[BLUR_ROWS];
 #pragma unroll
-        for (int k = 0; k < BLUR_ROWS + 2 * RADIUS; k++) values[k] = column[row_starts[MAX_RADIUS - RADIUS + k]];
+        for (int k = 0; k < BLUR_ROWS + 2 * RADIUS; k++)
+            values[k] = column[row_starts[MAX_RADIUS - RADIUS + k]];
         convolve<RADIUS, BLUR_ROWS>(values, weights, sums);
 #pragma unroll
         for (int k = 0; k < BLUR_ROWS; k++) columns[k * PITCH + thread] = sums[k];
     }
     __syncthreads();
-    const int run = thread % (THREADS / BLUR_ROWS), start = thread / (THREADS / BLUR_ROWS) * PITCH + run * RUN;
+    const int run = thread % (THREADS / BLUR_ROWS),
+              start = thread / (THREADS / BLUR_ROWS) * PITCH + run * RUN;
     if (run < runs) {
         float values[RUN + 2 * RADIUS], sums[RUN];
 #pragma unroll
@@ -105,13 +113,16 @@ __device__ __forceinline__ void blur_tile(const float* source, const int* row_st
 // Every layer comes straight from its octave's source, through the product of the blurs that lead to it,
 // so no layer waits for another. `filters` holds each layer's weights from the centre outwards.
 extern "C" __global__ void __launch_bounds__(THREADS, 2)
-blur(float* space, int space_size, const Octave* octaves, int octave_count, int first_block, const float* filters) {
+    blur(float* space, int space_size, const Octave* octaves, int octave_count, int first_block,
+         const float* filters) {
     __shared__ float columns[BLUR_ROWS * PITCH], blurred[BLUR_ROWS * PITCH], weights[MAX_RADIUS + 1];
     __shared__ int row_starts[BLUR_ROWS + 2 * MAX_RADIUS];
     const int thread = threadIdx.x, block = first_block + blockIdx.x;
     const int layer = LAYERS + 2 - blockIdx.y;  // the slowest first
-    const Octave octave = octaves[octave_of(block, octaves, octave_count, [](const Octave& o) { return o.first_blur_block; })];
-    const int across = (octave.width + BLUR_COLUMNS - 1) / BLUR_COLUMNS, tile = block - octave.first_blur_block;
+    const Octave octave =
+        octaves[octave_of(block, octaves, octave_count, [](const Octave& o) { return o.first_blur_block; })];
+    const int across = (octave.width + BLUR_COLUMNS - 1) / BLUR_COLUMNS,
+              tile = block - octave.first_blur_block;
     const int left = tile % across * BLUR_COLUMNS, top = tile / across * BLUR_ROWS;
     if (thread <= MAX_RADIUS) weights[thread] = filters[layer * (MAX_RADIUS + 1) + thread];
     if (thread < BLUR_ROWS + 2 * MAX_RADIUS)
@@ -122,8 +133,10 @@ blur(float* space, int space_size, const Octave* octaves, int octave_count, int 
     const float* source = images + octave.source;
     const int step = octave.source_step, width = octave.width;
     if (weights[7] == 0) blur_tile<6>(source, row_starts, step, left, width, weights, columns, blurred);
-    else if (weights[13] == 0) blur_tile<12>(source, row_starts, step, left, width, weights, columns, blurred);
-    else if (weights[19] == 0) blur_tile<18>(source, row_starts, step, left, width, weights, columns, blurred);
+    else if (weights[13] == 0)
+        blur_tile<12>(source, row_starts, step, left, width, weights, columns, blurred);
+    else if (weights[19] == 0)
+        blur_tile<18>(source, row_starts, step, left, width, weights, columns, blurred);
     else blur_tile<MAX_RADIUS>(source, row_starts, step, left, width, weights, columns, blurred);
     __syncthreads();
 

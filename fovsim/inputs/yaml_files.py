@@ -1,5 +1,6 @@
 """YAML files as validated settings, with errors that name the file, the field and the remedy."""
 
+import os
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -41,8 +42,9 @@ class FileText(str):
 
 def stated_path(text: str | Path) -> Path:
     folder = text.file.parent if isinstance(text, FileText) else Path()
-    path = Path(text.replace("\\", "/")) if isinstance(text, str) else text
-    return (folder / path.expanduser()).resolve()
+    if "\\" in str(text) and not os.path.lexists(folder / text):  # written on Windows
+        text = str(text).replace("\\", "/")
+    return (folder / Path(text).expanduser()).resolve()
 
 
 class _Loader(FastLoader):

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -33,3 +34,37 @@ def fovsim_command(tmp_path):
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=280)
 
     return run
+
+
+@pytest.fixture
+def fovsim_here(tmp_path, monkeypatch, capsys):
+    """As `fovsim_command`, but in this process, which saves the seconds that its imports take."""
+    from fovsim.cli.main import main
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))  # `module:name` adds the folder
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["fovsim", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as end:
+            main()
+        return subprocess.CompletedProcess(sys.argv, end.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def doc_examples():
+    """The fenced blocks of a page in one language, with each key of `cuts` replaced to shorten the run."""
+
+    def read(page, language, cuts=None):
+        text = (Path(__file__).parents[1] / page).read_text(encoding="utf-8")
+        blocks = re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+        assert blocks, f"{page} has no example in {language}"
+        for long, short in (cuts or {}).items():
+            assert any(long in block for block in blocks), f"{page} no longer has {long}"
+            blocks = [block.replace(long, short) for block in blocks]
+        return blocks
+
+    return read

@@ -9,10 +9,8 @@ ROOT = Path(__file__).parents[1]
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/simulator.md", "docs/agents.md"])
-def test_examples_run(page):
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
-    assert examples
-    for example in examples:
+def test_examples_run(page, doc_examples):
+    for example in doc_examples(page, "python"):
         exec(example, {})
 
 

@@ -1,6 +1,9 @@
 """Small networks for MaskablePPO that learn from a few thousand steps. They need the extra `rl`.
 
-Both score every place to look with the same weights, so one find teaches them about all places.
+Both have under a thousand weights and score every place to look with the same ones, so one find teaches them
+about all places: `CandidateScorer` by one hidden layer over a candidate's row, and `HeatMap` by two
+convolutions over the left picture. Two things are built in rather than learnt. A policy stops only after the
+last view, and it looks again only when the verifier asks, which it starts out inclined to do.
 """
 
 import math

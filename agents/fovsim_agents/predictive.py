@@ -1,4 +1,14 @@
-"""The default agent for posters."""
+"""The default agent for posters.
+
+1. It sweeps the room by panning, and turns the base only as far as it must to reach a sign behind it.
+2. In each view it correlates the sample at sizes from 10 to 130 pixels and five proportions, then aligns the
+   best places by an affine map, which covers slant and aims below a pixel.
+3. A place's probability grows with how far its match stands above the room's chance matches, and a little
+   with its saliency. Once a sign is confirmed, places of its colour and true size gain; those like a rejected
+   one lose.
+4. It fixates places above 0.7 as it passes, nearest first. After the sweep it takes those above 0.15, and
+   stops. It always examines at least one.
+"""
 
 from typing import Any
 

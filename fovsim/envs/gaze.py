@@ -37,7 +37,7 @@ class GazeEnv(PosterEnv):
     | last | Stop | never |
 
     The default observation is "left", "tele", "recognition", "pose" and "progress". Pictures are fresh
-    exposures at `resolution`, taken after the action.
+    exposures at `resolution`, taken after the action, and each takes a frame's time.
 
     `verifier` is "sift", `module:name`, a class, an object with `verify(image)`, or such a function.
     """

@@ -26,17 +26,25 @@ Numbers are float32 in [−1, 1], angles are over π, and `fovsim.gaze.codes` na
 
 | Key | Holds |
 |---|---|
-| "left", "right", "tele" | A camera's picture |
-| "saliency" | The attention's map |
-| "depth" | From stereo, in register with "left": 25 levels a metre, and 0 for unknown |
-| "log_polar" | The left camera: log radius across, angle down |
-| "visited" | 255 where "left" shows a place that was fixated |
+| "left", "right", "tele" | A camera's picture, black while there is none |
+| "saliency" | The attention's map, with its peak at 255 |
+| "depth" | Semi-global stereo, in register with "left": 25 levels a metre along the axis, up to 10.2 m |
+| "log_polar" | The left camera's full frame: log radius across, and angle down |
+| "visited" | 255 where "left" shows a place that this episode has fixated |
 | "candidates" | Ten rows of `CandidateColumn`, best first |
-| "recognition" | The verdict of the latest fixation |
-| "pose" | Pan, tilt and yaw |
+| "recognition" | `RecognitionField`: the verdict of the latest fixation |
+| "pose" | Measured pan, tilt and yaw |
 | "progress" | `ProgressField`: views left, steps left, reports |
 | "optics" | `OpticsField`: the fields of view |
 | "action_mask" | The same as `action_masks()` |
+
+"depth" is 0 where there is no match. In "log_polar" the radius runs from 2% to 100% of half the frame's
+height, and the angle clockwise from the right.
+
+## Rendering
+
+The dashboard takes no exposure of its own, so a camera that the episode has not used is black. Where the
+attention has no map of the view, the middle panel is bottom-up saliency.
 
 ## Reward
 

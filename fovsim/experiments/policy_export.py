@@ -65,7 +65,7 @@ def save_policy(model: Any, env: Any, path: str | Path, deterministic: bool = Tr
 
 
 def write_policy(network: onnx.ModelProto, env: Any, path: str | Path, deterministic: bool = True) -> None:
-    """For a network from any framework. `SavedPolicy` describes its inputs and output."""
+    """For a network from any framework. `policy_file` describes its inputs and output."""
     bare = _bare(env)
     if bare.spec is None or not (bare.stage.scenario or hasattr(bare, "search")):
         raise InputError("Make the env with gymnasium.make, and reset it once, before saving its policy.")

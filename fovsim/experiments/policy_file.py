@@ -1,6 +1,14 @@
 """A saved policy: one ONNX file, whose metadata holds the env's settings and the cameras' geometry.
 
-Reading it unpickles nothing, and imports nothing that the file names.
+Reading it unpickles nothing, and imports nothing that the file names. The metadata entry "fovsim" is JSON:
+
+    version: 1.
+    env_id, env: The env, and its observations, resolution, grid, attention, profile, max_steps and reward.
+    geometry: Each camera's field of view, the stereo baseline, and whether there is a turning base.
+    deterministic: Whether to take the likeliest discrete action or to draw one.
+
+The network's inputs are observations by name, each with a leading axis of one. Its output is "logits" for
+discrete actions, which fovsim masks, or else "action". It carries no state between steps.
 """
 
 import json
@@ -93,10 +101,7 @@ class Header(Settings):
 
 
 class SavedPolicy:
-    """An agent. The network's inputs are observations by name, each with a leading axis of one.
-
-    Its output is a logit for each discrete action, or else the action itself.
-    """
+    """The agent that such a file holds."""
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)

@@ -16,15 +16,20 @@ from fovsim.vision.object_map import find_regions
 
 
 class Attention(Protocol):
-    """It may also have `reset(seed)` and `prime(sample)`, called before each episode; `saliency` and
+    """A class is made anew for each episode, and an object is kept.
+
+    It may also have `reset(seed)` and `prime(sample)`, called before each episode; `saliency` and
     `weights` to show; and `sweeps_by_pan = True`, to cover the room without turning the base.
     """
 
     def propose(self, view: View) -> Sequence[Proposal]:
-        """Best first. Called for each new view, and again after each fixation."""
+        """Best first. Called for each new view, and again after each fixation.
+
+        `view` has `image`, the `left` and `right` frames, and `point_at(pixel)`.
+        """
 
     def learn(self, fixation: Fixation) -> None:
-        """Called after every fixation, rejections included."""
+        """Called after every fixation. Its `detection` is None unless it made a new report."""
 
 
 class MapAttention:

@@ -39,6 +39,18 @@ class Mode(IntEnum):
 
 
 class CandidateColumn(IntEnum):
+    """The observation "candidates". An empty slot is all zeros.
+
+    PRESENT: 1.
+    SCORE: The attention's.
+    PAN, TILT: From the present gaze, over π.
+    NEARNESS: 1 / range in metres, by stereo.
+    RESERVE: 1 for a bottom-up long shot that the learnt weights would have dropped.
+    LIKENESS: From 0 to 1, how near its colour in the wide view is to the mean of the target's picture.
+    REDDER, BLUER, BRIGHTER: The signed parts of that difference.
+    SIZE: The side of the patch that has this colour, as a share of 0.2 rad.
+    """
+
     PRESENT = 0
     SCORE = auto()
     PAN = auto()
@@ -53,6 +65,8 @@ class CandidateColumn(IntEnum):
 
 
 class TruthColumn(IntEnum):
+    """The observation "truth", which only `WithGroundTruth` gives."""
+
     PRESENT = 0
     FOUND = auto()
     PAN = auto()
@@ -61,6 +75,12 @@ class TruthColumn(IntEnum):
 
 
 class RecognitionField(IntEnum):
+    """The observation "recognition", of the latest fixation; all zeros before one.
+
+    FOUND and SCORE are the verifier's, and REPORTED is 1 for a new report. REAIM is 1 if another look could
+    settle the matter, and the last two are the saccade for it, over π.
+    """
+
     EXAMINED = 0
     FOUND = auto()
     REPORTED = auto()
@@ -71,12 +91,16 @@ class RecognitionField(IntEnum):
 
 
 class ProgressField(IntEnum):
+    """The observation "progress": the shares of views and steps left, and n / (n + 4) for n reports."""
+
     VIEWS_LEFT = 0
     STEPS_LEFT = auto()
     DETECTIONS = auto()
 
 
 class OpticsField(IntEnum):
+    """The observation "optics": the fields of view, and the angle between views, over π."""
+
     WIDE_WIDTH = 0
     WIDE_HEIGHT = auto()
     TELE_WIDTH = auto()

@@ -5,9 +5,7 @@ from unittest import mock
 
 import pytest
 from PIL import Image
-from typer.testing import CliRunner
 
-from fovsim.cli.main import app
 from fovsim.inputs import images
 from fovsim.sim import scenario_file
 
@@ -60,20 +58,20 @@ def test_a_users_own_attention_and_a_second_run_that_keeps_the_first(fovsim_comm
         (["--target", "blank.png"], "too little detail"),
     ],
 )
-def test_bad_input_gets_a_message_and_changes_nothing(fovsim_command, tmp_path, arguments, message):
+def test_bad_input_gets_a_message_and_changes_nothing(fovsim_here, tmp_path, arguments, message):
     (tmp_path / "report.html").write_text("precious")
     Image.new("RGB", (200, 140), "green").save(tmp_path / "blank.png")
-    run = fovsim_command("search", *arguments, "--json")
+    run = fovsim_here("search", *arguments, "--json")
     assert (run.returncode, run.stdout) == (2, "")
     assert message in run.stderr and "Traceback" not in run.stderr
     assert (tmp_path / "report.html").read_text() == "precious" and not (tmp_path / "runs").exists()
 
 
-def test_the_scenario_and_the_sample_are_read_once(tmp_path):
+def test_the_scenario_and_the_sample_are_read_once(fovsim_here):
     with (
         mock.patch.object(scenario_file, "read_yaml", wraps=scenario_file.read_yaml) as scenarios,
         mock.patch.object(images, "read_image", wraps=images.read_image) as pictures,
     ):
-        CliRunner().invoke(app, ["search", "--out", str(tmp_path)], catch_exceptions=False)
+        assert fovsim_here("search").returncode == 0
     assert [call.args[0].name for call in scenarios.call_args_list].count("exit_signs.yaml") == 1
     assert pictures.call_count == 1

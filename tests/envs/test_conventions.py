@@ -17,6 +17,7 @@ from fovsim.sim.scenario_file import built_in_scenarios, load_scenario
 IDS = [name for name in gym.registry if name.startswith("fovsim/")]
 # Few bodies make for quick resets, where the room is beside the point.
 BARE = {"room": {"furniture": 1, "clutter": 0, "fixtures": 0}, "distractors": {"count": 4}}
+SMALL_EYES = {"rig": {name: {"resolution": (320, 240)} for name in ("left", "right")}}
 
 
 def make(env_id, **options):
@@ -26,9 +27,9 @@ def make(env_id, **options):
 def quick(env_id):
     """Recognize-v0 would otherwise train a model first."""
     if "Recognize" in env_id:
-        room = {"extends": "objects", "room": {"clutter": 0}, "exhibits": {"count": 3, "stranger_count": 0}}
+        room = {**BARE, **SMALL_EYES, "extends": "objects", "exhibits": {"count": 2, "stranger_count": 0}}
         return {"scenario": room, "recognizer": DummyClassifier().fit([0, 0], ["mug", "background"])}
-    return {"scenario": {"extends": "exit_signs", **BARE}}
+    return {"scenario": {"extends": "exit_signs", **BARE, **SMALL_EYES}}
 
 
 def looking(env):

@@ -53,6 +53,7 @@ def test_a_borrowed_head_gives_the_same_search_without_ground_truth():
         ({"attention": "kalmann"}, "Did you mean 'kalman'"),
         ({"verifier": "no_such_module:verify"}, "module:name"),
         ({"reward": {"finds": 2}}, "Did you mean 'find'"),
+        ({"max_steps": "10"}, "at least 1"),
         ({"renderer": "opengl"}, "bullet, raster"),
         ({"render_mode": "ansi"}, "human, rgb_array"),
         ({"resolution": {"lft": (64, 48)}}, "Did you mean 'left'"),

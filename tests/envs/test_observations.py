@@ -1,11 +1,14 @@
+from unittest import mock
+
 import cv2
 import gymnasium as gym
 import numpy as np
 import pytest
 
 import fovsim  # noqa: F401
+from fovsim.envs import pictures
 from fovsim.envs.pictures import DEPTH_LEVELS_PER_METRE
-from fovsim.gaze.codes import Mode
+from fovsim.gaze.codes import Action, Mode
 from fovsim.sim.optics import lens_for
 from fovsim.vision.log_polar import INNER_SHARE, log_polar
 from fovsim.vision.stereo import disparity_map
@@ -62,3 +65,16 @@ def test_what_is_not_asked_for_is_not_computed():
         env.unwrapped.stage.renderer.draw = never
         env.reset(seed=0)
         assert list(env.step(np.float32([0.5, 0, Mode.SACCADE.code]))[0]) == ["pose"]
+
+
+def test_a_views_pictures_are_made_once_however_many_envs_share_the_process():
+    rig = {name: {"resolution": (80, 60)} for name in ("left", "right")}
+    room = {"extends": "exit_signs", "room": {"furniture": 0, "clutter": 0}, "rig": rig}
+    envs = gym.make_vec(
+        "fovsim/Search-v0", 5, scenario=room, verifier=len, observations=["depth", "log_polar"]
+    )
+    first, _ = envs.reset(seed=0)
+    with mock.patch.multiple(pictures, disparity_map=None, log_polar=None):
+        later = envs.step([Action.AGAIN] * 5)[0]
+    envs.close()
+    assert all(np.array_equal(first[name], later[name]) and first[name].any() for name in first)

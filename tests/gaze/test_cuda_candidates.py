@@ -1,19 +1,18 @@
-"""A search and the saliency command give the same results on both devices, with the GPU emulated."""
+"""Searches and the saliency command on both devices, with the GPU emulated."""
 
 import json
-import os
-import subprocess
-import sys
-from pathlib import Path
 
+import gymnasium as gym
 import pytest
 
-ROOT = Path(__file__).parents[2]
-SEARCH = """
-import json, sys
 from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode
 from fovsim.gaze.attention_choice import make_attention
+from fovsim.sim.locations import ASSETS
+from tests.gpu.conftest import emulator  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("emulator")
+
 
 def candidates(name, device):
     attention, seen = make_attention(name, "robust", device, 0), []
@@ -26,30 +25,27 @@ def candidates(name, device):
 
     attention.propose, agent = recorded, load_agent(name)
     with make_env(agent, attention=attention, max_steps=4) as env:
-        found = run_episode(env, agent, 11)["found"]
-    return found, seen
-
-json.dump({name: [candidates(name, d) for d in ("cpu", "cuda")] for name in sys.argv[1:]}, sys.stdout)
-"""
+        return run_episode(env, agent, 11)["found"], seen
 
 
-@pytest.fixture(autouse=True)
-def emulated_gpu(monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests/gpu/emulator"), prepend=os.pathsep)
+@pytest.mark.parametrize("name", ["kalman", "predictive"])
+def test_a_search_has_the_same_candidates_before_and_after_it_learns(name):
+    (found, expected), (found_on_gpu, proposed) = (candidates(name, device) for device in ("cpu", "cuda"))
+    assert found == found_on_gpu > 0
+    for ours, theirs in zip(proposed, expected, strict=True):
+        assert ours == [pytest.approx(proposal, abs=1e-5) for proposal in theirs]
 
 
-def test_a_search_has_the_same_candidates_before_and_after_it_learns():
-    command = [sys.executable, "-c", SEARCH, "kalman", "predictive"]
-    searches = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-    for (found, expected), (found_on_gpu, proposed) in searches.values():
-        assert found == found_on_gpu > 0
-        for ours, theirs in zip(proposed, expected, strict=True):
-            assert ours == [pytest.approx(proposal, abs=1e-5) for proposal in theirs]
-
-
-def test_the_saliency_command_finds_the_same_peak(fovsim_command):
-    poster = ROOT / "assets/posters/landscape_1.jpg"
-    runs = [fovsim_command("saliency", poster, "--device", d, "--out", d, "--json") for d in ("cpu", "cuda")]
+def test_the_saliency_command_finds_the_same_peak(fovsim_here):
+    poster = ASSETS / "posters/landscape_1.jpg"
+    runs = [fovsim_here("saliency", poster, "--device", d, "--out", d, "--json") for d in ("cpu", "cuda")]
     on_cpu, on_gpu = (json.loads(run.stdout) for run in runs)
     assert on_gpu["device"] == "cuda"
     assert on_gpu["images"][0]["peak"] == on_cpu["images"][0]["peak"]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_worker_says_to_spawn(capfd):
+    with pytest.raises((EOFError, ConnectionError)):  # all that Gymnasium makes of a worker that cannot start
+        gym.make_vec("fovsim/Gaze-v0", 1, "async", {"context": "fork"}, device="cuda", verifier=len)
+    assert "vector_kwargs={'context': 'spawn'}" in capfd.readouterr().err

@@ -64,8 +64,9 @@ def test_a_seed_repeats_bit_for_bit_whether_or_not_anyone_listens():
 
 
 def test_the_strategies_agree_until_the_first_find_and_learning_saves_fixations():
-    runs = [search(name, 2)[1] for name in ("bottom-up", "top-down", "kalman")]
+    runs = [search(name, 2)[1] for name in ("bottom-up", "kalman")]
     first_find = next(index for index, fixation in enumerate(runs[0]) if fixation.detection)
+    runs.insert(1, search("top-down", 2, max_steps=first_find + 5)[1])  # with room for four turns
     openings = [[fixation.frame.pose for fixation in run[: first_find + 1]] for run in runs]
     assert openings[0] == openings[1] == openings[2]
     assert len(runs[2]) < len(runs[0])

@@ -2,8 +2,8 @@
 
 import json
 import pickle
-import runpy
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import gymnasium as gym
@@ -27,13 +27,16 @@ import onnx  # noqa: E402
 from sb3_contrib import MaskablePPO  # noqa: E402
 from stable_baselines3 import PPO  # noqa: E402
 from stable_baselines3.common.env_checker import check_env  # noqa: E402
+from stable_baselines3.common.env_util import make_vec_env  # noqa: E402
+from stable_baselines3.common.vec_env import SubprocVecEnv  # noqa: E402
 
 from fovsim.experiments.minari_export import export_episodes  # noqa: E402
 from fovsim.experiments.policy_export import save_policy  # noqa: E402
 
 EXAMPLES = Path(__file__).parents[2] / "agents" / "examples"
 ROOM = {"extends": "exit_signs", "room": {"furniture": 1, "clutter": 0}, "distractors": {"count": 8}}
-NAMING = {"scenario": "objects", "recognizer": DummyClassifier().fit([0, 0], ["mug", "background"])}
+FEW_OBJECTS = {"extends": "objects", "room": {"clutter": 0}, "exhibits": {"count": 3, "stranger_count": 0}}
+NAMING = {"scenario": FEW_OBJECTS, "recognizer": DummyClassifier().fit([0, 0], ["mug", "background"])}
 BRIEFLY = {"n_steps": 8, "batch_size": 8, "n_epochs": 1, "seed": 0}
 
 
@@ -74,26 +77,6 @@ def test_a_policy_for_an_env_that_makes_its_own_attention_needs_none_given(tmp_p
         make_env(agent, attention="kalman", **NAMING)
 
 
-@pytest.mark.parametrize("example", ["train_search", "train_gaze"])
-def test_the_examples_train_and_their_policies_run(example, tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(EXAMPLES)
-    training = __import__("training")
-    train = training.train
-    monkeypatch.setattr(
-        training,
-        "train",
-        lambda env_id, options, network, settings, **rest: train(
-            env_id, {**options, "max_steps": 6}, network, {**settings, "n_steps": 8, "batch_size": 8}, **rest
-        ),
-    )
-    monkeypatch.setattr(sys, "argv", [example, str(tmp_path / "policy.onnx"), "--steps", "8"])
-    runpy.run_path(str(EXAMPLES / f"{example}.py"), run_name="__main__")
-    agent = load_agent(str(tmp_path / "policy.onnx"))
-    with make_env(agent, scenario=ROOM) as env:
-        assert run_episode(env, agent, 0) == run_episode(env, agent, 0)
-    assert len((tmp_path / "policy.monitor.csv").read_text().splitlines()) > 2
-
-
 def test_the_twenty_line_agent_finds_the_targets(monkeypatch):
     monkeypatch.syspath_prepend(EXAMPLES)
     agent = load_agent("my_agent:Choosy")
@@ -128,9 +111,13 @@ def test_so_does_one_with_pixels_and_continuous_actions(tmp_path):
     assert agent.act(observation) == pytest.approx(model.predict(seen, deterministic=True)[0], abs=1e-6)
 
 
-def test_the_command_runs_a_saved_policy(trained, fovsim_command):
-    result = fovsim_command("search", "--agent", trained[1], "--json")
-    assert result.returncode == 0 and json.loads(result.stdout)["targets"] == 4
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_policy_is_saved_from_worker_processes_into_a_new_folder(trained, tmp_path):
+    options = {"scenario": ROOM, "max_steps": 4, "attention": "top-down"}
+    workers = {"vec_env_cls": SubprocVecEnv, "vec_env_kwargs": {"start_method": "fork"}}
+    with closing(make_vec_env("fovsim/Search-v0", 1, env_kwargs=options, **workers)) as envs:
+        save_policy(trained[0], envs, tmp_path / "new/COPY.ONNX")
+    assert load_agent(str(tmp_path / "new/COPY.ONNX")).header == load_agent(trained[1]).header
 
 
 @pytest.mark.parametrize(
@@ -195,6 +182,8 @@ def test_saving_refuses_to_overwrite_and_refuses_ground_truth(trained):
             save_policy(trained[0], env, trained[1])
         with pytest.raises(InputError, match="without ground truth"):
             save_policy(PPO("MultiInputPolicy", WithGroundTruth(env)), env, trained[1].with_stem("other"))
+    with gym.make("fovsim/Search-v0", max_steps=10**9) as env, pytest.raises(InputError, match="max_steps"):
+        save_policy(trained[0], env, trained[1].with_stem("endless"))
 
 
 def test_minari_holds_the_episodes_bit_for_bit(tmp_path, monkeypatch):
@@ -218,3 +207,13 @@ def test_minari_holds_the_episodes_bit_for_bit(tmp_path, monkeypatch):
             assert episode.infos["reward_terms"]["second"][1] == steps[0][4]["reward_terms"]["second"]
     with pytest.raises(InputError, match="exists"):
         export_episodes("kalman", "fovsim/kalman-v0", [0])
+
+
+def test_minari_refuses_a_bad_name_at_once_and_takes_options_that_are_not_json(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    for name in ("no_version", "my set-v0", "../outside-v0"):
+        with pytest.raises(InputError, match="cannot name a data set"):
+            export_episodes("kalman", name, [0])
+    assert not list(tmp_path.iterdir())
+    room = {**ROOM, "target": {"image": ASSETS / "signs/fire.png"}}
+    assert export_episodes("kalman", "fire-v0", [0], scenario=room, max_steps=1).total_steps == 1

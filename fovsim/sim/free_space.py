@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from fovsim.compiled import compiled
 from fovsim.head.camera import Vector
 
 _CAMERA_SWING = 0.08  # how far the cameras move from the pivot
@@ -25,7 +25,7 @@ class Boxes:
         return _overlap(np.atleast_2d(lows), np.atleast_2d(highs), self._boxes).reshape(lows.shape[:-1])
 
 
-@njit(cache=True)
+@compiled()
 def _overlap(lows: np.ndarray, highs: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     overlaps = np.zeros(len(lows), np.bool_)
     for row in range(len(lows)):
@@ -66,7 +66,7 @@ class Wall:
         return shadow if np.isfinite(shadow[0, 0]) else None
 
 
-@njit(cache=True)
+@compiled()
 def _shadow(corners: np.ndarray, outward: np.ndarray, distance: float, eye_height: float) -> np.ndarray:
     left = low = np.inf
     right = high = farthest = widest = -np.inf

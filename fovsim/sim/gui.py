@@ -19,11 +19,10 @@ import numpy as np
 
 from fovsim.head import Pose, Rig
 from fovsim.inputs.errors import InputError
-from fovsim.sim.drift import draw_slides
 from fovsim.sim.fields import FIELD_COLOURS, WIDE_REACH, field_edges
-from fovsim.sim.layout import lay_out
 from fovsim.sim.locations import ASSETS
 from fovsim.sim.scenario import Scenario
+from fovsim.sim.simulation import build_room
 from fovsim.sim.world import World
 
 _PATIENCE_SECONDS = 120
@@ -104,13 +103,13 @@ class Mirror:
             self._client.configureDebugVisualizer(getattr(self._client, f"COV_ENABLE_{feature}"), 0)
 
     def build(self, scenario: Scenario, seed: int) -> None:
-        client, plan = self._client, lay_out(scenario, seed)
+        client = self._client
         client.configureDebugVisualizer(client.COV_ENABLE_RENDERING, 0)
-        self.world.build(plan, scenario.rig, draw_slides(scenario.randomise, plan, seed))
+        build_room(self.world, scenario, seed)
         self._time = 0.0
         self._paint_panels()
         self._add_head(scenario.rig)
-        client.resetDebugVisualizerCamera(0.45 * min(plan.size[:2]), -70, -18, scenario.rig.pivot)
+        client.resetDebugVisualizerCamera(0.45 * min(self.world.plan.size[:2]), -70, -18, scenario.rig.pivot)
         client.configureDebugVisualizer(client.COV_ENABLE_RENDERING, 1)
 
     def pose(self, pose: Pose, time: float) -> None:

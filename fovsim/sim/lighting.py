@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
+
+from fovsim.compiled import compiled
 
 GLOW = 1.15
 
@@ -22,7 +23,7 @@ class Lighting:
         return _light_at(points, normals, self.sources, self.brightness, self.unevenness)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _light_at(
     points: np.ndarray, normals: np.ndarray, sources: np.ndarray, brightness: float, unevenness: float
 ) -> np.ndarray:

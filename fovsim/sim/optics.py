@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
-from numba import njit
 
+from fovsim.compiled import compiled
 from fovsim.head import Camera
 from fovsim.inputs.array_cache import Entry, cached_arrays, code_digest
 from fovsim.sim.raster.lanes import WIDTH, Lanes, at_least, at_most, convert, gather, load, store
@@ -39,7 +39,7 @@ def defocus(canvas: Canvas, focal: float, aperture: float, focus: float) -> None
         done += _MAX_SHARE * stride**2
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _share(
     inverse_depth: np.ndarray, index: int, stride: int, spread: float, sharp: float, done: float
 ) -> Lanes:
@@ -48,12 +48,12 @@ def _share(
     return convert(at_most(at_least(lacking, 0), _MAX_SHARE) * 256, np.int32)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _average(first: Lanes, second: Lanes) -> Lanes:
     return (first & second) + (((first ^ second) & 0x00FEFEFE) >> 1)
 
 
-@njit(cache=True)
+@compiled()
 def _blur_pass(
     colour: np.ndarray,
     spare: np.ndarray,
@@ -121,7 +121,7 @@ def _sources(camera: Camera) -> Entry:
 lens_for = lru_cache(maxsize=16)(Lens)
 
 
-@njit(cache=True)
+@compiled()
 def _remap(
     source: np.ndarray, offsets: np.ndarray, fractions: np.ndarray, width: int, out: np.ndarray
 ) -> None:

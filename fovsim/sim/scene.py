@@ -1,8 +1,8 @@
 """The world's triangles as flat, lit arrays in world coordinates, kept in step with PyBullet."""
 
 import numpy as np
-from numba import njit
 
+from fovsim.compiled import compiled
 from fovsim.sim.lighting import GLOW
 from fovsim.sim.world import LinkPose, World
 
@@ -54,7 +54,7 @@ class Scene:
         self.attributes[rows, 2] = GLOW if body.item.glows else lighting.at(self.vertices[rows], normals)
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _transform(
     points: np.ndarray, rotation: np.ndarray, shift: tuple[float, float, float], moved: np.ndarray
 ) -> tuple[float, float, float, float]:

@@ -5,8 +5,8 @@ from functools import cache
 
 import cv2
 import numpy as np
-from numba import njit
 
+from fovsim.compiled import compiled
 from fovsim.head import Camera, Pose
 from fovsim.head.rig import CameraSpec
 from fovsim.sim.optics import defocus, lens_for
@@ -68,7 +68,7 @@ def _normal_table() -> np.ndarray:
     return np.random.default_rng(0).standard_normal(_TABLE_SIZE + _RUN, np.float32)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _add_noise(values: np.ndarray, table: np.ndarray, key: np.uint64, floor: float, slope: float) -> None:
     """Gaussian, with the variance floor + slope · value. Fresh draws would cost more than the rendering."""
     for start in range(0, len(values), _RUN):

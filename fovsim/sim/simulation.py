@@ -12,11 +12,19 @@ from fovsim.sim.head import SimHead
 from fovsim.sim.layout import lay_out
 from fovsim.sim.raster.renderer import RasterRenderer
 from fovsim.sim.renderer import Renderer
+from fovsim.sim.scenario import Scenario
 from fovsim.sim.scenario_file import ScenarioSource, load_scenario
 from fovsim.sim.truth import GroundTruth
 from fovsim.sim.world import Body, World
 
 RENDERERS = {"raster": RasterRenderer, "bullet": BulletRenderer}
+
+
+def build_room(world: World, scenario: Scenario, seed: int) -> None:
+    plan = lay_out(scenario, seed)
+    if world.visuals:
+        plan.items = [replace(item, model=with_visuals(item.model)) for item in plan.items]
+    world.build(plan, scenario.rig, draw_slides(scenario.randomise, plan, seed))
 
 
 class _TruthAtExposure(GroundTruth):
@@ -46,10 +54,7 @@ class Simulation:
         seed = operator.index(seed)
         if seed < 0:
             raise InputError(f"The seed must be 0 or more, not {seed}.")
-        plan = lay_out(self.scenario, seed)
-        if self.world.visuals:
-            plan.items = [replace(item, model=with_visuals(item.model)) for item in plan.items]
-        self.world.build(plan, self.scenario.rig, draw_slides(self.scenario.randomise, plan, seed))
+        build_room(self.world, self.scenario, seed)
         self.head = self.truth.head = SimHead(self.scenario, self.renderer, seed)
         return self.head
 

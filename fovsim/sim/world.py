@@ -157,12 +157,6 @@ class World:
         links = {
             client.getJointInfo(body, link)[12].decode(): link for link in range(client.getNumJoints(body))
         }
-        if item.movable and not any(
-            client.getCollisionShapeData(body, link) for link in (-1, *links.values())
-        ):
-            raise InputError(
-                f"{model.urdf}: has no <collision> to rest on. Add one, or use 'support: fixed'."
-            )
         return Body(body, item, tuple(links.get(part.link, -1) for part in model.parts))
 
     def _add_panel(self, item: Item, orientation: tuple[float, ...]) -> int:

@@ -1,8 +1,8 @@
 """Sixteen packed pixels at a time: red in the low byte of an int32, then green and blue."""
 
 import numpy as np
-from numba import njit
 
+from fovsim.compiled import compiled
 from fovsim.sim.raster.lanes import WIDTH, Lanes, at_most, convert
 
 _CACHE_LINE = 64
@@ -22,7 +22,7 @@ def as_bytes(packed: np.ndarray, width: int) -> np.ndarray:
     return packed.view(np.uint8).reshape(len(packed), -1, 4)[:, :width]
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def mix(first: Lanes, second: Lanes, share: Lanes) -> Lanes:
     """first + (second − first) · share / 256, two channels to a multiplication."""
     red_blue, green = first & _ALTERNATE_BYTES, first & 0xFF00
@@ -31,7 +31,7 @@ def mix(first: Lanes, second: Lanes, share: Lanes) -> Lanes:
     return ((red_blue >> 8) & _ALTERNATE_BYTES) | ((green >> 8) & 0xFF00)
 
 
-@njit(cache=True)
+@compiled()
 def bilinear(upper: Lanes, lower: Lanes, fractions: Lanes) -> Lanes:
     """Each lane holds a pixel and its right neighbour; `fractions` is across + 256 · down, in 256ths."""
     across, down = fractions & 255, fractions >> 8
@@ -40,13 +40,13 @@ def bilinear(upper: Lanes, lower: Lanes, fractions: Lanes) -> Lanes:
     return mix(left, right, across)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _lit_channel(pixels: Lanes, shift: int, light: Lanes) -> Lanes:
     value = convert((pixels >> shift) & 255, np.float32) * light + 0.5
     return convert(at_most(value, 255), np.int32) << shift
 
 
-@njit(cache=True)
+@compiled()
 def illuminate(pixels: Lanes, light: Lanes, gains: tuple[float, float, float]) -> Lanes:
     red, green = _lit_channel(pixels, 0, light * gains[0]), _lit_channel(pixels, 8, light * gains[1])
     return red | green | _lit_channel(pixels, 16, light * gains[2])

@@ -1,9 +1,9 @@
 """Textures and lights the triangle found at each pixel."""
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from fovsim.compiled import compiled
 from fovsim.sim.raster import triangles
 from fovsim.sim.raster.lanes import (
     WIDTH,
@@ -21,19 +21,19 @@ from fovsim.sim.raster.lanes import (
 from fovsim.sim.raster.pixels import bilinear, illuminate
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _plane(records: np.ndarray, record: np.uint32, field: int, xs: Lanes, y: float) -> Lanes:
     return xs * records[record, field] + (records[record, field + 1] * y + records[record, field + 2])
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _texel_position(coordinate: Lanes, size: int) -> Lanes:
     """In 256ths of a texel, counting the one-texel border. Coordinates repeat outside [0, 1)."""
     fraction = at_most(at_least(coordinate - floor(coordinate), 0), 1)
     return convert(fraction * (256 * size) + 128, np.int32)
 
 
-@njit(cache=True)
+@compiled()
 def _choose_levels(records: np.ndarray, mipmaps: np.ndarray) -> np.ndarray:
     """For each triangle, the mipmap level that has about one texel to a pixel."""
     chosen = np.empty((len(records), 3), np.int64)
@@ -48,7 +48,7 @@ def _choose_levels(records: np.ndarray, mipmaps: np.ndarray) -> np.ndarray:
     return chosen
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def shade(
     records: np.ndarray,
     nearest: np.ndarray,

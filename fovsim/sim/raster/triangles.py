@@ -6,8 +6,8 @@ leaves no pinholes even at 5°.
 """
 
 import numpy as np
-from numba import njit
 
+from fovsim.compiled import compiled
 from fovsim.sim.raster.lanes import WIDTH, at_least, at_most, ceil, convert, lane_numbers, load, store, where
 
 NEAR = 0.02
@@ -17,7 +17,7 @@ RECORD_SIZE = 16
 _BEHIND = 16
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@compiled(error_model="numpy", inline="always")
 def _is_outside(sphere: np.ndarray, frustum: np.ndarray) -> bool:
     for side in range(4):
         a, b, c, d = frustum[side, 0], frustum[side, 1], frustum[side, 2], frustum[side, 3]
@@ -26,7 +26,7 @@ def _is_outside(sphere: np.ndarray, frustum: np.ndarray) -> bool:
     return False
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _project(
     vertices: np.ndarray, matrix: np.ndarray, width: int, height: int, clip: np.ndarray, cells: np.ndarray
 ) -> None:
@@ -45,7 +45,7 @@ def _project(
         )
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@compiled(error_model="numpy", inline="always")
 def _edge(clip: np.ndarray, i: int, j: int) -> tuple[float, float, float]:
     """(a, b, c) with a·x + b·y + c > 0 inside a front face."""
     return (
@@ -55,14 +55,14 @@ def _edge(clip: np.ndarray, i: int, j: int) -> tuple[float, float, float]:
     )
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@compiled(error_model="numpy", inline="always")
 def _boundary(edge: tuple[float, float, float]) -> tuple[float, float, bool]:
     """The edge as x = slope·y + offset, and whether the inside is to its right."""
     a = edge[0] if edge[0] != 0 else edge[1] * 1e-18
     return -edge[1] / a, -edge[2] / a, a > 0
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@compiled(error_model="numpy", inline="always")
 def _spans(boundaries: tuple, first_row: int, left: int, right: int, spans: np.ndarray) -> None:
     """The first columns, then the end columns, of sixteen rows."""
     rows = convert(convert(lane_numbers(), np.int32) + first_row, np.float64)
@@ -75,7 +75,7 @@ def _spans(boundaries: tuple, first_row: int, left: int, right: int, spans: np.n
     store(spans, WIDTH, convert(ceil(at_least(high, left)), np.int32))
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def rasterise(
     vertices: np.ndarray,
     attributes: np.ndarray,

@@ -47,8 +47,7 @@ class HardwareHead(ExposingHead):
                 self._settle()
 
     def turn_to(self, yaw: float) -> None:
-        if not math.isfinite(yaw) or (yaw and self.base is None):
-            raise HeadError(f"Cannot turn to {yaw}: that needs a finite angle and a rig with a base.")
+        self._check_turn(yaw)
         with self._acting():
             if self.base:
                 self.base.start_turn(yaw)
@@ -62,8 +61,7 @@ class HardwareHead(ExposingHead):
         return self.clock.now() - self._opened
 
     def wait(self, seconds: float) -> None:
-        if not 0 <= seconds < math.inf:
-            raise HeadError(f"Cannot wait for {seconds} seconds.")
+        self._check_wait(seconds)
         with self._acting():
             self.clock.sleep(seconds)
 

@@ -103,18 +103,13 @@ class Camera:
         axes, origin = self.placement(pose)
         local = (np.asarray(points) - origin) @ axes
         plane = local[..., :2] / np.where(local[..., 2:] > 0, local[..., 2:], np.nan)
-        return self._distort(plane)[0] * (self.fx, self.fy) + (self.cx, self.cy)
+        x, y, _ = self._distort(plane[..., 0], plane[..., 1])
+        return np.stack([x, y], -1) * (self.fx, self.fy) + (self.cx, self.cy)
 
     def undistort(self, pixels: ArrayLike) -> np.ndarray:
         """Pixels (..., 2) to the plane z = 1 of the optical frame."""
         seen = (np.asarray(pixels, float) - (self.cx, self.cy)) / (self.fx, self.fy)
-        plane = seen
-        for _ in range(20 if any(self.distortion) else 0):
-            distorted, slope = self._distort(plane)
-            if np.abs(seen - distorted).max(initial=0) < 1e-9:
-                break
-            plane = plane + (seen - distorted) / slope
-        return plane
+        return self._undistort(seen[..., 0].copy(), seen[..., 1].copy()) if any(self.distortion) else seen
 
     def back_project(self, pixels: ArrayLike, distance: ArrayLike, pose: Pose) -> np.ndarray:
         """The world points seen at `pixels`, `distance` metres from the camera."""
@@ -124,11 +119,22 @@ class Camera:
         axes, origin = self.placement(pose)
         return rays @ axes.T + origin
 
-    def _distort(self, plane: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The distorted points, and the radial derivative for Newton's method."""
+    def _undistort(self, seen_x: np.ndarray, seen_y: np.ndarray) -> np.ndarray:
+        """Newton's method, with the radial derivative alone."""
+        k1, k2, _, _, k3 = self.distortion
+        x, y = seen_x, seen_y
+        for _ in range(20):
+            distorted_x, distorted_y, r2 = self._distort(x, y)
+            miss_x, miss_y = seen_x - distorted_x, seen_y - distorted_y
+            if np.maximum(abs(miss_x), abs(miss_y)).max(initial=0) < 1e-9:
+                break
+            slope = 1 + r2 * (3 * k1 + r2 * (5 * k2 + r2 * 7 * k3))
+            x, y = x + miss_x / slope, y + miss_y / slope
+        return np.stack([x, y], -1)
+
+    def _distort(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The distorted x and y, and the squared radius before."""
         k1, k2, p1, p2, k3 = self.distortion
-        x, y = plane[..., :1], plane[..., 1:]
         r2 = x * x + y * y
-        radial = 1 + r2 * (k1 + r2 * (k2 + r2 * k3))
-        distorted = plane * (radial + 2 * (p1 * y + p2 * x)) + r2 * (p2, p1)
-        return distorted, 1 + r2 * (3 * k1 + r2 * (5 * k2 + r2 * 7 * k3))
+        gain = 1 + r2 * (k1 + r2 * (k2 + r2 * k3)) + 2 * (p1 * y + p2 * x)
+        return x * gain + r2 * p2, y * gain + r2 * p1, r2

@@ -1,5 +1,6 @@
 """What every head offers."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Protocol, Self
@@ -8,6 +9,7 @@ import numpy as np
 
 from fovsim.head.camera import Camera, Pose
 from fovsim.head.rig import Rig
+from fovsim.inputs.errors import HeadError
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +65,7 @@ class Head(Protocol):
 
 
 class ExposingHead(Head):
-    """A head whose two grabs are one method."""
+    """What fovsim's own heads share: the two grabs as one method, and the checks of arguments."""
 
     def grab(self, camera: str, resolution: tuple[int, int] | None = None) -> Frame:
         return self._expose((camera,), resolution)[0]
@@ -75,3 +77,12 @@ class ExposingHead(Head):
     @abstractmethod
     def _expose(self, names: tuple[str, ...], resolution: tuple[int, int] | None) -> list[Frame]:
         """A frame from each named camera, all at one pose."""
+
+    def _check_turn(self, yaw: float) -> None:
+        if not math.isfinite(yaw) or (yaw and self.rig.base is None):
+            raise HeadError(f"Cannot turn to {yaw}: that needs a finite angle and a rig with a base.")
+
+    @staticmethod
+    def _check_wait(seconds: float) -> None:
+        if not 0 <= seconds < math.inf:
+            raise HeadError(f"Cannot wait for {seconds} seconds.")

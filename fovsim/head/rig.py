@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from fovsim.head.axis import Axis, TiltAxis
 from fovsim.head.camera import Camera, Pose, Vector, bearing, wrap_angle
@@ -17,6 +17,7 @@ from fovsim.inputs.yaml_files import Settings, merge
 CAMERA_NAMES = ("left", "right", "tele")
 MAX_IMAGE_SIDE = 4096
 Side = Annotated[int, Field(ge=32, le=MAX_IMAGE_SIDE)]
+_FARTHEST_CAMERA = 1.5
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 
 
@@ -42,6 +43,13 @@ class CameraSpec(Settings):
     aperture: float = Field(default=0, ge=0, le=0.1)
     """Diameter of the entrance pupil in metres; 0 keeps everything sharp."""
     focus: float = Field(default=3, ge=0.1)
+
+    @field_validator("position")
+    @classmethod
+    def _check_metres(cls, position: Vector) -> Vector:
+        if math.hypot(*position) > _FARTHEST_CAMERA:
+            raise ValueError(f"more than {_FARTHEST_CAMERA} m from the pivot. Give it in metres")
+        return position
 
     def camera(self, pivot_height: float = 0) -> Camera:
         width, height = self.resolution

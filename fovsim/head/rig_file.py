@@ -13,7 +13,7 @@ from fovsim.head.recording import is_recording
 from fovsim.head.rig import CAMERA_NAMES, DEFAULT_CAMERAS, CameraSpec, Rig
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.plugins import find_plugin
-from fovsim.inputs.yaml_files import Settings, merge, read_yaml, stated_path, validate
+from fovsim.inputs.yaml_files import Settings, merge, read_yaml, stated_path, unknown_key, validate
 
 RIG_VERSION = 1
 MAX_EXTENDS = 32
@@ -83,9 +83,13 @@ def _read(path: Path, descendants: list[Path]) -> dict[str, Any]:
     if path in descendants or len(descendants) >= MAX_EXTENDS:
         raise InputError(f"{path}: extends: circular, or over {MAX_EXTENDS} files long.")
     values = read_yaml(path)
+    if problem := unknown_key(
+        values, [*Rig.model_fields, *_DRIVER_KEYS, "version", "extends", "calibration"]
+    ):
+        raise InputError(f"{path}: {problem}")
     version = values.pop("version", RIG_VERSION)
     if version != RIG_VERSION:
-        raise InputError(f"{path}: this fovsim reads rig files of version {RIG_VERSION}, not {version}.")
+        raise InputError(f"{path}: this fovsim reads rig files of version {RIG_VERSION}, not {version!r}.")
     return {**_FILE_DEFAULTS, **_resolve(values, [*descendants, path])}
 
 

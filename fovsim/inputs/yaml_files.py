@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,12 +26,19 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _name_unknown_keys(cls, values: Any) -> Any:
-        for key in values if isinstance(values, Mapping) else ():
-            if key not in cls.model_fields:
-                nearest = get_close_matches(str(key), cls.model_fields, n=1)
-                hint = f"Did you mean '{nearest[0]}'?" if nearest else f"Use: {', '.join(cls.model_fields)}."
-                raise ValueError(f"unknown key '{key}'. {hint}")
+        if isinstance(values, Mapping) and (problem := unknown_key(values, cls.model_fields)):
+            raise ValueError(problem)
         return values
+
+
+def unknown_key(values: Mapping[str, Any], known: Collection[str]) -> str | None:
+    """What to say of the first key that is not known."""
+    for key in values:
+        if key not in known:
+            nearest = get_close_matches(str(key), known, n=1)
+            hint = f"Did you mean '{nearest[0]}'?" if nearest else f"Use: {', '.join(known)}."
+            return f"unknown key '{key}'. {hint}"
+    return None
 
 
 class FileText(str):
@@ -50,7 +57,7 @@ def stated_path(text: str | Path) -> Path:
 class _Loader(FastLoader):
     """Leaves `no`, `010`, `1:30` and dates as they were typed, for each field to read as its own type.
 
-    YAML 1.1 would make them False, 8, 90 and a date.
+    YAML 1.1 would make them False, 8, 90 and a date, and would leave `1e-3` as text.
     """
 
     def resolve(self, kind: type, value: Any, implicit: Any) -> str:
@@ -62,6 +69,8 @@ class _Loader(FastLoader):
             or (name in ("int", "float") and re.search(r"^[-+]?0\d|[:_]", value))
         ):
             return self.DEFAULT_SCALAR_TAG
+        if kind is yaml.ScalarNode and implicit[0] and re.fullmatch(r"[-+]?\d+[eE][-+]\d+", value):
+            return "tag:yaml.org,2002:float"
         return tag
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
@@ -187,6 +196,8 @@ def validate(schema: type[SettingsT], values: Mapping[str, Any], source: object)
 def _typing_hint(kind: str, value: object) -> str:
     if kind == "too_long" or re.fullmatch(r"-?\d+,\d+", str(value)[:60]):
         return ". Decimals take a point, not a comma." * (len(str(value)) < 60)
+    if kind == "tuple_type":
+        return ". Write a list in brackets, such as [640, 480]."
     if kind == "literal_error" and isinstance(value, str) and value.isdigit():
         return ". Remove the quotes."
     if kind == "float_parsing" and re.match(r"-?[\d.]+ ?[a-z°]+$", str(value)[:60]):

@@ -46,8 +46,7 @@ class SimHead(ExposingHead):
 
     def turn_to(self, yaw: float) -> None:
         self._check_open()
-        if not math.isfinite(yaw) or (yaw and self.rig.base is None):
-            raise HeadError(f"Cannot turn to {yaw}: that needs a finite angle and a rig with a base.")
+        self._check_turn(yaw)
         self._lag()
         base = self._motors[2]
         base.move(float(yaw), self._time, wrap_angle(yaw - base.position(self._time)))
@@ -61,8 +60,7 @@ class SimHead(ExposingHead):
 
     def wait(self, seconds: float) -> None:
         self._check_open()
-        if not 0 <= seconds < math.inf:
-            raise HeadError(f"Cannot wait for {seconds} seconds.")
+        self._check_wait(seconds)
         self._advance_to(self._time + seconds)
 
     def halt(self) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, TypeAdapter
 
 from fovsim.head import HeadError
 from fovsim.inputs.extras import needs_extra
@@ -99,6 +99,8 @@ class GenICamCamera(CameraDevice):
                 node = getattr(self.acquirer.remote_device.node_map, name)
                 if isinstance(node.value, float):  # YAML leaves 8e3 as text
                     value = float(value)
+                elif isinstance(node.value, bool):  # and "on", which is also the name of many a choice
+                    value = TypeAdapter(bool).validate_python(value)
                 if node.value != value:  # one with a single choice may be read-only
                     node.value = value
             except (AttributeError, TypeError, ValueError, OverflowError, *self._errors) as error:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import cv2
 
-from fovsim.head import Frame, Head, HeadError, Pose
+from fovsim.head import Frame, HeadError, Pose
 from fovsim.head.camera import wrap_angle
+from fovsim.head.protocol import ExposingHead
 from fovsim.head.recording import RecordingEndedError
 from fovsim.head.rig import check_resolution
 from fovsim.head.rig_file import RigFile
@@ -44,7 +45,7 @@ def open_recording(rig_file: RigFile | str | Path | None, **_: object) -> Record
     return Recording(rig_file.path if isinstance(rig_file, RigFile) else rig_file)
 
 
-class ReplayHead(Head):
+class ReplayHead(ExposingHead):
     """While it is asked what the recorded head was, it gives that head's frames, poses and times exactly.
 
     From the first call that differs, it finds frames by their gaze, and keeps time by the rig's speeds.
@@ -73,8 +74,7 @@ class ReplayHead(Head):
         self._pose = goal
 
     def turn_to(self, yaw: float) -> None:
-        if not math.isfinite(yaw) or (yaw and self.rig.base is None):
-            raise HeadError(f"Cannot turn to {yaw}: that needs a finite angle and a rig with a base.")
+        self._check_turn(yaw)
         if not self._follow("turn_to", lambda call: abs(call.values[0] - yaw) < 1e-6) and self.rig.base:
             self._travel(abs(wrap_angle(yaw - self._pose.yaw)) / math.radians(self.rig.base.speed_deg), True)
         self._pose = self._pose._replace(yaw=yaw)
@@ -84,21 +84,13 @@ class ReplayHead(Head):
             self._pose = Pose(*call.values)
         return self._pose
 
-    def grab(self, camera: str, resolution: tuple[int, int] | None = None) -> Frame:
-        return self._expose((camera,), resolution)[0]
-
-    def grab_stereo(self, resolution: tuple[int, int] | None = None) -> tuple[Frame, Frame]:
-        left, right = self._expose(("left", "right"), resolution)
-        return left, right
-
     def now(self) -> float:
         if call := self._reading("now"):
             self._time = call.time
         return self._time
 
     def wait(self, seconds: float) -> None:
-        if not 0 <= seconds < math.inf:
-            raise HeadError(f"Cannot wait for {seconds} seconds.")
+        self._check_wait(seconds)
         if not self._follow("wait", lambda call: abs(call.values[0] - seconds) < 1e-6):
             self._time += seconds
 

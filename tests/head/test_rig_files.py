@@ -168,6 +168,9 @@ def test_the_simulator_becomes_the_twin_of_a_rig_file(tmp_path):
         ({"calibration": {"left": "absent.yaml"}}, "no such file"),
         ({"calibration": {"left": "good.yaml", "stereo": ["good.yaml"]}}, "either"),
         ({"left": {"resolution": [640, 360]}, "calibration": {"left": "good.yaml"}}, "shape"),
+        ({"hardwre": {}}, "Did you mean 'hardware'"),
+        ({"tele": {"position": [0, 6, 4]}}, "tele.position: .*in metres"),
+        ({"tele": {"resolution": "640x480"}}, "in brackets"),
     ],
 )
 def test_bad_rig_files(tmp_path, values, message):
@@ -215,3 +218,9 @@ def test_exchanged_eyes_are_refused(data, tmp_path):
     left, right = sorted((data / "calibration" / "xb3").glob("*.yaml"))
     with pytest.raises(InputError, match="Exchange"):
         rig_with(tmp_path, left=right, right=left)
+
+
+def test_an_exponent_is_a_number_in_a_drivers_own_options(tmp_path):
+    (tmp_path / "rig.yaml").write_text("hardware: {base: {options: {step: 1e-3, name: '1e-3'}}}")
+    options = load_rig_file(tmp_path / "rig.yaml").sections["hardware"]["base"]["options"]
+    assert options == {"step": 0.001, "name": "1e-3"}

@@ -2,16 +2,14 @@
 
 import hashlib
 import json
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from fovsim.envs.recognize_training import SETTINGS, Progress, Training, train_in_rooms
+from fovsim.inputs.array_cache import cache_folder
 from fovsim.inputs.errors import InputError
 from fovsim.sim.locations import ASSETS
 from fovsim.sim.urdf import load_model
@@ -50,7 +48,7 @@ def cache_path(training: Training) -> Path:
         for part in load_model(path, spec.scale).parts:
             for values in (part.vertices, part.uv, part.faces, part.texture.image()):
                 digest.update(values.tobytes())
-    folder = Path(os.environ.get("FOVSIM_CACHE") or user_cache_path("fovsim"))
+    folder = cache_folder()
     return folder / f"recognizer-{digest.hexdigest()[:20]}.npz"
 
 

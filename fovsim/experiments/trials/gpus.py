@@ -7,8 +7,8 @@ from functools import cache
 from itertools import count
 
 from filelock import BaseFileLock, FileLock, Timeout
-from platformdirs import user_cache_path
 
+from fovsim.inputs.array_cache import cache_folder
 from fovsim.vision.gpu.runtime import cupy
 
 
@@ -17,7 +17,7 @@ def take_gpu() -> BaseFileLock:
     """Takes the lowest free place in line, for this process's life, and selects that place's GPU."""
     cuda = cupy().cuda
     gpus = f"{socket.gethostname()} {os.environ.get('CUDA_VISIBLE_DEVICES')}"
-    line = user_cache_path("fovsim") / "gpus" / hashlib.sha256(gpus.encode()).hexdigest()[:16]
+    line = cache_folder() / "gpus" / hashlib.sha256(gpus.encode()).hexdigest()[:16]
     for place in count():
         lock = FileLock(line / f"{place}.lock")
         try:

@@ -12,22 +12,22 @@ from fovsim.inputs.errors import InputError
 
 def animate(
     scenario: options.Scenario = "exit_signs",
-    out: Annotated[Path, typer.Option(help="A .webp or .gif file.")] = Path("search.webp"),
+    out: Annotated[Path, typer.Option(help="A .webp file.")] = Path("search.webp"),
     agent: options.Agent = None,
     seed: options.Seed = 0,
     target: options.Target = None,
     recognizer: options.Recognizer = None,
-    steps: Annotated[int, typer.Option(min=1, max=100, help="The most steps to show.")] = 40,
+    steps: Annotated[int, typer.Option(min=1, max=60, help="The most steps to show.")] = 40,
     force: options.Force = False,
 ) -> None:
     """Search one simulated room, and write it as an animated picture."""
     from fovsim.cli.progress import progress_bar
-    from fovsim.experiments.viewer.animation import FORMATS, film, save
+    from fovsim.experiments.viewer.animation import film, save
     from fovsim.experiments.viewer.choices import Menu
     from fovsim.experiments.viewer.pictures import tally
 
-    if out.suffix.lower() not in FORMATS:
-        raise InputError(f"{out}: give --out a name that ends in {' or '.join(FORMATS)}.")
+    if out.suffix.lower() != ".webp":
+        raise InputError(f"{out}: give --out a name that ends in .webp.")
     options.claim_output(out, force)
     menu = Menu.starting_with(scenario, agent, seed, target=target, recognizer=recognizer)
     session = menu.open(menu.first, progress_bar)

@@ -95,5 +95,5 @@ def test_the_animation_moves_and_replaces_nothing(room, tmp_path, capsys):
     assert after > 0.15
     with pytest.raises(InputError, match="exists already"):
         animate(room, out)
-    with pytest.raises(InputError, match=r"\.webp or \.gif"):
+    with pytest.raises(InputError, match=r"ends in \.webp"):
         animate(room, tmp_path / "search.mp4")

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -17,7 +16,6 @@ from fovsim.sim.fields import FIELD_COLOURS
 from fovsim.vision.match import Match
 from fovsim.vision.match_picture import draw_match
 
-FORMATS: dict[str, dict[str, Any]] = {".webp": {"quality": 85, "method": 4, "kmax": 0}, ".gif": {}}
 _ROOM, _WIDE, _TELE = (540, 532), (420, 315), (420, 211)
 _GAP, _CAPTION = 6, 32
 _WHITE = (240, 242, 245)
@@ -48,8 +46,9 @@ def film(session: Session, most_steps: int) -> Iterator[tuple[Image.Image, int]]
 
 def save(frames: list[tuple[Image.Image, int]], path: Path) -> None:
     (first, *rest), durations = zip(*frames, strict=True)
+    # Without key frames, WebP stores only what has changed.
     first.save(
-        path, save_all=True, append_images=rest, duration=durations, loop=0, **FORMATS[path.suffix.lower()]
+        path, "WEBP", save_all=True, append_images=rest, duration=durations, quality=85, method=4, kmax=0
     )
 
 

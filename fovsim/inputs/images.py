@@ -67,7 +67,7 @@ def as_rgb(image: ImageSource) -> np.ndarray:
         pixels = pixels[..., 0]
     if pixels.size == 0 or not (pixels.ndim == 2 or (pixels.ndim == 3 and pixels.shape[2] in (3, 4))):
         raise InputError(f"An image needs the shape (h, w), (h, w, 3) or (h, w, 4), not {pixels.shape}.")
-    pixels = _to_bytes(pixels)
+    pixels = to_bytes(pixels)
     if pixels.ndim == 3 and pixels.shape[2] == 3:
         return np.ascontiguousarray(pixels)
     return _picture_to_rgb(Image.fromarray(pixels), None)
@@ -80,7 +80,8 @@ def list_images(folder: Path) -> tuple[list[Path], list[Path]]:
     return images, sorted(set(entries) - set(images))
 
 
-def _to_bytes(pixels: np.ndarray) -> np.ndarray:
+def to_bytes(pixels: np.ndarray) -> np.ndarray:
+    """uint8 of the same shape, from uint16, other integers up to 255, or floats in [0, 1]. CuPy's too."""
     if pixels.dtype == np.uint8:
         return pixels
     sixteen_bit = pixels.dtype.kind == "u" and pixels.dtype.itemsize == 2
@@ -107,9 +108,9 @@ def _picture_to_rgb(picture: Image.Image, longest_side: int | None) -> np.ndarra
     if picture.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it
         if not 0 <= (values := np.asarray(picture)).min() <= values.max() <= 65535:
             raise InputError("its values do not fit 16 bits. Rescale it.")
-        picture = Image.fromarray(_to_bytes(values.astype(np.uint16)))
+        picture = Image.fromarray(to_bytes(values.astype(np.uint16)))
     elif picture.mode == "F":
-        picture = Image.fromarray(_to_bytes(np.asarray(picture)))
+        picture = Image.fromarray(to_bytes(np.asarray(picture)))
     elif picture.mode == "CMYK" and picture.info.get("icc_profile"):  # real inks are far from the ideal ones
         from PIL import ImageCms
 

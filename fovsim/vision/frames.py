@@ -11,11 +11,12 @@ import numpy as np
 from PIL import Image
 
 from fovsim.inputs.errors import InputError
-from fovsim.inputs.images import _to_bytes, as_rgb
+from fovsim.inputs.images import as_rgb, to_bytes
 from fovsim.vision.gpu.graphs import Replayed
 from fovsim.vision.gpu.runtime import cupy, namespace, on_device, to_host
 
 Array = Any  # NumPy's or CuPy's
+Step = Callable[..., tuple[Array, ...]]
 
 _FRAME_VALUES = 640 * 480 * 3  # smaller frames cost as much, since they are enlarged to this
 _MOST_REPLAYED, _MOST_AT_ONCE = 8, 256  # such frames; a graph holds its memory for as long as it is kept
@@ -26,11 +27,6 @@ _replayed = cache(Replayed)
 class Frames:
     pixels: Array  # (n, h, w, 3), uint8, contiguous, and still where the caller had them
     batched: bool
-
-    def like_input(self, results: Array) -> Array:
-        """`results`, shape (n, ...), without that axis for a single frame, and on the host if it was."""
-        results = results if self.batched else results[0]
-        return results if on_device(self.pixels) else to_host(results)
 
 
 def as_frames(image: Any, device: str = "cpu") -> Frames:
@@ -61,22 +57,22 @@ def moved_to(device: str, array: Array) -> Array:
     return cupy().asarray(array) if device == "cuda" else array
 
 
-def run_on(device: str, step: Callable[..., tuple[Array, ...]], stack: Array, *shared: Any) -> list[Array]:
+def run_on(
+    device: str, step: Step, stack: Array, *shared: Any, replay: bool = True, most: int | None = None
+) -> list[Array]:
     """`step(stack, *shared)` on that device, with the results where `stack` is. Their first axis is frames.
 
-    The CPU takes a frame at a time, which stays in its cache. The GPU replays a graph for a few frames, so
-    `step` is a module's function that suits `Replayed`, and takes more in chunks that bound its memory.
+    The CPU takes a frame at a time, which stays in its cache. The GPU may `replay` a graph for a few frames,
+    and takes more in chunks that bound its memory, of at `most` so many frames if `step` needs that.
     """
     _check_place(stack, device)
     chunk = 1
     if device == "cuda":
         weight = max(math.prod(stack.shape[1:]) / _FRAME_VALUES, 1)
-        if len(stack) * weight <= _MOST_REPLAYED:
-            return _beside(stack, _replayed(step)(stack, *shared))
-        chunk = math.ceil(_MOST_AT_ONCE / weight)
-        shared = tuple(
-            moved_to(device, value) if isinstance(value, np.ndarray) else value for value in shared
-        )
+        chunk = min(math.ceil(_MOST_AT_ONCE / weight), most or len(stack))
+        if replay and len(stack) <= min(_MOST_REPLAYED / weight, chunk):
+            return _beside(stack, launch(step, stack, *shared, replay=True))
+        shared = _uploaded(shared)
     results: list[Array] = []
     for start in range(0, len(stack), chunk):
         part = moved_to(device, stack[start : start + chunk])
@@ -87,6 +83,15 @@ def run_on(device: str, step: Callable[..., tuple[Array, ...]], stack: Array, *s
         for result, piece in zip(results, parts, strict=True):
             result[start : start + chunk] = piece
     return results
+
+
+def launch(step: Callable[..., Any], *arguments: Any, replay: bool) -> Any:
+    """`step` on the GPU, without waiting. To `replay`, it is a module's function that suits `Replayed`."""
+    return _replayed(step)(*arguments) if replay else step(*_uploaded(arguments))
+
+
+def _uploaded(values: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(cupy().asarray(value) if isinstance(value, np.ndarray) else value for value in values)
 
 
 def _beside(given: Array, results: tuple[Array, ...]) -> list[Array]:
@@ -106,7 +111,7 @@ def _as_array(image: Any) -> np.ndarray:
 
 
 def _rgb_on_device(stack: Array) -> Array:
-    stack = _to_bytes(stack)
+    stack = to_bytes(stack)
     if stack.shape[3] == 1:
         return cupy().concatenate([stack] * 3, axis=3)
     if stack.shape[3] == 4:  # over white, as on the host

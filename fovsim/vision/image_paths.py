@@ -1,10 +1,11 @@
 """Distances and smoothing along paths through an image, by raster sweeps."""
 
 import numpy as np
-from numba import njit
+
+from fovsim.vision.kernel_options import kernel
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel
 def colour_steps(lab: np.ndarray) -> np.ndarray:
     """(2, h, w): each pixel's colour distance to its left [0] and upper [1] neighbour, 0 if it has none."""
     height, width, _ = lab.shape
@@ -19,7 +20,7 @@ def colour_steps(lab: np.ndarray) -> np.ndarray:
     return steps
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def geodesic_distance(costs: np.ndarray, start: np.ndarray) -> np.ndarray:
     """The least start value plus summed step costs over 4-connected paths that double back at most thrice.
 
@@ -43,7 +44,7 @@ def geodesic_distance(costs: np.ndarray, start: np.ndarray) -> np.ndarray:
     return distance
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def barrier_distance(lab: np.ndarray, sources: np.ndarray) -> np.ndarray:
     """The least colour range, Σ over channels of (max − min), along a path from a source pixel.
 
@@ -76,7 +77,7 @@ def barrier_distance(lab: np.ndarray, sources: np.ndarray) -> np.ndarray:
     return distance
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def smooth_within_edges(values: np.ndarray, links: np.ndarray) -> np.ndarray:
     """Recursive smoothing, v ← v + link·(neighbour − v), both ways along rows and then columns.
 

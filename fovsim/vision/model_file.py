@@ -4,6 +4,7 @@ import json
 import secrets
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, get_args
@@ -42,7 +43,7 @@ def write_model(path: Path, settings: dict[str, Any], model: Model) -> None:
     if size_check:
         arrays |= {"size_colours": size_check.colours, "size_limits": size_check.limits}
     text = json.dumps(header, default=np.generic.item).encode()
-    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
+    partial = path.parent / f".{secrets.token_hex(8)}.partial"
     try:
         with partial.open("xb") as file:
             np.savez(file, header=np.frombuffer(text, np.uint8), sharpness=dictionary.sharpness, **arrays)
@@ -50,7 +51,8 @@ def write_model(path: Path, settings: dict[str, Any], model: Model) -> None:
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another path.") from None
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):  # it was never made, or has been renamed
+            partial.unlink()
 
 
 def read_model(path: Path) -> tuple[dict[str, Any], Model]:

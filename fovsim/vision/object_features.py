@@ -8,8 +8,7 @@ import numpy as np
 
 from fovsim.inputs.images import ImageSource
 from fovsim.vision.descriptors import describe
-from fovsim.vision.frames import Array
-from fovsim.vision.gpu.graphs import Replayed
+from fovsim.vision.frames import Array, launch
 from fovsim.vision.gpu.runtime import cupy, on_device, to_host
 from fovsim.vision.hmax.model import Bands, Dictionary, Hmax
 from fovsim.vision.object_view import View, checked_mask, cropped_view, one_frame, whole_view
@@ -67,9 +66,6 @@ def _c2(hmax: Hmax, rgb: Array, inside: Array, sharpness: Array, *prototypes: Ar
     return hmax.c2(hmax.c1(View(rgb, inside)), Dictionary(list(prototypes), sharpness))
 
 
-_replayed_c2 = Replayed(_c2)
-
-
 def _c2_on(device: str, hmax: Hmax, views: list[View], dictionary: Dictionary) -> Array:
     """It does not wait for the GPU, which therefore works while the host takes its histograms."""
     learnt = [
@@ -77,9 +73,7 @@ def _c2_on(device: str, hmax: Hmax, views: list[View], dictionary: Dictionary) -
     ]
     if device == "cpu":
         return [_c2(hmax, *view, *learnt) for view in views]
-    if len(views) <= MOST_REPLAYED:
-        return _replayed_c2(hmax, *_stacked(views), *learnt)
-    return _c2(hmax, *map(cupy().asarray, (*_stacked(views), *learnt)))
+    return launch(_c2, hmax, *_stacked(views), *learnt, replay=len(views) <= MOST_REPLAYED)
 
 
 def _stacked(views: list[View]) -> View:

@@ -10,9 +10,10 @@ from fovsim.inputs.images import ImageSource
 from fovsim.vision.frames import Array
 from fovsim.vision.gpu.runtime import namespace, to_host
 from fovsim.vision.object_evidence import object_log_odds
-from fovsim.vision.object_view import one_frame, resized
+from fovsim.vision.object_view import one_frame
 from fovsim.vision.options import check_options
 from fovsim.vision.reference_template import move_off_edge, template_distance
+from fovsim.vision.resize import resize
 
 WORKING_PIXELS = 160 * 120
 SMALLEST_SHARE = 0.002
@@ -29,6 +30,11 @@ def segment(
     The mask is one region without holes. It is empty where there is no object: when the region covers
     under 0.2% of the picture, or over 95% (`paper`: 60%), or, under `robust`, has no visible outline.
 
+    `paper` blurs and closes the picture, compares the 5×5 template at every pixel with the one at the point,
+    and thresholds. `robust` moves that reference off edges, and weighs likeness to it, edges crossed from it,
+    distance from it, and how well a pixel is walled off from the picture's border. It then learns the
+    object's and the background's colours in three rounds.
+
     It is found on the host on either device, in a copy of about 160×120 pixels, by sweeps and fills that
     are serial. With `device="cuda"` the image may be a CuPy array, which is reduced on the GPU, and then the
     mask is one too.
@@ -41,7 +47,7 @@ def segment(
     columns, rows = (int(np.clip(round(side * scale), 16, 1200)) for side in (width, height))
     fixation = int((x + 0.5) * columns / width), int((y + 0.5) * rows / height)
     find_region = _threshold_templates if profile == "paper" else _weigh_evidence
-    region = find_region(to_host(resized(pixels, (columns, rows))), fixation)
+    region = find_region(to_host(resize(pixels, (columns, rows))), fixation)
     xp = namespace(pixels)
     if not SMALLEST_SHARE <= np.count_nonzero(region) / region.size <= LARGEST_SHARE[profile]:
         return xp.zeros((height, width), bool)

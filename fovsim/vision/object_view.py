@@ -8,9 +8,8 @@ import numpy as np
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import ImageSource
 from fovsim.vision.frames import Array, as_frames, moved_to
-from fovsim.vision.gpu.runtime import on_device, to_host
-from fovsim.vision.gpu.saliency_map import average_pixels, resize_pixels
-from fovsim.vision.resize import resize
+from fovsim.vision.gpu.runtime import to_host
+from fovsim.vision.resize import resize as resized
 
 MARGIN = 1.1
 
@@ -41,24 +40,12 @@ def checked_mask(mask: Array, image: Array, device: str = "cpu") -> np.ndarray:
     return np.ascontiguousarray(mask, bool)
 
 
-def resized(image: Array, size: tuple[int, int]) -> Array:
-    """As `resize`, to the byte, for RGB on either device."""
-    if not on_device(image):
-        return resize(image, size)
-    shrink = max(image.shape[1] / size[0], image.shape[0] / size[1])
-    halvings = (shrink > 1.25) + (shrink > 3)
-    image = resize_pixels(image, (size[1] << halvings, size[0] << halvings))
-    for _ in range(halvings):
-        image = average_pixels(image, 2, 2)
-    return image
-
-
 def whole_view(image: Array, mask: np.ndarray | None, size: tuple[int, int]) -> View:
     """All of the picture at `size` = (width, height). Without a mask, all of it is object."""
     rgb = resized(image, size) / np.float32(255)
     if mask is None:
         return View(rgb, np.ones(rgb.shape[:2], np.float32))
-    return View(rgb, resize(mask.view(np.uint8) * np.uint8(255), size) / np.float32(255))
+    return View(rgb, resized(mask.view(np.uint8) * np.uint8(255), size) / np.float32(255))
 
 
 def cropped_view(image: Array, mask: np.ndarray, size: tuple[int, int]) -> View:

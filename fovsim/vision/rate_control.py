@@ -12,7 +12,8 @@ JITTER_GAIN = 0.03
 class RateControl:
     """n ← n·√(measured rate / desired rate): exact for quadratic cost, convergent for any nᵏ with 0 < k < 4.
 
-    `reachable` is False while the rate calls for a count outside the limits.
+    A step is at most a factor of two, and allows a little for uneven frame times. `reachable` is False while
+    the rate calls for a count outside the limits.
     """
 
     def __init__(self, rate: float, templates: int) -> None:

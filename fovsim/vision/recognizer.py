@@ -39,10 +39,25 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         hmax: "classic", "modified" or "colour"; by default "modified" for `paper`, "colour" for `robust`.
         rejection: how uninformative templates are dropped: "range", "entropy" or "none".
         layout_weight: under `robust`, from 0 (colour and texture decide, in any pose) to 1 (the layout of
-            edges decides, in any colour). By default the training set chooses.
+            edges decides, in any colour). The first suits particular objects, the second categories. By
+            default the training set chooses.
         novelty_rate: the share of held-out training images that would be called unfamiliar. By
             default 1% for `paper`; for `robust` 10%, or fewer where those would still be clear matches.
-        random_state: seeds the dictionary.
+            A class named "background" is left out of this count.
+        random_state: seeds the dictionary. Prediction is not random.
+
+    `paper` sees the whole frame, grey, at 320×240. Its "modified" HMAX has 16 orientation-free separable
+    Gabors, templates sampled inside the mask, an L1 response, and up to 1,000 of the classes' most
+    significant templates. The SVM has the hinge loss and a Platt sigmoid per class. Familiarity is the kernel
+    to the nearest training image.
+
+    `robust` sees the square round the mask at 96×96. Its "colour" HMAX is the same on two bands, with pooled
+    colour channels and up to 256 templates. The SVM is least squares, whose held-out margins need no
+    refitting, with one softmax slope. Familiarity is that kernel times the winning margin. Its threshold
+    stays between 0.2 and 0.5 of a perfect match, unless `novelty_rate` is given.
+
+    "classic" HMAX, under `paper`, is the baseline of Serre et al.: 64 oriented filters, every template, a
+    Gaussian response and a random dictionary.
     """
 
     def __init__(
@@ -162,6 +177,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         for field, share in (("layout_weight", self.layout_weight), ("novelty_rate", self.novelty_rate)):
             if share is not None and not (isinstance(share, Real) and 0 <= float(share) <= 1):
                 raise InputError(f"{field} must be a number from 0 to 1, not {share!r}.")
-        if not isinstance(self.random_state, Integral | None):
-            raise InputError(f"random_state must be a whole number or None, not {self.random_state!r}.")
+        seed = self.random_state
+        if not (seed is None or (isinstance(seed, Integral) and seed >= 0)):
+            raise InputError(f"random_state must be None or a whole number from 0, not {seed!r}.")
         return replace(PRESETS[name], rejection=self.rejection)

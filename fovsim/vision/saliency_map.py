@@ -8,10 +8,12 @@ import math
 import cv2
 import numpy as np
 
+from fovsim.inputs.errors import InputError
 from fovsim.vision import filters
 from fovsim.vision.frames import Array
 from fovsim.vision.gpu import saliency_map as gpu
 from fovsim.vision.gpu.runtime import on_device
+from fovsim.vision.resize import average_pixels, interpolate_pixels
 
 CELL = 16
 WORKING_CELLS = 40 * 30
@@ -34,7 +36,7 @@ def to_working_size(image: Array) -> Array:
     # Exact halving has a fast path in OpenCV, and leaves too little reduction for the last step to alias.
     while (shape := image.shape[-3:-1]) != size:
         fy, fx = (2 if have >= 2 * want else 1 for have, want in zip(shape, size, strict=True))
-        image = _resize_pixels(image, size) if fx == fy == 1 else _average_pixels(image, fy, fx)
+        image = interpolate_pixels(image, size) if fx == fy == 1 else average_pixels(image, fy, fx)
     return image
 
 
@@ -84,25 +86,7 @@ def enlarge(coarse: Array, shape: tuple[int, ...]) -> Array:
 
 def peak(saliency: Array) -> tuple[int, int]:
     """The (x, y) of a map's highest value."""
+    if saliency.ndim != 2:
+        raise InputError(f"peak takes one map (h, w), not the shape {saliency.shape}. Loop over a batch.")
     y, x = divmod(int(saliency.argmax()), saliency.shape[1])
     return x, y
-
-
-def _average_pixels(image: Array, fy: int, fx: int) -> Array:
-    if on_device(image):
-        return gpu.average_pixels(image, fy, fx)
-    if image.ndim == 4:
-        return _stacked([_average_pixels(frame, fy, fx) for frame in image])
-    return cv2.resize(image, None, fx=1 / fx, fy=1 / fy, interpolation=cv2.INTER_AREA)
-
-
-def _resize_pixels(image: Array, size: tuple[int, ...]) -> Array:
-    if on_device(image):
-        return gpu.resize_pixels(image, size)
-    if image.ndim == 4:
-        return _stacked([_resize_pixels(frame, size) for frame in image])
-    return cv2.resize(image, size[::-1])
-
-
-def _stacked(frames: list[np.ndarray]) -> np.ndarray:
-    return frames[0][None] if len(frames) == 1 else np.stack(frames)

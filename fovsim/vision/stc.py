@@ -4,28 +4,24 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial
 from types import ModuleType
-from typing import NamedTuple
 
 import numpy as np
 
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import ImageSource
 from fovsim.vision import saliency_map, stc_cpu
-from fovsim.vision.frames import Array, as_frames
+from fovsim.vision.frames import Array, as_frames, run_on
 from fovsim.vision.gpu import stc as stc_gpu
-from fovsim.vision.gpu.graphs import Replayed
-from fovsim.vision.gpu.runtime import cupy, namespace, on_device, to_host
+from fovsim.vision.gpu.runtime import cupy, on_device
 from fovsim.vision.options import check_options
 from fovsim.vision.rate_control import MAX_TEMPLATES, MIN_TEMPLATES, RateControl
+from fovsim.vision.stc_places import GRID_CELL, Places, place_templates, seeded_places
 
-GRID_CELL = 8  # pixels
-GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 NOISE_VARIANCE = 1.0  # Lab units squared; whitening does not amplify what varies less
 ROUNDING_SHARE = 1e-5  # of the total variance is added to the noise, to outweigh float32 rounding
 WHITENED_DEVIATION = 10.0  # about that of lightness in a photograph, so that `offset` keeps its meaning
-CHUNK_TEMPLATES, CHUNK_PIXELS = 2**17, 2**26  # what the GPU takes at a time, in about 1 GB
+CHUNK_TEMPLATES = 2**17  # what the GPU takes at a time, in about 1 GB
 
 
 @dataclass(frozen=True)
@@ -70,17 +66,6 @@ PRESETS = {
 }
 
 
-class Places(NamedTuple):
-    """Where templates lie. Each array is (sides, templates, ...)."""
-
-    corners: Array
-    """int32 (x, y) of the top left, in the halved image."""
-    positions: Array
-    """float32 (x, y) of the centre, in units of the image's diagonal."""
-    cells: Array
-    """int32: the centre's cell in the coarse map, counted row after row."""
-
-
 class STC:
     """Call it on an image for a float32 map in [0, 1] of the same height and width.
 
@@ -88,7 +73,15 @@ class STC:
 
     `templates` counts the samples of each of three sizes. The same `seed` and image give the same map on
     every call; `seed=None` samples afresh each time. With a `rate` in hertz, the count changes after each
-    call so that frames take 1/rate seconds on `clock`, and maps no longer repeat.
+    call so that frames take 1/rate seconds on `clock`, and maps no longer repeat: see `RateControl`.
+
+    Square templates are cut from the picture in CIE Lab, and each is scored by its differences from the
+    others of its size, weighted by nearness and by the entropy of lightness.
+
+    `paper` cuts 8, 16 and 24 px at random places, takes Euclidean differences, and sums them, which favours
+    the centre. Grey or flat pairs score zero. `robust` cuts 16, 32 and 48 px as 4×4 block means on a randomly
+    shifted lattice, whitens them, so that a rare pattern outweighs a common bold one, and takes a weighted
+    mean. Grey and flat pairs count.
     """
 
     def __init__(
@@ -123,43 +116,36 @@ class STC:
         started = self._clock()
         frames = as_frames(image, self.device)
         size = saliency_map.working_size(frames.pixels.shape[1:3])
-        place = _place_templates if self.seed is None else _seeded_places
-        maps = self._maps(frames.pixels, place(self.preset, self.templates, size, self.seed))
+        place, preset = place_templates if self.seed is None else seeded_places, self.preset
+        places = place(preset.sides, preset.halvings, preset.lattice, self.templates, size, self.seed)
+        (maps,) = run_on(
+            self.device,
+            _saliency,
+            frames.pixels,
+            preset,
+            self.centre_prior,
+            *places,
+            replay=not self.rate_control,  # a count that changes would need ever new graphs
+            most=max(CHUNK_TEMPLATES // self.templates, 1),
+        )
         if self.rate_control:
             if on_device(maps):
                 cupy().cuda.get_current_stream().synchronize()
             self.rate_control.update((self._clock() - started) / len(maps))
             self.templates = self.rate_control.templates
-        return frames.like_input(maps)
-
-    def _maps(self, pixels: Array, places: Places) -> Array:
-        """(n, h, w), on the host if `pixels` is."""
-        run = partial(_saliency, self.preset, self.centre_prior)
-        home = (lambda maps: maps) if on_device(pixels) else to_host
-        if self.device == "cpu":
-            parts = [run(frame, *places)[None] for frame in pixels]
-        elif len(pixels) == 1 and not self.rate_control:  # a count that changes would need ever new graphs
-            parts = [home(_replayed(self.preset, self.centre_prior, pixels, *places))]
-        else:
-            upload, places = cupy().asarray, Places(*map(cupy().asarray, places))
-            by_pixels = CHUNK_PIXELS // max(math.prod(pixels.shape[1:3]), 640 * 480)
-            step = max(min(CHUNK_TEMPLATES // self.templates, by_pixels), 1)
-            parts = [home(run(upload(pixels[at : at + step]), *places)) for at in range(0, len(pixels), step)]
-        return parts[0] if len(parts) == 1 else namespace(pixels).concatenate(parts)
+        return maps if frames.batched else maps[0]
 
 
-def _saliency(preset: Preset, with_prior: bool, pixels: Array, *places: Array) -> Array:
-    """The whole model: for one frame on the CPU, or for a batch on the GPU."""
-    primitives: ModuleType = stc_gpu if on_device(pixels) else stc_cpu
-    lab = primitives.to_lab(saliency_map.to_working_size(pixels), preset.halvings)
+def _saliency(pixels: Array, preset: Preset, with_prior: bool, *places: Array) -> tuple[Array]:
+    """The whole model. The CPU's batches hold one frame, and its primitives have no axis for frames."""
+    primitives, images = (stc_gpu, pixels) if on_device(pixels) else (stc_cpu, pixels[0])
+    lab = primitives.to_lab(saliency_map.to_working_size(images), preset.halvings)
     first, *others = (
         _map_of_size(primitives, preset, lab, side, Places(*(each[index] for each in places)))
         for index, side in enumerate(preset.sides)
     )
-    return saliency_map.to_full_size(sum(others, first), pixels.shape[-3:-1], with_prior)
-
-
-_replayed = Replayed(_saliency)
+    maps = saliency_map.to_full_size(sum(others, first), pixels.shape[1:3], with_prior)
+    return (maps.reshape(pixels.shape[:3]),)
 
 
 def _map_of_size(primitives: ModuleType, preset: Preset, lab: Array, side: int, places: Places) -> Array:
@@ -184,23 +170,3 @@ def _map_of_size(primitives: ModuleType, preset: Preset, lab: Array, side: int, 
     blurred = saliency_map.blur(primitives.cell_sums(scores, places.cells, shape), sigma / GRID_CELL)
     sums, nearby = blurred[..., 0, :, :], blurred[..., 1, :, :]
     return saliency_map.peak_to_one(sums / (nearby + 0.1 * count / math.prod(shape)))
-
-
-def _place_templates(preset: Preset, count: int, size: tuple[int, ...], seed: int | None) -> Places:
-    """For a working `size` (h, w). The host draws them, so that a seed means the same on every device."""
-    rng, zoom = np.random.default_rng(seed), 2**preset.halvings
-    extent, spans = np.array(size[::-1]) // zoom, np.array(preset.sides)[:, None, None] // zoom
-    shares = np.array([_lattice(count, rng) if preset.lattice else rng.random((count, 2)) for _ in spans])
-    corners = (shares * (extent - spans + 1)).astype(np.int32)
-    centres = corners + spans / 2
-    cells = (centres * zoom / GRID_CELL).astype(np.int32) @ (1, size[1] // GRID_CELL)
-    return Places(corners, (centres / np.hypot(*extent)).astype(np.float32), cells.astype(np.int32))
-
-
-_seeded_places = lru_cache(maxsize=16)(_place_templates)
-
-
-def _lattice(count: int, rng: np.random.Generator) -> np.ndarray:
-    """A randomly shifted Fibonacci lattice in the unit square, shape (count, 2)."""
-    points = np.arange(count)[:, None] * (GOLDEN_RATIO, 1 / count) + rng.random(2)
-    return points - np.floor(points)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from fovsim.vision.compiled import inlined, kernel
+from fovsim.vision.kernel_options import inlined, kernel
 
 ENTROPY_BINS = 32
 TILE = 64  # templates that stay in the first-level cache while all the others pass by

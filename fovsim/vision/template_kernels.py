@@ -6,7 +6,7 @@ A pose is (x, y, ux, uy, vx, vy): the sample's point (u, v), each from −1 to 1
 
 import numpy as np
 
-from fovsim.vision.compiled import inlined, kernel
+from fovsim.vision.kernel_options import inlined, kernel
 
 COARSE_COLUMNS, COARSE_ROWS = 8, 6
 

@@ -2,12 +2,13 @@
 
 import cv2
 import numpy as np
-from numba import njit
+
+from fovsim.vision.kernel_options import kernel
 
 
-def filter_dense(image: np.ndarray, kernel: np.ndarray) -> np.ndarray:
+def filter_dense(image: np.ndarray, taps: np.ndarray) -> np.ndarray:
     """Correlate (h, w) with a square kernel, reflecting the borders."""
-    return cv2.filter2D(image, -1, kernel, borderType=cv2.BORDER_REFLECT)
+    return cv2.filter2D(image, -1, taps, borderType=cv2.BORDER_REFLECT)
 
 
 def filter_separable(image: np.ndarray, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -45,7 +46,7 @@ def nearest_squared_l2(patches: np.ndarray, prototypes: np.ndarray) -> np.ndarra
     return np.maximum(partial.min(axis=0, initial=np.inf) + (prototypes**2).sum(axis=1), 0)
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def nearest_l1(patches: np.ndarray, prototype_columns: np.ndarray) -> np.ndarray:
     """For each prototype, a column of (d, k), the least mean |patch − prototype| among the patches (n, d).
 
@@ -69,7 +70,7 @@ def nearest_l1(patches: np.ndarray, prototype_columns: np.ndarray) -> np.ndarray
     return nearest
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def _filter_padded(padded: np.ndarray, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Rank 3 in one pass. Even kernels let each pair of mirrored pixels share a multiplication."""
     half = rows.shape[1] // 2

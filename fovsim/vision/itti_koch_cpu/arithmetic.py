@@ -7,14 +7,15 @@ may therefore neither reorder nor fuse anything here: change a formula only toge
 from typing import Any
 
 import numpy as np
-from numba import float32, njit
+from numba import float32
 from numba.extending import intrinsic
+
+from fovsim.vision.kernel_options import decorators
 
 ZERO, ONE = np.float32(0), np.float32(1)
 _FINITE = {"nnan", "ninf", "nsz"}  # enough for LLVM to vectorise minima and maxima
 
-kernel = njit(cache=True, fastmath=_FINITE, error_model="numpy", nogil=True)
-inlined = njit(fastmath=_FINITE, error_model="numpy", forceinline=True)
+kernel, callee, inlined = decorators(fastmath=_FINITE)
 
 
 def _multiply_add(_typing: Any, a: Any, b: Any, c: Any) -> Any:

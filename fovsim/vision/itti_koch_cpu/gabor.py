@@ -3,12 +3,13 @@
 import numpy as np
 
 from fovsim.vision import filters
-from fovsim.vision.itti_koch_cpu.arithmetic import ZERO, fma, inlined, kernel
+from fovsim.vision.itti_koch_cpu.arithmetic import ZERO, callee, fma, inlined, kernel
 from fovsim.vision.itti_koch_cpu.pyramid import mirror
 
 GABOR_TAPS, GABOR_GAINS = filters.gabor_factors()
 RADIUS = filters.GABOR_RADIUS
 SIDE = 2 * RADIUS + 1
+AXIAL, DIAGONAL = np.int64(0), np.int64(1)  # Numba would compile `_energy` once for each literal
 
 
 @kernel
@@ -46,7 +47,7 @@ def with_orientations(channels: np.ndarray) -> np.ndarray:
     return maps
 
 
-@kernel
+@callee
 def _gabor_row(
     columns: np.ndarray, o0: np.ndarray, o45: np.ndarray, o90: np.ndarray, o135: np.ndarray
 ) -> None:
@@ -60,8 +61,8 @@ def _gabor_row(
             sin0 = fma(t[0, k], columns[2, x + k], sin0)
             cos90 = fma(t[1, k], columns[0, x + k], cos90)
             sin90 = fma(t[2, k], columns[0, x + k], sin90)
-        o0[x] = _energy(0, cos0, sin0, box)
-        o90[x] = _energy(0, cos90, sin90, box)
+        o0[x] = _energy(AXIAL, cos0, sin0, box)
+        o90[x] = _energy(AXIAL, cos90, sin90, box)
     for x in range(len(o0)):
         box = cc = ss = cs = sc = ZERO
         for k in range(SIDE):
@@ -70,8 +71,8 @@ def _gabor_row(
             sc = fma(t[4, k], columns[3, x + k], sc)
             cs = fma(t[3, k], columns[4, x + k], cs)
             ss = fma(t[4, k], columns[4, x + k], ss)
-        o45[x] = _energy(1, cc - ss, sc + cs, box)
-        o135[x] = _energy(1, cc + ss, sc - cs, box)
+        o45[x] = _energy(DIAGONAL, cc - ss, sc + cs, box)
+        o135[x] = _energy(DIAGONAL, cc + ss, sc - cs, box)
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fovsim.vision import compiled, filters
+from fovsim.vision import filters, kernel_options
 from fovsim.vision.itti_koch_cpu.arithmetic import ONE, ZERO, fma, kernel
 
 FLAT, MIN_PEAK = np.float32(filters.FLAT), np.float32(filters.MIN_PEAK)
@@ -41,7 +41,7 @@ def normalise(maps: np.ndarray, first: int, by_peaks: bool) -> np.ndarray:
     return tops
 
 
-@compiled.kernel
+@kernel_options.callee
 def _extremes(cells: np.ndarray) -> tuple[np.float32, np.float32]:
     low = high = cells[0]
     for i in range(len(cells)):
@@ -49,7 +49,7 @@ def _extremes(cells: np.ndarray) -> tuple[np.float32, np.float32]:
     return low, high
 
 
-@compiled.kernel
+@kernel_options.callee
 def _sum_peaks(padded: np.ndarray, height: int, stride: int) -> tuple[float, np.float32]:
     """The sum and count of the 3×3 maxima of at least 0.1. In float64, that sum is exact in any order."""
     above, level, below = padded, padded[stride:], padded[2 * stride :]

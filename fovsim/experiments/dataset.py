@@ -3,13 +3,13 @@
 import json
 from collections import Counter
 from contextlib import closing
+from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from fovsim.envs.recognize_referee import STRANGER
 from fovsim.envs.recognize_training import FIRST_SEED, Progress
@@ -17,6 +17,7 @@ from fovsim.envs.recognize_views import LabelledView, crowded, views_of_room
 from fovsim.inputs.errors import InputError
 from fovsim.sim.scenario import Scenario
 from fovsim.sim.simulation import Simulation
+from fovsim.vision.belief import BACKGROUND
 
 DATASET_VERSION = 1
 INDEX = "dataset.json"
@@ -41,7 +42,7 @@ def write_dataset(
         TemporaryDirectory(prefix=".partial-", dir=out.resolve().parent) as scratch,
         closing(Simulation(without_strangers, renderer)) as simulation,
     ):
-        folder, views = Path(scratch, "dataset"), []
+        folder, names, views = Path(scratch, "dataset"), folder_names(scenario.classes), []
         for room in progress(range(rooms), "Looking round rooms"):
             is_training = splits[room] == "train"
             simulation.scenario = without_strangers if is_training else scenario
@@ -49,7 +50,7 @@ def write_dataset(
                 views_of_room(simulation, _FIRST_SEED + seed * MAX_ROOMS + room, profile)
             ):
                 if not (is_training and view.label == STRANGER):
-                    views.append(_save(view, folder, splits[room], room, number))
+                    views.append(_save(view, folder, splits[room], names[view.label], room, number))
         index = {
             "format": "fovsim-dataset",
             "version": DATASET_VERSION,
@@ -68,20 +69,27 @@ def write_dataset(
     return index
 
 
-def _save(view: LabelledView, folder: Path, split: str, room: int, number: int) -> dict[str, Any]:
+def folder_names(classes: list[str]) -> dict[str, str]:
+    """A label is the user's own text. Each must give one folder of its own, on any file system."""
+    names: dict[str, str] = {}
+    for label in (BACKGROUND, STRANGER, *classes):
+        name = "".join(letter if letter.isalnum() or letter in " -" else "_" for letter in label[:60]) or "_"
+        taken = {each.casefold() for each in names.values()}
+        spellings = chain([name], (f"{name}_{number}" for number in count(2)))
+        names[label] = next(each for each in spellings if each.casefold() not in taken)
+    return names
+
+
+def _save(view: LabelledView, folder: Path, split: str, name: str, room: int, number: int) -> dict[str, Any]:
     sighting, files = view.sighting, {}
-    # A label is the user's own text, and must stay one folder's name.
-    safe_label = "".join(letter if letter.isalnum() or letter in " -" else "_" for letter in view.label)
     for kind, pixels in (
-        ("image", sighting.frame.image),
-        ("mask", sighting.mask),
-        ("true_mask", view.true_mask),
+        ("image", cv2.cvtColor(sighting.frame.image, cv2.COLOR_RGB2BGR)),
+        ("mask", sighting.mask * np.uint8(255)),
+        ("true_mask", view.true_mask * np.uint8(255)),
     ):
-        path = Path(f"{kind}s", split, safe_label, f"{room:04}_{number:03}.png")
+        path = Path(f"{kind}s", split, name, f"{room:04}_{number:03}.png")
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        Image.fromarray(pixels if kind == "image" else pixels * np.uint8(255)).save(
-            folder / path, compress_level=1
-        )
+        (folder / path).write_bytes(cv2.imencode(".png", pixels)[1].tobytes())
         files[kind] = path.as_posix()
     box = list(cv2.boundingRect(view.true_mask.view(np.uint8))) if view.true_mask.any() else None
     facts = {"box": box, "camera": sighting.camera, "distance": round(view.distance, 3)}

@@ -22,7 +22,10 @@ def reproduce(
         "runs/reproduction"
     ),
     runs: Annotated[
-        int, typer.Option(min=1, max=1000, help="The size: rooms per scenario. The paper had 3 to 5.")
+        int,
+        typer.Option(
+            min=1, max=1000, help="Rooms per scenario (the paper: 3 to 5). All samples grow with it."
+        ),
     ] = 3,
     data: Annotated[
         Path | None, typer.Option(envvar="FOVSIM_DATA", help="Photographs for the parts fixations and masks.")

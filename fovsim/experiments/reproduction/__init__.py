@@ -1,1 +1,1 @@
-"""Measures the claims of both papers. `docs/reproduction.md` holds a run and explains it."""
+"""Measures the claims of both papers. `docs/reproduction.md` explains the results."""

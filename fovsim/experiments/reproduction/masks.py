@@ -1,21 +1,18 @@
 """Recognition with and without object masks: Holzbach and Cheng's fig. 6."""
 
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from fovsim.experiments.reproduction.findings import Finding, Section, Setup, stated
+from fovsim.experiments.reproduction.object_scenes import HEIGHT, WIDTH, Scene, list_photographs, paste
 from fovsim.experiments.reproduction.pictures import wide_views
 from fovsim.experiments.trials.intervals import mean, share
-from fovsim.inputs.errors import InputError
-from fovsim.inputs.images import read_image
 from fovsim.vision.belief import PATIENCE, Belief
 from fovsim.vision.object_mask import segment
 from fovsim.vision.recognizer import Recognizer
 
-_WIDTH, _HEIGHT, _NOISE, _FRAMES = 320, 240, 2.0, 5
-_NEIGHBOUR_OFFSET = 96
+_NOISE, _FRAMES = 2.0, 5
 # Each way of seeing: the profile, the source of its masks, and how it rejects templates.
 _WAYS = {
     "no mask": ("paper", None, "range"),
@@ -26,24 +23,18 @@ _WAYS = {
 }
 
 
-class Scene(NamedTuple):
-    image: np.ndarray
-    truth: np.ndarray
-    label: str
-
-
 def measure(setup: Setup) -> Section:
     assert setup.data
-    rng, photographs = np.random.default_rng(0), _photographs(setup.data)
+    rng, photographs = np.random.default_rng(0), list_photographs(setup.data)
     held_out = photographs[1::3]
     known = [path for path in photographs if path not in held_out]
-    training = [_scene([path], wide_views(range(6)), rng) for path in known * 2]
+    training = [paste([path], wide_views(range(6)), rng) for path in known * 2]
     tests, rooms = [held_out[i] for i in rng.permutation(len(held_out))[: 20 * setup.runs]], range(6, 9)
-    singles = [_scene([path], wide_views(rooms), rng) for path in tests]
+    singles = [paste([path], wide_views(rooms), rng) for path in tests]
     strangers = ([other for other in held_out if other.parent != path.parent] for path in tests)
     others = [each[rng.integers(len(each))] for each in strangers]
-    pairs = [_scene([other, path], wide_views(rooms), rng) for other, path in zip(others, tests, strict=True)]
-    aside = [_scene([path], wide_views(rooms), rng, centred=False) for path in tests]
+    pairs = [paste([other, path], wide_views(rooms), rng) for other, path in zip(others, tests, strict=True)]
+    aside = [paste([path], wide_views(rooms), rng, centred=False) for path in tests]
     seen = {}
     for name, way in _WAYS.items():
         seen[name] = _try(*way, training, singles, {"right_of_two": pairs, "right_aside": aside})
@@ -86,42 +77,12 @@ def measure(setup: Setup) -> Section:
     ]
     method = (
         f"{len({scene.label for scene in training})} objects of ETH-80 (Leibe and Schiele, 2003), pasted on "
-        f"cluttered parts of simulated rooms, at {_WIDTH}×{_HEIGHT}. {len(training)} training scenes; "
+        f"cluttered parts of simulated rooms, at {WIDTH}×{HEIGHT}. {len(training)} training scenes; "
         f"{len(tests)} tests with other views and other rooms. "
         "Each recogniser trains with the masks that it will get. "
         "The fixation is the object's middle, and frames differ by sensor noise."
     )
     return Section("Object masks", method, findings, seen, [header, *rows])
-
-
-def _photographs(data: Path) -> list[Path]:
-    """Every view of the first object of each category."""
-    folders = sorted((folder for folder in (data / "objects").iterdir() if folder.is_dir()), reverse=True)
-    firsts = {folder.name.rstrip("0123456789"): folder for folder in folders}
-    paths = sorted(path for folder in firsts.values() for path in folder.glob("*.png"))
-    if len(firsts) < 2 or len(paths) < 6 * len(firsts):
-        raise InputError(f"{data / 'objects'} needs at least two objects, each a folder of six or more PNGs.")
-    return paths
-
-
-def _scene(
-    objects: list[Path], backdrops: list[np.ndarray], rng: np.random.Generator, centred: bool = True
-) -> Scene:
-    """The last object stands in the middle; one before it, or one not `centred`, stands beside that."""
-    backdrop = backdrops[rng.integers(len(backdrops))]
-    top, left = (rng.integers(room + 1) for room in np.subtract(backdrop.shape[:2], (_HEIGHT, _WIDTH)))
-    image = backdrop[top : top + _HEIGHT, left : left + _WIDTH].copy()
-    beside = rng.choice([-1, 1]) * _NEIGHBOUR_OFFSET
-    for path, offset in zip(objects, (beside, 0 if centred else beside)[-len(objects) :], strict=True):
-        photograph = read_image(path, 128)
-        inside = (
-            read_image(path.parents[2] / "objects_truth" / path.parent.name / path.name, 128)[..., 0] > 127
-        )
-        y, x = (_HEIGHT - len(inside)) // 2, (_WIDTH - inside.shape[1]) // 2 + offset
-        truth = np.zeros((_HEIGHT, _WIDTH), bool)
-        truth[y : y + len(inside), x : x + inside.shape[1]] = inside
-        image[truth] = photograph[inside]
-    return Scene(image, truth, path.parent.name)
 
 
 def _try(

@@ -1,9 +1,9 @@
-"""Runs the parts, keeps each one's result, and writes the page of claims."""
+"""Runs the parts that a folder lacks, and keeps each one's result there."""
 
 import json
 import platform
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 from fovsim.experiments.reproduction import adaptation, eye_fixations, masks, sampling, speeds, strategies
 from fovsim.experiments.reproduction.figures import FIGURES, draw
 from fovsim.experiments.reproduction.findings import Section, Setup
+from fovsim.experiments.reproduction.page import claims_page
 from fovsim.experiments.trials.folder import Folder
 from fovsim.inputs.errors import InputError, unknown_name
 
@@ -70,7 +71,7 @@ def reproduce(
     for part in sections.keys() & FIGURES.keys():
         draw(part, sections[part]["numbers"], setup.out / f"{part}.png")
     with folder.replacing(PAGE) as file:
-        file.write("\n".join(_page(result)))
+        file.write(claims_page(result))
     return result
 
 
@@ -105,19 +106,3 @@ def _machine() -> str:
     model = re.search(r"model name\s*: (.*)", facts.read_text()) if facts.exists() else None
     name = model[1] if model else platform.processor()
     return f"{name}, {joblib.cpu_count()} cores, Python {platform.python_version()}, OpenCV {cv2.__version__}"
-
-
-def _page(result: dict[str, Any]) -> Iterator[str]:
-    yield "# Claims and measurements\n\nThe `paper` profile, unless stated. Brackets hold 95% intervals.\n"
-    for part, section in result["sections"].items():
-        yield f"## {section['title']}\n\n{section['method']} On {section['machine']}.\n"
-        for table in filter(
-            None, ([["Quantity", "Claim", "Measured"], *section["findings"]], section["table"])
-        ):
-            rows = table[0], ["---"] * len(table[0]), *table[1:]
-            yield "".join(f"| {' | '.join(row)} |\n" for row in rows)
-        if part in FIGURES:
-            yield f"![{section['title']}]({part}.png)\n"
-    if result["not_measured"]:
-        yield "## Not measured\n"
-        yield "".join(f"- `{part}` {reason}\n" for part, reason in result["not_measured"].items())

@@ -1,13 +1,18 @@
-"""Trials: the whole command beside PyBullet's camera, and memory over a long run.
+"""Trials: the whole command beside PyBullet's camera, memory over a long run, and a large folder.
 
-python -m benchmarks.trials [speed] [memory] [--agent NAME] [--episodes N]
+python -m benchmarks.trials [speed] [memory] [large] [--agent NAME] [--episodes N]
 """
 
 import argparse
+import json
 import math
+import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from itertools import cycle
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -20,14 +25,24 @@ from fovsim.sim.bullet_renderer import camera_arguments
 from fovsim.sim.simulation import Simulation
 
 SCENARIO, CALLS_PER_EPISODE, READINGS = "exit_signs", 3, 10
+LARGE_SWEEP: dict[str, list[float]] = {
+    "light.brightness": [n / 10 for n in range(1, 11)],
+    "target.count": [2, 4, 6],
+}
+CONDITIONS, REAL_EPISODES = math.prod(map(len, LARGE_SWEEP.values())), 8
+
+
+def timed(*arguments: object) -> tuple[float, float]:
+    """A command's seconds on the wall clock, and those of processor time with its workers'."""
+    start, used = time.perf_counter(), sum(os.times()[2:4])
+    command = [sys.executable, "-m", "fovsim", *map(str, arguments)]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start, sum(os.times()[2:4]) - used
 
 
 def command_seconds(agent: str, episodes: int) -> float:
     with TemporaryDirectory() as out:
-        arguments = ["trials", SCENARIO, "--agent", agent, "--seeds", f"0:{episodes}", "--out", out]
-        start = time.perf_counter()
-        subprocess.run([sys.executable, "-m", "fovsim", *arguments], check=True, stdout=subprocess.DEVNULL)
-        return time.perf_counter() - start
+        return timed("trials", SCENARIO, "--agent", agent, "--seeds", f"0:{episodes}", "--out", out)[0]
 
 
 def camera_seconds(calls: int) -> float:
@@ -72,13 +87,46 @@ def memory(agent: str, episodes: int = 2000) -> None:
     print_table((f"`{agent}` episodes", "Failed", "Parent, MiB", "Largest worker, MiB"), rows)
 
 
+def fill_with_copies(out: Path, agent: str, seeds: int) -> int:
+    """A journal of the large sweep that repeats a few real episodes. Returns how many rows it has."""
+
+    def stop(finished: int, failed: int, total: int) -> None:
+        raise InterruptedError
+
+    run_trials(SCENARIO, agent, REAL_EPISODES, out / "real")
+    with suppress(InterruptedError):
+        run_trials(SCENARIO, agent, seeds, out, sweep=LARGE_SWEEP, progress=stop)
+    records = cycle(map(json.loads, (out / "real/journal.jsonl").read_text().splitlines()))
+    rows = seeds * CONDITIONS
+    with (out / "journal.jsonl").open("w") as journal:
+        for row in range(1, rows + 1):
+            print(json.dumps({**next(records), "row": row}, separators=(",", ":")), file=journal)
+    return rows
+
+
+def large(agent: str, episodes: int = 10_000) -> None:
+    seeds = math.ceil(episodes / CONDITIONS)
+    sets = [f"--set={key}={','.join(map(str, values))}" for key, values in LARGE_SWEEP.items()]
+    with TemporaryDirectory() as out:
+        rows = fill_with_copies(Path(out), agent, seeds)
+        finished = timed("trials", SCENARIO, "--agent", agent, "--seeds", f"0:{seeds}", *sets, "--out", out)
+        table = [
+            (f"`fovsim trials` but for its episodes: {CONDITIONS} conditions, {rows:,} rows", *finished),
+            ("`fovsim replay` of the last row", *timed("replay", out, rows)),
+            ("`fovsim dataset`, 20 rooms", *timed("dataset", "--out", Path(out, "dataset"))),
+        ]
+    print_table(("Work", "Seconds", "Processor seconds"), table)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", help="both by default")
+    parser.add_argument("parts", nargs="*", help="all by default")
     parser.add_argument("--agent", default="predictive")
-    parser.add_argument("--episodes", type=int, help="100 for speed and 2,000 for memory by default")
+    parser.add_argument(
+        "--episodes", type=int, help="by default 100 for speed, 2,000 for memory, 10,000 for large"
+    )
     arguments = parser.parse_args()
-    parts = {"memory": memory, "speed": speed}  # memory first, before this process has held a room
+    parts = {"memory": memory, "speed": speed, "large": large}  # memory before this process holds a room
     if not set(arguments.parts) <= set(parts):
         parser.error(f"choose parts from: {', '.join(parts)}")
     for name in arguments.parts or parts:

@@ -1,21 +1,19 @@
 """fovsim trials."""
 
-import json
-import re
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from fovsim.cli import options
-from fovsim.inputs.errors import InputError
 
-Jobs = Annotated[int | None, typer.Option(help="Worker processes.", show_default="one for each core")]
+Jobs = Annotated[
+    int | None, typer.Option(help="Worker processes, of one thread each.", show_default="one for each core")
+]
 Part = Annotated[str | None, typer.Option(help="For every condition; short for --set with one value.")]
 _SECONDS_BETWEEN_LINES = 10
 
@@ -24,10 +22,14 @@ def trials(
     scenarios: Annotated[list[str], typer.Argument(help="Built-in names or YAML files.")],
     agent: Annotated[list[str], typer.Option(help="A name, module:name or .onnx policy; repeatable.")],
     out: Annotated[Path, typer.Option(help="The results' folder. Repeat a command to resume it there.")],
-    seeds: Annotated[str, typer.Option(help="FIRST:END without END, single seeds, or a list.")] = "0:100",
+    seeds: Annotated[str, typer.Option(help="0:100 is 0 to 99. Lists such as 3,7,20:30 work too.")] = "0:100",
     sweep: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="KEY=V1,V2", help="Sweep a dotted scenario field or an env option."),
+        typer.Option(
+            "--set",
+            metavar="KEY=V1,V2",
+            help="Sweep a dotted scenario field or an env option; repeatable.",
+        ),
     ] = None,
     jobs: Jobs = None,
     cluster: Annotated[
@@ -36,7 +38,9 @@ def trials(
     send: Annotated[
         list[Path] | None, typer.Option(help="A further file or folder that your own modules read.")
     ] = None,
-    timeout: Annotated[float, typer.Option(help="Seconds after which an episode fails.")] = 3600,
+    timeout: Annotated[
+        float, typer.Option(help="Wall seconds after which an episode, or the making of an env, fails.")
+    ] = 3600,
     retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Run failed rows again.")] = False,
     attention: Part = None,
     verifier: Part = None,
@@ -48,6 +52,8 @@ def trials(
 ) -> None:
     """Run agents through identical rooms, and write tables and a report. Exits with 1 if any failed."""
     from fovsim.experiments.trials import run_trials
+    from fovsim.experiments.trials.arguments import parse_seeds, parse_sweep
+    from fovsim.experiments.trials.wording import summary_lines
 
     with trials_progress() as progress:
         summary = run_trials(
@@ -69,7 +75,7 @@ def trials(
             renderer=renderer,
             device=device,
         )
-    options.show(summary, "\n".join([*_lines(summary), f"Report: {out / 'report.html'}"]), as_json)
+    options.show(summary, "\n".join([*summary_lines(summary), f"Report: {out / 'report.html'}"]), as_json)
     if summary["failed"]:
         first = next(error for condition in summary["conditions"] for error in condition["errors"])
         print(
@@ -78,37 +84,6 @@ def trials(
             file=sys.stderr,
         )
         raise typer.Exit(1)
-
-
-def parse_seeds(text: str) -> Iterator[int]:
-    parts = [re.fullmatch(r"\s*(\d{1,19})(?::(\d{1,19}))?\s*", part) for part in text.split(",")]
-    ranges = [range(int(part[1]), int(part[2] or int(part[1]) + 1)) for part in parts if part]
-    if len(ranges) < len(parts) or not all(ranges):
-        raise InputError(f"--seeds {text}: write 0:100 for the seeds 0 to 99, or a list such as 3,7,20:30.")
-    return chain(*ranges)
-
-
-def parse_sweep(assignments: list[str]) -> dict[str, list[Any]]:
-    import yaml
-
-    sweep = {}
-    for assignment in assignments:
-        key, _, text = assignment.partition("=")
-        try:
-            events = yaml.parse(f"[{text}]")
-            has_alias = any(isinstance(event, yaml.AliasEvent) for event in events)
-            values = None if has_alias else json.loads(json.dumps(yaml.safe_load(f"[{text}]"), default=str))
-        except (yaml.YAMLError, TypeError, ValueError, RecursionError):
-            values = None
-        if not (values and isinstance(values, list) and re.fullmatch(r"\w+(\.\w+)*", key)):
-            raise InputError(
-                f"--set {assignment}: write KEY=V1,V2 with YAML values, such as target.count=2,4 or "
-                "'target.size=[0.2,0.14],[0.3,0.2]'."
-            )
-        if key in sweep:
-            raise InputError(f"--set {key} is given twice. List its values together: {key}=V1,V2.")
-        sweep[key] = values
-    return sweep
 
 
 @contextmanager
@@ -132,23 +107,3 @@ def trials_progress(unit: str = "Episodes") -> Iterator[Callable[[int, int, int]
     with Progress(*columns, console=console, disable=not console.is_terminal, refresh_per_second=2) as bar:
         task = bar.add_task("Getting ready", total=None)
         yield show
-
-
-def _lines(summary: dict[str, Any]) -> Iterator[str]:
-    from fovsim.experiments.trials.page import bounds, figure
-    from fovsim.experiments.trials.summary import title
-
-    for each in summary["conditions"]:
-        failures = f", of which {each['failed']} FAILED" if each["failed"] else ""
-        yield f"{title(each)}: {each['episodes']} episodes{failures}"
-        interval = bounds(each, "detection_rate")
-        yield (
-            f"  found {figure(each, 'detection_rate')}{f' ({interval})' if interval else ''}; per episode "
-            f"{figure(each, 'false_positives')} false positives, {figure(each, 'fixations')} fixations, "
-            f"{figure(each, 'task_seconds')} s (Table I: {figure(each, 'table_i_seconds')} s)"
-        )
-        if "confusion" in each:
-            yield (
-                f"  accuracy {figure(each, 'accuracy')} (known objects {figure(each, 'known_accuracy')}, "
-                f"strangers {figure(each, 'stranger_rejection')}); unknown {figure(each, 'unknown_rate')}"
-            )

@@ -1,12 +1,16 @@
 """A user's project, with its own pictures, mesh and modules, and one experiment on it."""
 
+import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
+from threading import Lock
 
 import pytest
 from PIL import Image
 
+from fovsim.experiments.trials.bench import Bench
 from fovsim.sim.locations import ASSETS
 
 FILES = {
@@ -16,10 +20,10 @@ room: {furniture: 0, tables: 0, clutter: 0, fixtures: 0, doors: 0, windows: 0, w
 target: {image: pictures/sign.png}
 distractors: {images: [wall.png], count: 2}
 objects:
-  - {urdf: block/model.urdf, position: [2, 1.9, 1.2], label: "=<b>block", support: fixed}
+  - {urdf: block/urdf/model.urdf, position: [2, 1.9, 1.2], label: "=<b>block", support: fixed}
 """,
-    "block/model.urdf": """<robot name="block"><link name="block">
-<visual><geometry><mesh filename="meshes/block.obj"/></geometry></visual></link></robot>""",
+    "block/urdf/model.urdf": """<robot name="block"><link name="block">
+<visual><geometry><mesh filename="package://block/meshes/block.obj"/></geometry></visual></link></robot>""",
     "block/meshes/block.obj": "mtllib block.mtl\nusemtl paint\n"
     "v 0 -0.1 0\nv 0 0.1 0\nv 0 0 0.2\nv 0.1 0 0\nvt 0 0\nvt 1 0\nvt 0 1\n"
     "f 1/1 3/3 2/2\nf 1/1 2/2 4/3\nf 2/1 3/2 4/3\nf 3/1 1/2 4/3\n",
@@ -80,6 +84,29 @@ def make_project():
 def project(make_project, tmp_path, monkeypatch):
     monkeypatch.chdir(make_project(tmp_path))
     return tmp_path
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Jobs run here, which saves starting a worker where that is not the point."""
+
+    class Crew:
+        def __init__(self, payload, timeout):
+            self.bench, self.lock = Bench(payload, None), Lock()
+            self.start, self.close = int, self.bench.clear
+
+        def run(self, job):
+            with self.lock:
+                return self.bench.do(*job)
+
+    for module in ("pools", "replaying"):
+        monkeypatch.setattr(f"fovsim.experiments.trials.{module}.Crew", Crew)
+
+
+@pytest.fixture(scope="session")
+def examples():
+    page = (Path(__file__).parents[2] / "docs/trials.md").read_text(encoding="utf-8")
+    return lambda language: re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
 
 
 @pytest.fixture(scope="session")

@@ -1,54 +1,50 @@
-"""A real scheduler and two workers, all on loopback."""
+"""A real scheduler and two workers, all on loopback, started as docs/trials.md says."""
 
 import json
+import shlex
 import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 
 import psutil
 import pytest
+from typer.testing import CliRunner
 
+from fovsim.cli.main import app
 from fovsim.experiments.trials import run_trials
 from fovsim.inputs.errors import InputError
 
 pytest.importorskip("distributed")
-LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+ADDRESS = "tcp://127.0.0.1:8786"
 
 
 @pytest.fixture
-def cluster(tmp_path_factory):
+def cluster(tmp_path_factory, examples):
+    """The page's ports give way to free ones."""
     home = tmp_path_factory.mktemp("cluster")
+    scheduler_line, worker_line, _ = examples("sh")[1].replace(":8787", ":0").splitlines()
     with ExitStack() as stack:
 
-        def start(*arguments):
-            command = [
-                sys.executable,
-                "-m",
-                "dask",
-                *arguments,
-                *LOOPBACK,
-                "--scheduler-file",
-                "scheduler.json",
-            ]
-            process = stack.enter_context(subprocess.Popen(command, cwd=home))
+        def start(line, options):
+            words = f"{line.removesuffix('&')} {options} --scheduler-file scheduler.json".split()
+            process = stack.enter_context(subprocess.Popen([sys.executable, "-m", *words], cwd=home))
             stack.callback(process.kill)
             return process
 
-        scheduler = start("scheduler", "--port", "0")
-        options = "--no-nanny", "--nthreads", "1", "--local-directory", home
-        workers = [start("worker", *options) for _ in range(2)]
-        while not (home / "scheduler.json").exists() or not (home / "scheduler.json").read_text().endswith(
-            "}"
-        ):
+        scheduler = start(scheduler_line, "--port 0 --no-dashboard")
+        options = "--no-nanny --nthreads 1 --local-directory ."
+        workers = [start(worker_line.replace(ADDRESS, ""), options) for _ in range(2)]
+        file = home / "scheduler.json"
+        while not (file.exists() and file.read_text().endswith("}")):
             assert scheduler.poll() is None
             time.sleep(0.05)
-        yield json.loads((home / "scheduler.json").read_text())["address"], scheduler, workers
+        yield json.loads(file.read_text())["address"], scheduler, workers
 
 
 def test_a_cluster_gives_the_same_rows_without_the_users_disk_and_with_a_worker_killed(
-    make_project, tmp_path, monkeypatch, cluster, assert_same_as_reference
+    make_project, tmp_path, monkeypatch, cluster, examples, experiment, assert_same_as_reference
 ):
     address, scheduler, workers = cluster
     monkeypatch.chdir(make_project(tmp_path / "project"))
@@ -65,17 +61,13 @@ def test_a_cluster_gives_the_same_rows_without_the_users_disk_and_with_a_worker_
             workers[0].kill()
             killed_at.append(finished)
 
-    run_trials(
-        "room.yaml",
-        ["mine:Finder", "mine:Namer"],
-        3,
-        tmp_path / "out",
-        sweep={"target.count": [4, 2]},
-        send=["threshold.txt"],
-        cluster=address,
-        progress=interfere,
+    monkeypatch.setattr("fovsim.cli.trials.trials_progress", lambda: nullcontext(interfere))
+    line = examples("sh")[1].splitlines()[-1].replace(ADDRESS, address)
+    line = line.replace("fovsim trials my_room.yaml --agent kalman", shlex.join(experiment))
+    done = CliRunner().invoke(
+        app, [*shlex.split(line), "--out", str(tmp_path / "out")], catch_exceptions=False
     )
-    assert killed_at[0] < 12
+    assert done.exit_code == 0 and killed_at[0] < 12
     assert_same_as_reference(tmp_path / "out")
     assert not psutil.Process(workers[1].pid).children()
 

@@ -1,9 +1,11 @@
 """Workers and GPUs, with the stand-in for CuPy pretending that there are two."""
 
-import os
 from pathlib import Path
 
 import pytest
+
+from fovsim.experiments.trials import run_trials
+from fovsim.inputs.errors import InputError
 
 SPY = """\
 import os
@@ -26,29 +28,26 @@ distractors: {count: 0}
 
 
 @pytest.fixture
-def trials(fovsim_command, tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1] / "gpu" / "emulator"), prepend=os.pathsep)
+def trials(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "gpu" / "emulator")
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "spy.py").write_text(SPY)
     (tmp_path / "room.yaml").write_text(ROOM)
 
-    def run(visible):
+    def run(visible, jobs):
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
-        parts = "--agent kalman --attention spy:look --verifier spy:never --set max_steps=1"
-        return fovsim_command(
-            *f"trials room.yaml {parts} --seeds 0:40 --jobs 2 --device cuda --out out".split()
-        )
+        parts = {"attention": "spy:look", "verifier": "spy:never", "max_steps": 1}
+        return run_trials("room.yaml", "kalman", 4, "out", jobs=jobs, device="cuda", **parts)
 
     return run
 
 
 def test_each_worker_takes_a_gpu_of_its_own(trials, tmp_path):
-    done = trials("3,5")
-    assert done.returncode == 0, done.stderr
+    assert trials("3,5", jobs=2)["failed"] == 0
     assert sorted(path.name.split("-")[1] for path in tmp_path.glob("gpu-*")) == ["0", "1"]
 
 
 def test_without_a_gpu_nothing_runs(trials, tmp_path):
-    done = trials("")
-    assert done.returncode == 2
-    assert "extra 'gpu'" in done.stderr
+    with pytest.raises(InputError, match="extra 'gpu'"):
+        trials("", jobs=1)
     assert not (tmp_path / "out").exists()

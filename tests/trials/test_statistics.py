@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fovsim.experiments.trials.intervals import mean, mean_count, share, share_difference
+from fovsim.experiments.trials.intervals import count_difference, mean, mean_count, share, share_difference
 from fovsim.experiments.trials.summary import Tally
 
 
@@ -17,6 +17,14 @@ def test_intervals_match_scipy_where_episodes_hold_one_case_each():
         assert share(np.arange(20) < hits, np.ones(20))[1:] == pytest.approx(wilson, abs=1e-6)
     assert stats.poisson.pmf(0, 200 * mean_count(np.zeros(200)).high) == pytest.approx(0.025)
     assert mean([]) == share([0], [0]) == (None, None, None) and mean([2]) == (2, None, None)
+
+
+def test_sides_that_never_differ_are_not_thereby_proved_equal():
+    perfect, exact = np.full((2, 5), 4.0), stats.binomtest(0, 5).proportion_ci().high
+    assert share_difference(perfect, perfect) == pytest.approx((0, -exact, exact))
+    assert share_difference(perfect, perfect * [[0], [1]]) == pytest.approx((1, 1 - 2 * exact, 1))
+    bound = mean_count(np.zeros(5)).high
+    assert count_difference(np.zeros(5), np.zeros(5)) == (0, -bound, bound)
 
 
 def test_intervals_cover_the_truth_when_a_rooms_targets_share_their_fate():
@@ -65,10 +73,10 @@ def test_a_small_experiment_worked_by_hand():
 
 def test_a_scripts_own_objects_are_recognised_in_another_process(tmp_path):
     (tmp_path / "script.py").write_text(
-        "import sys\nfrom fovsim.experiments.trials.experiment import _describe_object\n"
+        "import sys\nfrom fovsim.experiments.trials.fingerprints import describe_object\n"
         "class Model:\n    def verify(self, image):\n        return True\n"
         "def above(level):\n    return lambda image: image > level\n"
-        "for each in (Model(), above(1), above(2)):\n    print(_describe_object(each)['sha256'])\n"
+        "for each in (Model(), above(1), above(2)):\n    print(describe_object(each)['sha256'])\n"
     )
     first, second = (
         subprocess.check_output([sys.executable, tmp_path / "script.py"]).split() for _ in range(2)

@@ -9,11 +9,15 @@ import numpy as np
 import psutil
 import pytest
 from filelock import FileLock
+from typer.testing import CliRunner
 
-from fovsim.cli.trials import parse_seeds, parse_sweep
+from fovsim.cli.main import app
 from fovsim.experiments.trials import replay, run_trials
+from fovsim.experiments.trials.arguments import parse_seeds, parse_sweep
+from fovsim.experiments.trials.env_options import typed_options
 from fovsim.experiments.trials.folder import Folder
 from fovsim.inputs.errors import InputError
+from fovsim_agents.ranked import Kalman
 
 AGENTS, SWEEP = ["mine:Finder", "mine:Namer"], {"target.count": [4, 2]}
 
@@ -65,9 +69,7 @@ def test_users_names_stay_text(reference):
     assert "'=<b>block" in {row["label"] for row in rows(reference[0] / "targets.csv")}
 
 
-def test_a_killed_run_resumes_on_two_jobs_to_the_same_rows(
-    project, experiment, fovsim_command, assert_same_as_reference
-):
+def test_a_killed_run_resumes_on_two_jobs_to_the_same_rows(project, experiment, assert_same_as_reference):
     arguments, journal = [*experiment, "--out", "out", "--jobs"], project / "out/journal.jsonl"
     with subprocess.Popen(
         [sys.executable, "-m", "fovsim", *arguments, "1"], stderr=subprocess.DEVNULL
@@ -83,7 +85,7 @@ def test_a_killed_run_resumes_on_two_jobs_to_the_same_rows(
     *kept, last = journal.read_bytes().splitlines(keepends=True)
     journal.write_bytes(b"".join(kept) + last[:-20])  # as if the kill had come in mid-write
 
-    assert fovsim_command(*arguments, 2).returncode == 0
+    run_trials("room.yaml", AGENTS, np.int64(3), "out", sweep=SWEEP, send="threshold.txt", jobs=2)
     assert_same_as_reference(project / "out")
     assert journal.read_bytes().startswith(b"".join(kept)) and journal.read_bytes().count(b"\n") == 12
 
@@ -107,6 +109,8 @@ def test_a_journal_cut_at_any_byte_keeps_exactly_its_whole_rows(tmp_path):
             for row in {1, 2} - set(folder.offsets):
                 folder.add({"row": row, "error": None})
             assert [record["row"] for record in folder.records(range(9))] == [1, 2]
+        (folder := Folder(tmp_path)).read_journal(only=1)
+        assert list(folder.records(range(9))) == [{"row": 1, "error": None}]
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path):
@@ -167,9 +171,23 @@ def test_a_foreign_folder_is_left_alone(tmp_path, name, text, message):
         ({"cluster": " "}, "address is empty"),
         ({"jobs": 0}, "jobs is from 1"),
         ({"sweep": {"profil": ["paper"]}}, "Did you mean 'profile'"),
+        ({"sweep": {"brightness": [1]}}, r"whole path: light\.brightness"),
+        ({"sweep": {"light.brightness": [1, 0]}}, r"With light\.brightness=0: "),
+        ({"sweep": {"target.size": [3], "target.count": [40]}}, "wall"),
+        ({"max_steps": "many"}, "max_steps must be a whole number"),
+        ({"head": "run.mcap"}, "simulated rooms"),
+        ({"record": "run.mcap"}, "replay FOLDER ROW --record"),
+        ({"agents": type("Taping", (Kalman,), {"env_kwargs": {"record": "run.mcap"}})}, "cannot record"),
+        (
+            {
+                "agents": type("Real", (Kalman,), {"env_kwargs": {"head": "rig.yaml"}}),
+                "sweep": {"head": None},
+            },
+            "simulated rooms",
+        ),
     ],
 )
-def test_bad_input_is_refused_before_anything_is_written(tmp_path, change, message):
+def test_bad_input_is_refused_before_anything_is_written(tmp_path, in_process, change, message):
     with pytest.raises(InputError, match=message):
         run_trials("exit_signs", **{"agents": "kalman", "seeds": 1, "out": tmp_path / "out", **change})
     assert not (tmp_path / "out").exists()
@@ -181,20 +199,29 @@ def test_seeds_and_sweeps_as_typed():
         "target.size": [[0.2, 0.1], 0.3],
         "attention": ["stc", "mine:green"],
     }
+    assert parse_sweep(["a=1e-3,-2.5E2,'1e3',no,1:30,true"]) == {
+        "a": [0.001, -250, "1e3", "no", "1:30", True]
+    }
+    typed = typed_options("fovsim/Recognize-v0", {"masks": "no", "max_steps": 1e3}, {})
+    assert list(map(repr, typed.values())) == ["False", "1000"]
     for text in ("5:5", "0:0", "-1", "a", ""):
         with pytest.raises(InputError):
             parse_seeds(text)
-    for texts in (["a"], ["=1"], ["a=[1"], ["a=&x [*x]"], ["a=1", "a=2"]):
+    for texts in (["a"], ["=1"], ["a=[1"], ["a=&x [*x]"], ["a={b: 1, b: 2}"], ["a=1", "a=2"]):
         with pytest.raises(InputError):
             parse_sweep(texts)
 
 
-def test_replay_repeats_a_row_with_pictures_but_runs_no_code_unasked(project, reference, fovsim_command):
+def test_replay_repeats_a_row_with_pictures_but_runs_no_code_unasked(project, reference):
     with pytest.raises(InputError, match="--allow mine:Finder"):
         replay(reference[0], 2, "again")
     with pytest.raises(InputError, match="rows 1 to 12"):
         replay(reference[0], 13, "again")
-    run = fovsim_command("replay", reference[0], 2, "--allow", "mine:Finder", "--out", "again", "--json")
+    for taken in ({"out": "wall.png"}, {"out": "again", "record": "wall.png"}):
+        with pytest.raises(InputError, match=r"wall\.png"):
+            replay(reference[0], 2, allow="mine:Finder", **taken)
+    options = ["--allow", "mine:Finder", "--out", "again", "--json"]
+    run = CliRunner().invoke(app, ["replay", str(reference[0]), "2", *options], catch_exceptions=False)
     result, row = json.loads(run.stdout), rows(reference[0] / "episodes.csv")[1]
     assert result["same_as_recorded"] and (result["seed"], result["found"]) == (1, int(row["found"]))
     assert (project / "again/report.html").read_text().count('id="fixation-') == int(row["fixations"])

@@ -13,6 +13,8 @@ from typing import Any
 
 import numpy as np
 
+from fovsim.experiments.trials.env_options import check_options
+from fovsim.experiments.trials.wording import assignments
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.yaml_files import merge
 from fovsim.sim.scenario import Scenario
@@ -48,8 +50,12 @@ def plan_conditions(
     conditions = []
     for (room, source), *point in product(rooms, *axes.values()):
         changes, options = _sorted_out({key: value for key, (_, value) in zip(axes, point, strict=True)})
-        scenario = load_scenario(source, changes).model_dump()
         swept = {key: label for key, (label, _) in zip(axes, point, strict=True)}
+        try:
+            scenario = load_scenario(source, changes).model_dump()
+        except InputError as error:
+            cause = f"With {', '.join(assignments(swept))}: " if changes else ""
+            raise InputError(f"{cause}{error}") from None
         for name, agent in players:
             labels = {"agent": name, "scenario": room, "set": swept}
             conditions.append(Condition(labels, _file_or_as_is(agent), scenario, options))
@@ -59,7 +65,7 @@ def plan_conditions(
 def check_seeds(seeds: int | Iterable[int], conditions: int) -> list[int]:
     """A count stands for the seeds from 0 up to it."""
     most = MAX_EPISODES // conditions
-    listed = list(islice(range(seeds) if isinstance(seeds, int) else seeds, most + 1))
+    listed = list(islice(seeds if isinstance(seeds, Iterable) else range(seeds), most + 1))
     if len(listed) > most:
         raise InputError(f"That makes over {MAX_EPISODES:,} episodes. Split the seeds over several folders.")
     if not listed or not all(isinstance(seed, Integral) and 0 <= int(seed) < 2**63 for seed in listed):
@@ -67,11 +73,6 @@ def check_seeds(seeds: int | Iterable[int], conditions: int) -> list[int]:
     if len(set(listed)) < len(listed):
         raise InputError(f"The seed {Counter(listed).most_common(1)[0][0]} is given twice. Keep one.")
     return [int(seed) for seed in listed]
-
-
-def check_options(options: Mapping[str, Any]) -> None:
-    if options.get("head") not in (None, "emulated"):
-        raise InputError("Trials need simulated rooms, so head can only be 'emulated'. Use fovsim search.")
 
 
 def _choices(kind: str, given: Any) -> list[tuple[Any, Any]]:

@@ -1,20 +1,16 @@
 """An experiment: what workers need to run it, and the description that tells it from any other."""
 
-import hashlib
-import inspect
-import io
 import pickle
 import pickletools
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
-from types import FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 
 from fovsim.experiments.trials.conditions import Condition
+from fovsim.experiments.trials.fingerprints import FILE, describe_object, digest
 from fovsim.experiments.trials.user_files import (
     PLUG_IN,
     leaves,
@@ -26,15 +22,11 @@ from fovsim.experiments.trials.user_files import (
 )
 from fovsim.inputs.errors import InputError
 
-OBJECT, FILE = "python_object", "file"
-
 
 class Experiment:
     """Rows count from 1, through the seeds of one condition after another."""
 
-    def __init__(
-        self, conditions: list[Condition], seeds: list[int], send: Iterable[str | Path] = ()
-    ) -> None:
+    def __init__(self, conditions: list[Condition], seeds: list[int], send: Iterable[str | Path]) -> None:
         self.conditions, self.seeds = conditions, seeds
         self._parts = [
             {"agent": c.agent, "scenario": map_leaves(c.scenario, shipped_name), "options": c.options}
@@ -66,7 +58,7 @@ class Experiment:
         """Plain values only. Files, modules and objects come with a hash of their contents."""
         digests = {path: digest(files) for path, files in self._companions.items()}
         objects = {id(value): value for value in leaves(self._parts) if _is_object(value)}
-        described = {key: _describe_object(value) for key, value in objects.items()}
+        described = {key: describe_object(value) for key, value in objects.items()}
 
         def plain(value: Any) -> Any:
             if isinstance(value, Path):
@@ -91,14 +83,6 @@ def pickled(parts: Any) -> bytes:
         raise InputError(f"Cannot copy an object to the workers ({error}). Give it as module:name.") from None
 
 
-def digest(files: Sequence[Path]) -> str:
-    whole = hashlib.sha256()
-    for file in files:
-        with file.open("rb") as stream:
-            whole.update(hashlib.file_digest(stream, "sha256").digest())
-    return whole.hexdigest()
-
-
 def _is_object(value: Any) -> bool:
     return not isinstance(value, str | int | float | Path | None)
 
@@ -111,32 +95,3 @@ def _plug_in_modules(parts: list[dict[str, Any]]) -> set[str]:
 def _pickled_modules(values: list[Any]) -> set[str]:
     words = (word for _, word, _ in pickletools.genops(pickled(list(filter(_is_object, values)))))
     return {word for word in words if isinstance(word, str) and word in sys.modules}
-
-
-def _describe_object(value: Any) -> dict[str, str]:
-    stream = io.BytesIO()
-    _SteadyPickler(stream).dump(value)
-    name = getattr(value, "__qualname__", type(value).__qualname__)
-    return {OBJECT: name, "sha256": hashlib.sha256(stream.getvalue()).hexdigest()}
-
-
-class _SteadyPickler(cloudpickle.Pickler):
-    """Gives the same bytes in every process. cloudpickle tags a script's classes with random numbers."""
-
-    def __init__(self, stream: io.BytesIO) -> None:
-        super().__init__(stream)
-        self._seen: set[int] = set()
-
-    def persistent_id(self, value: Any) -> Any:
-        if not isinstance(value, FunctionType | type | ModuleType):
-            return None
-        facts: list[Any] = [getattr(value, "__qualname__", value.__name__)]
-        is_scripted = getattr(value, "__module__", "") == "__main__" or "<" in facts[0]
-        if is_scripted and id(value) not in self._seen:  # a module's own are hashed with its file
-            self._seen.add(id(value))
-            with suppress(OSError, TypeError):
-                facts.append(inspect.getsource(value))
-            if isinstance(value, FunctionType):
-                captured = inspect.getclosurevars(value)
-                facts += [value.__defaults__, sorted({**captured.globals, **captured.nonlocals}.items())]
-        return facts

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 
 from filelock import FileLock, Timeout
 
-from fovsim.experiments.trials.experiment import FILE
+from fovsim.experiments.trials.fingerprints import first_difference
 from fovsim.inputs.errors import InputError
 
 FORMAT_VERSION = 1
@@ -49,7 +49,7 @@ class Folder:
             raise InputError(f"{self.path} is a file. Give --out a folder.")
         if (self.path / MANIFEST).exists():
             held, asked = self.manifest(), json.loads(json.dumps(description))
-            if where := _difference({key: held.get(key) for key in asked}, asked, ""):
+            if where := first_difference({key: held.get(key) for key in asked}, asked, ""):
                 raise InputError(
                     f"{self.path} holds a different experiment: {where.removeprefix('.')}. "
                     "Choose another --out, or repeat that experiment's command to resume it."
@@ -76,15 +76,20 @@ class Folder:
                 self._journal.seek(0, os.SEEK_END)
                 yield
 
-    def read_journal(self) -> int:
-        """Returns the length of its whole lines. A torn or damaged one counts as a row not yet run."""
+    def read_journal(self, only: int | None = None) -> int:
+        """Returns the length of its whole lines. A torn or damaged one counts as a row not yet run.
+
+        With `only`, no other row's line is parsed.
+        """
+        start = b"" if only is None else b'{"row":%d,' % only
         offset = 0
         with (self.path / JOURNAL).open("rb") as journal:
             for line in journal:
                 if not line.endswith(b"\n"):
                     break
-                with suppress(ValueError, KeyError, TypeError):
-                    self._note(json.loads(line), offset)
+                if line.startswith(start):
+                    with suppress(ValueError, KeyError, TypeError):
+                        self._note(json.loads(line), offset)
                 offset += len(line)
         return offset
 
@@ -93,6 +98,10 @@ class Folder:
         self._journal.write(json.dumps(record, separators=(",", ":")).encode() + b"\n")
         self._journal.flush()
         self._note(record, offset)
+
+    def forget_failed(self) -> None:
+        while self.failed:
+            del self.offsets[self.failed.pop()]
 
     def records(self, rows: range) -> Iterator[Record]:
         """Those that are finished, one at a time."""
@@ -114,19 +123,3 @@ class Folder:
     def _note(self, record: Record, offset: int) -> None:
         (self.failed.add if record["error"] else self.failed.discard)(record["row"])
         self.offsets[record["row"]] = offset
-
-
-def _difference(held: Any, asked: Any, where: str) -> str | None:
-    """Names the first one. A file may have moved, so long as it holds the same."""
-    if isinstance(held, dict) and isinstance(asked, dict):
-        if FILE in held and FILE in asked:
-            is_same = held.get("sha256") == asked["sha256"]
-            return None if is_same else f"{where} ({asked[FILE]}) has other contents now"
-        pairs = [(key, held.get(key), asked.get(key)) for key in {**held, **asked}]
-    elif isinstance(held, list) and isinstance(asked, list):
-        if len(held) != len(asked):
-            return f"{where} has {len(held)} entries there and {len(asked)} here"
-        pairs = list(zip(range(len(held)), held, asked, strict=True))
-    else:
-        return None if held == asked else f"{where} is {held!r:.40} there and {asked!r:.40} here"
-    return next(filter(None, (_difference(old, new, f"{where}.{key}") for key, old, new in pairs)), None)

@@ -32,7 +32,7 @@ def mean_count(counts: ArrayLike) -> Estimate:
     """For events that may be rare. If none occurred, the upper bound is Poisson's."""
     counts = np.asarray(counts, float)
     if len(counts) and not counts.any():
-        return Estimate(0.0, 0.0, -math.log(0.025) / len(counts))
+        return Estimate(0.0, 0.0, _poisson_bound(len(counts)))
     return mean(counts, least=0)
 
 
@@ -57,12 +57,32 @@ def share(hits: ArrayLike, chances: ArrayLike) -> Estimate:
 
 
 def share_difference(first: np.ndarray, second: np.ndarray) -> Estimate:
-    """First minus second. Each is (2, episodes): the hits and the chances, on the same seeds."""
+    """First minus second. Each is (2, episodes): the hits and the chances, on the same seeds.
+
+    If all n episodes differ alike, up to 1 − 0.025^(1/n) of unseen ones may still differ by anything.
+    """
     if not (first[1].sum() and second[1].sum()):
         return Estimate()
     difference = first[0].sum() / first[1].sum() - second[0].sum() / second[1].sum()
     value, low, high = mean(difference + _residuals(*first) - _residuals(*second), least=-1)
-    return Estimate(value, low, None if high is None else min(high, 1.0))
+    if value is None or low is None or high is None:
+        return Estimate(value)
+    if high - low < 1e-9:
+        unseen = 1 - 0.025 ** (1 / first.shape[1])
+        low, high = value - unseen * (1 + value), value + unseen * (1 - value)
+    return Estimate(value, low, min(high, 1.0))
+
+
+def count_difference(first: np.ndarray, second: np.ndarray) -> Estimate:
+    """First minus second, on the same seeds. If they never differ, each bound is Poisson's."""
+    if len(first) and (first == second).all():
+        bound = _poisson_bound(len(first))
+        return Estimate(0.0, -bound, bound)
+    return mean(first - second)
+
+
+def _poisson_bound(episodes: int) -> float:
+    return -math.log(0.025) / episodes
 
 
 def _residuals(hits: np.ndarray, chances: np.ndarray) -> np.ndarray:

@@ -1,16 +1,13 @@
 """The report of an experiment: one file, with no scripts and no links to outside."""
 
 import json
-import math
 from typing import Any
 
 import jinja2
 
-from fovsim.experiments.trials.summary import title
+from fovsim.experiments.trials.charts import charts
 from fovsim.experiments.trials.tables import MISSES, NAMELESS, UNKNOWN, is_correct
-
-_PERCENTAGES = ("detection_rate", "accuracy", "known_accuracy", "stranger_rejection", "unknown_rate")
-_LINES_PER_CHART = 8
+from fovsim.experiments.trials.wording import bounds, figure, title
 
 
 def trials_page(summary: dict[str, Any], description: dict[str, Any]) -> str:
@@ -23,7 +20,7 @@ def trials_page(summary: dict[str, Any], description: dict[str, Any]) -> str:
         summary=summary,
         description=description,
         titles=[title(condition) for condition in conditions],
-        charts=[_charts(group) for group in _groups(conditions)],
+        charts=charts(conditions),
         misses=MISSES,
         figure=figure,
         bounds=bounds,
@@ -31,64 +28,6 @@ def trials_page(summary: dict[str, Any], description: dict[str, Any]) -> str:
         is_correct=is_correct,
         as_json=lambda value: json.dumps(value, ensure_ascii=False),
     )
-
-
-def figure(entry: dict[str, Any], name: str, sign: str = "") -> str:
-    return "–" if entry.get(name) is None else _number(entry[name], name, sign) + "%" * (name in _PERCENTAGES)
-
-
-def bounds(entry: dict[str, Any], name: str) -> str:
-    return " to ".join(_number(bound, name) for bound in entry["intervals"].get(name) or ())
-
-
-def _number(value: float, name: str, sign: str = "") -> str:
-    scaled = 100 * value if name in _PERCENTAGES else value
-    return f"{scaled:{sign}z.{2 if name == 'false_positives' else 1}f}"
-
-
-def _groups(conditions: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
-    """Few enough lines to tell apart, from one scenario."""
-    groups: list[list[dict[str, Any]]] = []
-    for condition in conditions:
-        if (
-            not groups
-            or groups[-1][0]["scenario"] != condition["scenario"]
-            or len(groups[-1]) == _LINES_PER_CHART
-        ):
-            groups.append([])
-        groups[-1].append(condition)
-    return groups
-
-
-def _charts(group: list[dict[str, Any]]) -> dict[str, Any]:
-    """Lines in a unit square. Fixations go on a log scale, which holds both 5 and 500."""
-    last = max((n for condition in group for n, _ in condition["found_by_fixation"]), default=1)
-    ticks = [step * 10**power for power in range(7) for step in (1, 2, 5)]
-    ticks = ticks[: next(index for index, tick in enumerate(ticks) if tick > max(last, 5)) + 1]
-
-    def across(n: float) -> float:
-        return math.log(max(n, 1)) / math.log(ticks[-1])
-
-    def steps(curve: list[list[float]]) -> list[tuple[float, float]]:
-        points = [(0.0, 0.0)]
-        for n, level in curve:
-            points += [(across(n), points[-1][1]), (across(n), level)]
-        return [*points, (1, points[-1][1])]
-
-    by_fixation = {"x": "fixations", "ticks": [(across(tick), tick) for tick in ticks], "dot": False}
-    by_recall = {"x": "recall", "ticks": [(n / 4, f"{25 * n}%") for n in range(5)], "dot": True}
-    panels = {
-        "Targets found by fixation n": (by_fixation, [steps(c["found_by_fixation"]) for c in group]),
-        "Rooms with a find by fixation n": (
-            by_fixation,
-            [steps(c["first_found_by_fixation"]) for c in group],
-        ),
-        "Precision against recall": (
-            by_recall,
-            [[(point["recall"], point["precision"]) for point in c["precision_recall"]] for c in group],
-        ),
-    }
-    return {"titles": [title(condition) for condition in group], "panels": panels}
 
 
 def _confusion_axes(confusion: dict[str, dict[str, int]]) -> tuple[list[str], list[str]]:

@@ -6,11 +6,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from fovsim.experiments.trials.conditions import check_options
 from fovsim.experiments.trials.crew import Crew
-from fovsim.experiments.trials.experiment import FILE, OBJECT, digest, pickled
+from fovsim.experiments.trials.env_options import check_options
+from fovsim.experiments.trials.experiment import pickled
+from fovsim.experiments.trials.fingerprints import FILE, OBJECT, digest
 from fovsim.experiments.trials.folder import JOURNAL, MANIFEST, Folder
 from fovsim.experiments.trials.user_files import leaves, with_companions
+from fovsim.inputs.commands import claim_output
 from fovsim.inputs.errors import InputError
 
 REPORT, RESULT = "report.html", "result.json"
@@ -21,7 +23,8 @@ def replay(
     row: int,
     out: str | Path | None = None,
     *,
-    allow: Iterable[str] = (),
+    record: str | Path | None = None,
+    allow: str | Iterable[str] = (),
     force: bool = False,
     timeout: float = 3600,
     **objects: Any,
@@ -31,27 +34,31 @@ def replay(
     The result's `same_as_recorded` says whether it went as in the run; None if that has not reached the row.
 
     Args:
+        record: Also write the episode to this .mcap file.
         allow: The row's `module:name` parts. A folder alone never decides what code is run.
+        force: Replace the report in `out`, and the recording.
         objects: The row's parts that were Python objects, as `agent=` or under their option's name.
     """
     source = Folder(folder)
     condition, seed = _row_of(source, row, objects)
-    _check_allowed(condition, set(allow))
+    _check_allowed(condition, {allow} if isinstance(allow, str) else set(allow))
+    if record is not None:
+        from fovsim.envs.recordings import EpisodeFiles
+
+        EpisodeFiles(record, force, None)  # refuses a bad name, or a missing extra
     destination = Path(out) if out else source.path / "replays" / str(row)
-    for name in (REPORT, RESULT) if out and not force else ():
-        if (destination / name).exists():
-            raise InputError(f"{destination / name} exists already. Choose another --out, or add --force.")
-    with closing(Crew(pickled([condition]), timeout)) as crew:
+    for name in (REPORT, RESULT):
+        claim_output(destination / name, force or not out)
+    with closing(Crew(pickled([{**condition, "record": record}]), timeout)) as crew:
         reply = crew.run(("replay", 0, seed))
     if reply["error"]:
         raise InputError(f"Row {row} fails: {reply['error']}\n{reply.get('traceback', '')}".strip())
 
     if (source.path / JOURNAL).exists():
-        source.read_journal()
+        source.read_journal(only=row)
     recorded = next(source.records(range(row, row + 1)), None)
     is_same = recorded and recorded.get("result") == json.loads(json.dumps(reply["result"]))
     result = {**reply["shown"], "row": row, "same_as_recorded": is_same, "report": str(destination / REPORT)}
-    destination.mkdir(parents=True, exist_ok=True)
     (destination / REPORT).write_text(reply["page"], encoding="utf-8")
     (destination / RESULT).write_text(json.dumps(result, indent=1), encoding="utf-8")
     return result

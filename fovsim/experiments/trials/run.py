@@ -1,6 +1,5 @@
 """Runs an experiment, or the rest of one, and writes its outputs."""
 
-import json
 import socket
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -11,11 +10,10 @@ import joblib
 
 from fovsim.experiments.trials.conditions import check_seeds, plan_conditions
 from fovsim.experiments.trials.experiment import Experiment
-from fovsim.experiments.trials.folder import REPORT, SUMMARY, Folder
-from fovsim.experiments.trials.page import trials_page
+from fovsim.experiments.trials.folder import Folder
 from fovsim.experiments.trials.pools import Pool, local_pool
-from fovsim.experiments.trials.summary import summarise, title
-from fovsim.experiments.trials.tables import growing_episodes, write_tables
+from fovsim.experiments.trials.tables import growing_episodes
+from fovsim.experiments.trials.wording import title
 from fovsim.inputs.errors import InputError
 from fovsim.sim.scenario_file import ScenarioSource
 
@@ -33,13 +31,15 @@ def run_trials(
     sweep: Mapping[str, Any] | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
-    send: Iterable[str | Path] = (),
+    send: str | Path | Iterable[str | Path] = (),
     timeout: float = 3600,
     retry_failed: bool = False,
     progress: Progress = lambda finished, failed, total: None,
     **options: Any,
 ) -> dict[str, Any]:
     """Every agent meets every scenario, swept value and seed. Returns what `summary.json` holds.
+
+    `fovsim.experiments.trials.summary` explains its keys.
 
     Args:
         agents: Names, `module:name`s, classes or agents: one, a list, or a mapping from labels to them.
@@ -49,8 +49,9 @@ def run_trials(
         jobs: Worker processes; by default one for each core.
         cluster: The address of a Dask scheduler, to run there instead.
         send: Further files and folders that the user's parts read.
-        timeout: Seconds of wall time after which an episode fails.
+        timeout: Seconds of wall time after which an episode, or the making of an env, fails.
         retry_failed: Run the folder's failed rows again.
+        progress: Called with how many episodes are finished, have failed, and there are in all.
         options: Env options for all conditions, such as `profile` or `attention`.
     """
     fixed = {key: [value] for key, value in options.items() if value is not None}
@@ -61,21 +62,20 @@ def run_trials(
     if not 0 < timeout <= MAX_TIMEOUT:
         raise InputError(f"timeout must be over 0 and at most {MAX_TIMEOUT:g} seconds, not {timeout}.")
     conditions = plan_conditions(scenarios, agents, {**fixed, **(sweep or {})})
-    experiment = Experiment(conditions, check_seeds(seeds, len(conditions)), send)
+    sent = [send] if isinstance(send, str | Path) else send
+    experiment = Experiment(conditions, check_seeds(seeds, len(conditions)), sent)
     folder, description = Folder(out), experiment.describe()
     folder.refuse_another(description)
 
     with _open_pool(experiment, folder, jobs, cluster, timeout) as pool:
+        from fovsim.experiments.trials.outputs import write_outputs  # SciPy loads while the workers start
+
         description |= _check(pool, experiment)
         with folder.claimed(description):
-            _run_the_rest(pool, experiment, folder, retry_failed, progress)
-            write_tables(experiment, folder)
-            summary = summarise(experiment, folder)
-            with folder.replacing(SUMMARY) as file:
-                json.dump(summary, file, indent=1, allow_nan=False)
-            with folder.replacing(REPORT) as file:
-                file.write(trials_page(summary, description))
-    return summary
+            if retry_failed:
+                folder.forget_failed()
+            _run_the_rest(pool, experiment, folder, progress)
+            return write_outputs(experiment, folder, description)
 
 
 def _open_pool(
@@ -91,21 +91,17 @@ def _open_pool(
 
 
 def _check(pool: Pool, experiment: Experiment) -> dict[str, Any]:
-    """Makes each condition's env where it will run, so that a mistake shows before anything is written."""
+    """Makes each condition's env and a room where it will run, so that mistakes show before any output."""
     replies = {}
-    for index, reply in pool.finish((i, ("check", i, 0)) for i in range(len(experiment.conditions))):
+    jobs = ((index, ("check", index, experiment.seeds[0])) for index in range(len(experiment.conditions)))
+    for index, reply in pool.finish(jobs):
         if reply["error"]:
             raise InputError(f"{title(experiment.conditions[index].labels)}: {reply['error']}")
         replies[index] = reply
     return {"versions": replies[0]["versions"], "settings": [replies[i]["settings"] for i in sorted(replies)]}
 
 
-def _run_the_rest(
-    pool: Pool, experiment: Experiment, folder: Folder, retry_failed: bool, progress: Progress
-) -> None:
-    for row in list(folder.failed) if retry_failed else ():
-        del folder.offsets[row]
-        folder.failed.remove(row)
+def _run_the_rest(pool: Pool, experiment: Experiment, folder: Folder, progress: Progress) -> None:
     total = len(experiment.rows)
     jobs = (
         (row, ("episode", *experiment.place(row))) for row in experiment.rows if row not in folder.offsets

@@ -1,4 +1,31 @@
-"""Sums up a folder's records, condition by condition."""
+"""Sums up a folder's records, condition by condition.
+
+Each entry of `conditions` has `agent`, `scenario`, the swept values under `set`, and:
+
+    episodes, failed, truncated   All episodes; those that failed; those that ran out of steps.
+    detection_rate                Targets `found` over `targets` present, pooled over episodes.
+    detection_rate_with_failures  The same, with each failed episode missing as many as the fullest room had.
+    fixations, false_positives    Means per episode.
+    task_seconds                  The mean on the simulated clock, after start-up.
+    table_i_seconds               The mean by Xu et al.'s Table I, with 6 s to start and always 20 s to turn.
+    intervals                     The 95% interval of each rate and mean.
+    found_by_fixation             Pairs of n and the share of targets found by fixation n.
+    first_found_by_fixation       Pairs of n and the share of rooms with a find by fixation n.
+    precision_recall              Of the reports at or above each score. Rejections are not ranked.
+    misses, miss_rows             Targets missed, by cause, and some rows to replay for each.
+    errors                        Each message of a failed episode, with its count and some rows.
+
+Recognition adds shares of the answers given:
+
+    accuracy            Right answers. For a stranger or the background, "unknown" is right.
+    known_accuracy      Right answers among those about a known object.
+    stranger_rejection  "Unknown" among the answers about a stranger.
+    unknown_rate        "Unknown" among all answers.
+    confusion           Counts by truth, then by answer.
+
+`differences` compares every two agents, and each swept value with the first, with all else equal, on the
+`pairs` of seeds that both finished. `condition` and `baseline` are indices into `conditions`.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,7 +36,14 @@ import numpy as np
 
 from fovsim.experiments.trials.experiment import Experiment
 from fovsim.experiments.trials.folder import FORMAT_VERSION, Folder, Record
-from fovsim.experiments.trials.intervals import Estimate, mean, mean_count, share, share_difference
+from fovsim.experiments.trials.intervals import (
+    Estimate,
+    count_difference,
+    mean,
+    mean_count,
+    share,
+    share_difference,
+)
 from fovsim.experiments.trials.tables import MISSES, NAMELESS, UNKNOWN, is_correct
 
 MEANS = ("fixations", "false_positives", "task_seconds", "table_i_seconds")
@@ -23,11 +57,6 @@ _SHARES = {
 _COUNTS = ("targets", "found", "truncated", *MEANS)
 _ANSWERS = ("answers", "correct", "unknown", "known", "named", "strangers", "refused")
 _EXAMPLES, _CURVE_POINTS = 5, 200
-
-
-def title(labels: dict[str, Any]) -> str:
-    swept = (f"{key}={value}" for key, value in labels["set"].items())
-    return ", ".join([f"{labels['agent']} in {labels['scenario']}", *swept])
 
 
 def summarise(experiment: Experiment, folder: Folder) -> dict[str, Any]:
@@ -166,4 +195,6 @@ def _differences(tallies: list[Tally]) -> Iterator[dict[str, Any]]:
             name: share_difference(other.pair(name, both), baseline.pair(name, both)) for name in other.shares
         }
         estimates |= {name: mean((other.columns[name] - baseline.columns[name])[both]) for name in MEANS}
+        false = (tally.columns["false_positives"][both] for tally in (other, baseline))
+        estimates["false_positives"] = count_difference(*false)
         yield {"condition": j, "baseline": i, "pairs": int(both.sum()), **_flattened(estimates)}

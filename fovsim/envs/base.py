@@ -4,7 +4,6 @@ import inspect
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +71,7 @@ class HeadEnv(RemakeableEnv):
         render_mode: str | None = None,
         record: str | Path | None = None,
     ) -> None:
-        if not (isinstance(max_steps, Real) and max_steps >= 1):
+        if not (isinstance(max_steps, int | float | np.number) and max_steps >= 1):
             raise InputError(f"max_steps must be at least 1, not {max_steps!r}.")
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise unknown_name("render mode", render_mode, self.metadata["render_modes"])

@@ -79,7 +79,10 @@ def _depth_of(view: View, size: Size) -> np.ndarray:
     scale = camera.fx * view.rectifier.baseline
     metres = scale / disparity_map(left, right, round(scale / NEAREST_RANGE))
     levels = np.rint(np.nan_to_num(metres * DEPTH_LEVELS_PER_METRE)).clip(0, 255).astype(np.uint8)
-    return cv2.remap(levels, _sources(view.left.camera.resized(*size), camera), None, cv2.INTER_NEAREST)
+    # Registering is slow for each pixel, and beyond twice the camera's size it has no more detail to place.
+    fine = view.left.camera.resized(*np.minimum(size, np.multiply(view.left.camera.size, 2)).tolist())
+    registered = cv2.remap(levels, _sources(fine, camera), None, cv2.INTER_NEAREST)
+    return cv2.resize(registered, size, interpolation=cv2.INTER_NEAREST_EXACT)
 
 
 @lru_cache(maxsize=4)

@@ -60,8 +60,12 @@ class RecognizeEnv(CandidateEnv):
     other name is a false report. An answer is about the object on the line of sight or, failing that, one
     that fills a third of the mask.
 
-    It adds the observations "belief" (see `BeliefField`) and "mask". That and "tele" are what the recogniser
-    was last given, from either camera. It takes no `target`, `truth` or `verifier`, but these:
+    It adds the observations "belief" and "mask". "tele" and "mask" are what the recogniser was last given,
+    from either camera. "belief" is eight numbers, which `BeliefField` names: a fixation is open; a class is
+    decided; the verdict is unknown; the leading belief; the last frame was familiar; frames / 30; the camera
+    is the telephoto; keeping on would start afresh with another camera or mask.
+
+    It takes no `target`, `truth` or `verifier`, but these:
 
         recognizer: A model file, `module:name`, or an object or class with `predict_proba`. By default one
             is trained on the scenario's rooms, once, and cached.

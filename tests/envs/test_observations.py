@@ -14,9 +14,14 @@ from fovsim.vision.log_polar import INNER_SHARE, log_polar
 from fovsim.vision.stereo import disparity_map
 
 
-def test_depth_matches_the_renderers():
-    with gym.make("fovsim/Gaze-v0", observations=["depth"]) as env:
-        metres = env.reset(seed=3)[0]["depth"][..., 0] / DEPTH_LEVELS_PER_METRE
+@pytest.mark.parametrize(("camera", "zoom"), [((640, 480), 1), ((320, 240), 7)])
+def test_depth_matches_the_renderers(camera, zoom):
+    room = {"extends": "exit_signs", "rig": {name: {"resolution": camera} for name in ("left", "right")}}
+    with gym.make(
+        "fovsim/Gaze-v0", scenario=room, observations=["depth"], resolution=(128 * zoom, 96 * zoom)
+    ) as env:
+        levels = env.reset(seed=3)[0]["depth"][zoom // 2 :: zoom, zoom // 2 :: zoom, 0]
+        metres = levels / DEPTH_LEVELS_PER_METRE
         head, renderer = env.unwrapped.search.head, env.unwrapped.stage.renderer
         lens = lens_for(head.rig.camera("left").resized(128, 96))
         true = lens.distort_labels(renderer.render(lens.pinhole, head.pose()).depth)

@@ -20,6 +20,7 @@ from benchmarks.measure import print_table
 
 SIZES = {"640×480 to 128×96": ((640, 480), (128, 96)), "1280×960 to 640×480": ((1280, 960), (640, 480))}
 KEYS = ("left", "tele", "saliency", "depth", "log_polar", "visited", "candidates")
+STEPS = 10
 SACCADE = np.float32([0.05, 0, -0.75])
 NO_RECOGNIZER = DummyClassifier().fit([0, 0], ["mug", "background"])
 
@@ -48,7 +49,16 @@ def calls(name: str, size: str) -> list[float]:
     makes = [milliseconds(lambda: make(name, size).close()) for _ in range(2)]
     with make(name, size) as env:
         resets = milliseconds(partial(env.reset, seed=0)), milliseconds(env.reset, 5)
-        return [*makes, *resets, milliseconds(partial(env.step, SACCADE if name == "Gaze-v0" else 0), 5)]
+        env.reset(seed=0)
+        return [*makes, *resets, milliseconds(lambda: [env.step(action(env)) for _ in range(STEPS)]) / STEPS]
+
+
+def action(env: gym.Env) -> object:
+    """A saccade; or else the best candidate, and without one a turn."""
+    bare = env.unwrapped
+    if isinstance(bare.action_space, gym.spaces.Box):
+        return SACCADE
+    return 0 if bare.action_masks()[0] else bare.choices - 2
 
 
 def step_with(key: str, size: str) -> float:

@@ -24,20 +24,24 @@ app = typer.Typer(
     help="Foveated active vision, in simulation and on robots.",
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode=None,  # laying help out with rich would take as long as all the rest
     pretty_exceptions_enable=False,
 )
-app.command()(search)
-app.command()(view)
-app.command()(animate)
-app.command()(trials)
-app.command()(replay)
-app.command()(reproduce)
-app.command()(match)
-app.command()(saliency)
-app.command()(segment)
-app.command()(dataset)
-app.command()(train)
-app.command()(recognize)
+for _command, _summary in {
+    search: "Search one room, and write a report with pictures.",
+    view: "Watch a search in the browser, and click to move the head.",
+    animate: "Write a search as an animated picture.",
+    trials: "Run agents through identical rooms, and compare them.",
+    replay: "Run one row of a trials folder again, with pictures.",
+    reproduce: "Measure the claims of both papers.",
+    match: "Say whether a sample picture is in each image.",
+    saliency: "Write a saliency map for each picture.",
+    segment: "Find the outline of the object at a point.",
+    dataset: "Write labelled views of a scenario's objects.",
+    train: "Learn to name objects, from photographs or in simulation.",
+    recognize: "Name the object in each image, or say that it is unknown.",
+}.items():
+    app.command(short_help=_summary)(_command)
 for _group in entry_points(group="fovsim.commands"):
     app.add_typer(_group.load(), name=_group.name)
 

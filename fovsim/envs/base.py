@@ -134,6 +134,15 @@ class HeadEnv(RemakeableEnv):
             self._act(choice, action)
             if self.search.fixation and self.search.fixations > len(self.fixated):
                 self.fixated.append(self.search.fixation.point)
+        info = self.catch_up()
+        truncated = not stopped and self.steps >= self.max_steps
+        self._show()
+        if stopped or truncated:
+            self._finish_recording(complete=True)
+        return self.observed, sum(info["reward_terms"].values()), stopped, truncated, info
+
+    def catch_up(self) -> dict[str, Any]:
+        """Judges, records and observes what `search` has done since the last step, and gives its info."""
         for detection in self.search.detections[self._judged :]:
             if self.referee:
                 self.referee.judge(detection)
@@ -141,12 +150,7 @@ class HeadEnv(RemakeableEnv):
                 self.recorder.add_detection(detection)
         self._judged = len(self.search.detections)
         self.observed = self._observe()
-        info = self._ledger.settle()
-        truncated = not stopped and self.steps >= self.max_steps
-        self._show()
-        if stopped or truncated:
-            self._finish_recording(complete=True)
-        return self.observed, sum(info["reward_terms"].values()), stopped, truncated, info
+        return self._ledger.settle()
 
     def render(self) -> Any:
         """For "rgb_array", the dashboard: uint8 (272, 960, 3). For "human", each step shows it."""

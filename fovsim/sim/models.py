@@ -46,7 +46,7 @@ class Model:
 
 def panel(texture: Texture, width: float, height: float, tile: float | None = None) -> Model:
     """A rectangle about the origin that faces +x, with the picture once, or repeating every `tile` metres."""
-    grid, normals, faces = _grid(math.ceil(width / _CELL), math.ceil(height / _CELL))
+    grid, normals, faces = panel_grid(math.ceil(width / _CELL), math.ceil(height / _CELL))
     vertices = np.zeros((len(grid), 3), np.float32)
     vertices[:, 1:] = (grid - 0.5) * (width, -height)
     uv = grid * np.array([width / tile, height / tile], np.float32) if tile else grid
@@ -55,7 +55,7 @@ def panel(texture: Texture, width: float, height: float, tile: float | None = No
 
 
 @lru_cache(maxsize=256)
-def _grid(columns: int, rows: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def panel_grid(columns: int, rows: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     points = np.stack(np.meshgrid(np.linspace(0, 1, columns + 1), np.linspace(0, 1, rows + 1)), -1)
     index = np.arange(points.size // 2, dtype=np.int32).reshape(rows + 1, columns + 1)
     a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]

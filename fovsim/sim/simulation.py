@@ -35,7 +35,7 @@ class _TruthAtExposure(GroundTruth):
     def poster_shares(self, frame: Frame, posters: list[Body]) -> list[tuple[float, float]]:
         if (true_frame := self.head.as_it_was(frame)) is None:
             return super().poster_shares(frame, posters)
-        with self._world.rewound(frame.time):
+        with self.world.rewound(frame.time):
             return super().poster_shares(true_frame, posters)
 
 

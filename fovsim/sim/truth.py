@@ -19,20 +19,20 @@ class GroundTruth:
     """The simulated head, which knows where its cameras really pointed."""
 
     def __init__(self, renderer: Renderer) -> None:
-        self._renderer, self._world = renderer, renderer.world
+        self._renderer, self.world = renderer, renderer.world
 
     @property
     def room_size(self) -> tuple[float, float, float]:
-        return self._world.plan.size
+        return self.world.plan.size
 
     def bodies(self, *kinds: str) -> list[Body]:
         """Those of these kinds, or all."""
-        return [body for body in self._world.bodies if not kinds or body.item.kind in kinds]
+        return [body for body in self.world.bodies if not kinds or body.item.kind in kinds]
 
     def corners(self, body: Body) -> np.ndarray:
         """The (8, 3) corners of its bounding box, where it is now."""
-        position, orientation = self._world.link_pose(body.id)
-        rotation = np.reshape(self._world.client.getMatrixFromQuaternion(orientation), (3, 3))
+        position, orientation = self.world.link_pose(body.id)
+        rotation = np.reshape(self.world.client.getMatrixFromQuaternion(orientation), (3, 3))
         return body.item.model.bounds[CORNER_SIGNS, (0, 1, 2)] @ rotation.T + position
 
     def centre(self, body: Body) -> np.ndarray:

@@ -15,7 +15,7 @@ class Cutaway(RasterRenderer):
 
     @classmethod
     def of(cls, truth: GroundTruth) -> "Cutaway":
-        return cls(truth._world)
+        return cls(truth.world)
 
     @property
     def scene(self) -> Scene:

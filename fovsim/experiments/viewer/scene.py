@@ -15,7 +15,7 @@ from fovsim.gaze.view import ASSUMED_RANGE, View
 from fovsim.head import Pose
 from fovsim.head.camera import gaze_rotation
 from fovsim.sim.fields import FIELD_COLOURS, WIDE_REACH, field_edges
-from fovsim.sim.models import _grid
+from fovsim.sim.models import panel_grid
 from fovsim.sim.world import Body
 
 _SHARP_KINDS = ("target", "look_alike", "shell")
@@ -102,7 +102,7 @@ class RoomScene:
     def _hang(self, view: View) -> None:
         """Where pictures overlap, each view of the plan has a radius of its own."""
         self._view, left = view, view.left
-        uv, _, faces = _grid(16, 12)
+        uv, _, faces = panel_grid(16, 12)
         radius = ASSUMED_RANGE + 0.02 * (view.index % 8)
         vertices = left.camera.back_project(uv * left.camera.size - 0.5, radius, left.pose)
         self._add(f"view {view.index}", [Mesh(vertices, faces, uv, np.ones(len(uv)), as_jpeg(left.image))])

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
 from fovsim.envs.base import HeadEnv
 from fovsim.envs.dashboard import points_in_view
@@ -11,8 +10,7 @@ from fovsim.envs.gaze import GazeEnv
 from fovsim.experiments.agents import Agent
 from fovsim.experiments.report.journal import Journal
 from fovsim.experiments.viewer.cutaway import Cutaway
-from fovsim.gaze.codes import Mode
-from fovsim.gaze.events import Candidate, Detection, Fixation
+from fovsim.gaze.events import Candidate, Fixation
 from fovsim.gaze.naming_codes import NamingAction
 from fovsim.gaze.naming_search import NamingSearch
 from fovsim.gaze.outline import outline_at
@@ -51,7 +49,7 @@ class Session:
             self.search.view_index -= 1
             self.search.turn()
             self._has_strayed = False
-            self._catch_up()
+            self._note(self.env.catch_up())
         else:
             self.stopped, self.truncated = self._step(self.agent.act(self.env.observed))
 
@@ -69,10 +67,10 @@ class Session:
         if isinstance(search, NamingSearch):
             self._start_naming(search, point)
         else:
-            fixation = search.look_at(point)
+            search.look_at(point)
             if search.view and not self._is_in_view(point):
                 self._stray()
-            self._catch_up(fixation.detection)
+            self._note(self.env.catch_up())
 
     def go_on_naming(self) -> None:
         """One more frame of the object that a person pointed at, or its answer."""
@@ -115,22 +113,10 @@ class Session:
         self._has_strayed = True
         self.search.scan()
 
-    def _catch_up(self, new_detection: Detection | None = None) -> None:
-        """Has the env judge and observe what was done behind its back.
-
-        A stop does just that, except that it would end a recording.
-        """
-        env, recorder = self.env, self.env.recorder
-        if recorder and new_detection:
-            recorder.add_detection(new_detection)
-        is_discrete = isinstance(env.action_space, spaces.Discrete)
-        env.recorder = None
-        try:
-            self._step(env.choices - 1 if is_discrete else np.array([0, 0, Mode.STOP.code], np.float32))
-        finally:
-            env.recorder = recorder
-
     def _step(self, action: Any) -> tuple[bool, bool]:
         _, _, stopped, truncated, info = self.env.step(action)
-        self.fixation, self.seconds = self.search.fixation or self.fixation, info["task_seconds"]
+        self._note(info)
         return stopped, truncated
+
+    def _note(self, info: dict[str, Any]) -> None:
+        self.fixation, self.seconds = self.search.fixation or self.fixation, info["task_seconds"]

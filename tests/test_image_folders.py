@@ -45,16 +45,7 @@ def test_an_unusable_folder_is_explained(tmp_path, monkeypatch, names, message):
         read_class_folders(tmp_path / "photos", print)
 
 
-def test_folders_to_name_are_expanded_and_an_empty_one_is_refused(tmp_path):
-    make(tmp_path, "é/1.png", "é/2.JPG", "é/broken.txt", "loose.png", "empty/broken.txt")
-    notes = []
-    paths = image_folders.expand_folders([tmp_path / "loose.png", tmp_path / "é"], notes.append)
-    assert [path.name for path in paths] == ["loose.png", "1.png", "2.JPG"]
-    assert notes == [f"{tmp_path / 'é/broken.txt'}: not an image file."]
-    with pytest.raises(InputError, match="holds no images"):
-        image_folders.expand_folders([tmp_path / "empty"], print)
-
-
-def test_naming_does_not_wait_for_scikit_learn():
-    code = "import sys, fovsim.experiments.image_folders, fovsim.vision.model_file; print(*sys.modules)"
+def test_masks_belief_and_naming_do_not_wait_for_scikit_learn():
+    modules = "experiments.image_folders", "vision.model_file", "vision.object_mask", "vision.belief"
+    code = f"import sys, fovsim.{', fovsim.'.join(modules)}; print(*sys.modules)"
     assert "sklearn" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()

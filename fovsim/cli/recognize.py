@@ -1,14 +1,12 @@
 """`fovsim recognize`: name the object in photographs."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fovsim.cli.options import Device, Json, show
-from fovsim.cli.segment import parse_point
-from fovsim.inputs.errors import InputError
+from fovsim.cli.options import Device, Json
+from fovsim.cli.pictures import Result, find_pictures, parse_point, show_each
 
 if TYPE_CHECKING:
     from fovsim.experiments.image_folders import Naming
@@ -23,8 +21,12 @@ def recognize(
     device: Device = "cpu",
     as_json: Json = False,
 ) -> None:
-    """Name the object in each image, or say that it is unknown."""
-    from fovsim.experiments.image_folders import LONGEST_SIDE, expand_folders, name_object
+    """Name the object in each image, or say that it is unknown.
+
+    Without --at, it names the more familiar of the whole picture and the object at its centre. The profile \
+is the model's. With --json, 'results' lists each image, label, reason, probabilities and familiarity.
+    """
+    from fovsim.experiments.image_folders import LONGEST_SIDE, name_object
     from fovsim.inputs.images import read_image
     from fovsim.vision.model_file import read_model
     from fovsim.vision.options import check_options
@@ -33,17 +35,12 @@ def recognize(
     _, trained = read_model(model)
     profile = trained.features.profile
     check_options(profile, device)
-    results, lines = [], []
-    for path in expand_folders(images, lambda note: print(f"Passed over {note}", file=sys.stderr)):
-        image = read_image(path, None if point else LONGEST_SIDE)
-        try:
-            naming = name_object(trained, image, point, device)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
-        results.append({"image": str(path), **naming._asdict()})
-        lines.append(f"{path}: {_verdict(naming)}")
-    text = "\n".join(lines).encode(errors="backslashreplace").decode()  # file names need not be UTF-8
-    show({"model": str(model), "profile": profile, "results": results}, text, as_json)
+
+    def work(path: Path) -> tuple[Result, str]:
+        naming = name_object(trained, read_image(path, None if point else LONGEST_SIDE), point, device)
+        return naming._asdict(), _verdict(naming)
+
+    show_each(find_pictures(images), work, {"model": str(model), "profile": profile}, "results", as_json)
 
 
 def _verdict(naming: "Naming") -> str:

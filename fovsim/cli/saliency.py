@@ -1,12 +1,12 @@
 """`fovsim saliency`: what stands out in the user's own photographs."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from fovsim.cli import options
+from fovsim.cli.pictures import Result, claim_outputs, find_pictures, show_each
 from fovsim.inputs.errors import InputError, unknown_name
 
 MODELS = ("itti-koch", "stc")
@@ -27,7 +27,11 @@ def saliency(
     as_json: options.Json = False,
     force: options.Force = False,
 ) -> None:
-    """Write a saliency map and a heat overlay for each picture, and print the most salient point."""
+    """Write a saliency map and a heat overlay for each picture, and print the most salient point.
+
+    The map is an 8-bit grey PNG. With --json, 'images' lists each picture's image, size (width, height), \
+peak (x, y, or null if nothing stands out), map and overlay.
+    """
     from fovsim import vision
     from fovsim.inputs.images import read_image
 
@@ -38,65 +42,33 @@ def saliency(
         settings["seed"] = seed
     attention = (vision.STC if model == "stc" else vision.IttiKoch)(**settings)
 
-    results, failures = [], []
-    for source, (map_path, overlay_path) in _plan_outputs(_find_pictures(images), out, force).items():
-        try:
-            image = read_image(source)
-        except InputError as error:  # one damaged file should not cost the rest of a batch
-            failures.append(str(error))
-            continue
-        results.append({"image": str(source), **_write(image, attention(image), map_path, overlay_path)})
-    if results:
-        options.show(
-            {"model": model, **settings, "images": results}, "\n".join(map(_describe, results)), as_json
-        )
-    if failures:
-        raise InputError("\n".join(failures))
+    pictures = find_pictures(images)
+    plan = _plan_outputs(pictures, out)
+    claim_outputs(((source, path) for source in plan for path in plan[source]), pictures, force)
+
+    def work(path: Path) -> tuple[Result, str]:
+        image = read_image(path)
+        result = _write(image, attention(image), *plan[path])
+        finding = "peak at x={}, y={}".format(*result["peak"]) if result["peak"] else "nothing stands out"
+        return result, f"{finding}. Wrote {result['map']} and {result['overlay']}."
+
+    show_each(pictures, work, {"model": model, **settings}, "images", as_json)
 
 
-def _find_pictures(arguments: list[Path]) -> list[Path]:
-    from fovsim.inputs.images import list_images
-
-    pictures = []
-    for path in arguments:
-        if not path.exists():
-            raise InputError(f"{path}: no such file or folder. Check the path.")
-        found, others = list_images(path) if path.is_dir() else ([path], [])
-        if not found:
-            raise InputError(f"{path} holds no pictures. Give picture files, or the folder they are in.")
-        for other in others:
-            print(f"Passing over {other}: not a picture.", file=sys.stderr)
-        pictures += found
-    return list(dict.fromkeys(pictures))
-
-
-def _plan_outputs(pictures: list[Path], out: Path, force: bool) -> dict[Path, tuple[Path, Path]]:
-    """Each picture's map and overlay file, all checked before any is written."""
+def _plan_outputs(pictures: list[Path], out: Path) -> dict[Path, tuple[Path, Path]]:
+    """Each picture's map and overlay file."""
     from fovsim.inputs.images import IMAGE_SUFFIXES
 
     if out.suffix.lower() in IMAGE_SUFFIXES and not out.is_dir():
         if len(pictures) > 1 or out.suffix.lower() != ".png":
             raise InputError(f"--out {out}: give a folder, or a .png file for a single picture.")
-        plan = {pictures[0]: (out, out.with_name(f"{out.stem}_overlay.jpg"))}
-    elif out.is_file():
+        return {pictures[0]: (out, out.with_name(f"{out.stem}_overlay.jpg"))}
+    if out.is_file():
         raise InputError(f"--out {out} is a file. Give a folder, or a .png file for a single picture.")
-    else:
-        plan = {path: (out / f"{path.stem}_map.png", out / f"{path.stem}_overlay.jpg") for path in pictures}
-
-    inputs = {path.resolve() for path in pictures}
-    owners: dict[Path, Path] = {}
-    for source, outputs in plan.items():
-        for output in outputs:
-            if output.resolve() in inputs:
-                raise InputError(f"{output} is one of the pictures to read. Choose another --out.")
-            if owners.setdefault(output, source) != source:
-                raise InputError(f"{owners[output]} and {source} would both write {output}. Rename one.")
-    for output in owners:
-        options.claim_output(output, force)
-    return plan
+    return {path: (out / f"{path.stem}_map.png", out / f"{path.stem}_overlay.jpg") for path in pictures}
 
 
-def _write(image: Any, heat: Any, map_path: Path, overlay_path: Path) -> dict[str, Any]:
+def _write(image: Any, heat: Any, map_path: Path, overlay_path: Path) -> Result:
     import cv2
     from PIL import Image
 
@@ -111,8 +83,3 @@ def _write(image: Any, heat: Any, map_path: Path, overlay_path: Path) -> dict[st
         "map": str(map_path),
         "overlay": str(overlay_path),
     }
-
-
-def _describe(result: dict[str, Any]) -> str:
-    finding = "peak at x={}, y={}".format(*result["peak"]) if result["peak"] else "nothing stands out"
-    return f"{result['image']}: {finding}. Wrote {result['map']} and {result['overlay']}."

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from fovsim.cli.options import Device, Force, Json, Profile, claim_output, show
+from fovsim.cli.options import Device, Force, Json, Profile, show
+from fovsim.cli.pictures import claim_outputs, parse_point
 from fovsim.inputs.errors import InputError
 
 
@@ -18,7 +19,10 @@ def segment(
     as_json: Json = False,
     force: Force = False,
 ) -> None:
-    """Find the outline of the object at a point. This runs on the CPU, whatever the device."""
+    """Find the outline of the object at a point. This runs on the CPU, whatever the device.
+
+    With --json it gives pixels, share, box (null for no object) and out.
+    """
     import cv2
     from PIL import Image
 
@@ -27,11 +31,10 @@ def segment(
     point = parse_point(at)
     if out and out.suffix.lower() != ".png":
         raise InputError(f"--out {out}: name a .png file, which keeps the mask exact.")
-    if out and out.resolve() == image.resolve():
-        raise InputError(f"--out would replace the input {image}. Choose another name.")
+    if out:
+        claim_outputs([(image, out)], [image], force)
     mask = object_mask.segment(image, point, profile, device).view("uint8")
     if out:
-        claim_output(out, force)
         Image.fromarray(255 * mask).save(out)
     pixels = cv2.countNonZero(mask)
     x, y, width, height = cv2.boundingRect(mask)
@@ -49,11 +52,3 @@ def segment(
         f"{image}: {found if pixels else f'no object at {at}'}" + (f" -> {out}" if out else ""),
         as_json,
     )
-
-
-def parse_point(text: str) -> tuple[float, float]:
-    try:
-        x, y = map(float, text.split(","))
-    except ValueError:
-        raise InputError(f"--at {text}: give two numbers of pixels as X,Y, such as 320,240.") from None
-    return x, y

@@ -1,6 +1,5 @@
 """`fovsim train`: fit a recogniser and save it."""
 
-import sys
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from fovsim.cli.options import Device, Force, Json, Profile, Seed, claim_output, show
+from fovsim.cli.pictures import pass_over
 from fovsim.inputs.errors import InputError
 
 
@@ -23,7 +23,10 @@ def train(
     as_json: Json = False,
     force: Force = False,
 ) -> None:
-    """Learn to name objects, from photographs with the object near the centre, or in simulated rooms."""
+    """Learn to name objects, from photographs with the object near the centre, or in simulated rooms.
+
+    With --json it gives model, images, classes with their counts, and passed_over.
+    """
     from fovsim.vision.options import check_options
 
     check_options(profile, device)
@@ -47,7 +50,7 @@ def train(
 def _is_scenario(source: str) -> bool:
     from fovsim.sim.scenario_file import built_in_scenarios
 
-    return source in built_in_scenarios() or Path(source).suffix in (".yaml", ".yml")
+    return source in built_in_scenarios() or Path(source).suffix.lower() in (".yaml", ".yml")
 
 
 def _from_scenario(
@@ -69,10 +72,10 @@ def _from_folder(
     from fovsim.experiments.image_folders import fit_photographs, read_class_folders
     from fovsim.vision.recognizer import Recognizer
 
-    def pass_over(note: str) -> None:
+    def leave_out(note: str) -> None:
         passed_over.append(note)
-        print(f"Passed over {note}", file=sys.stderr)
+        pass_over(note)
 
-    photographs = read_class_folders(folder, pass_over, progress_bar)
+    photographs = read_class_folders(folder, leave_out, progress_bar)
     recognizer = Recognizer(profile, device, random_state=seed)
     return fit_photographs(recognizer, photographs, progress_bar), photographs.labels

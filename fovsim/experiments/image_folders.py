@@ -75,19 +75,6 @@ def read_class_folders(
     return photographs
 
 
-def expand_folders(paths: list[Path], pass_over: Callable[[str], object]) -> list[Path]:
-    """The paths, with each folder replaced by the images directly in it."""
-    expanded = []
-    for path in paths:
-        images, strays = list_images(path) if path.is_dir() else ([path], [])
-        if not images:
-            raise InputError(f"{path}: holds no images. Name image files, or the folder that they are in.")
-        expanded += images
-        for stray in strays:
-            pass_over(f"{stray}: not an image file.")
-    return expanded
-
-
 def fit_photographs(
     recognizer: "Recognizer", photographs: Photographs, progress: Progress = _quietly
 ) -> "Recognizer":

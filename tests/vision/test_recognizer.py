@@ -128,6 +128,7 @@ def test_blank_and_tiny_pictures_give_finite_answers(profile):
         ({}, (IMAGES * 1001, LABELS * 1001), "too many"),
         ({"profile": "papre"}, (IMAGES, LABELS), "Did you mean 'paper'"),
         ({"hmax": "deep"}, (IMAGES, LABELS), "Unknown hmax"),
+        ({"random_state": -1}, (IMAGES, LABELS), "random_state must"),
         ({"novelty_rate": 2}, (IMAGES, LABELS), "from 0 to 1"),
     ],
 )
@@ -185,6 +186,24 @@ def test_a_failed_save_keeps_the_old_file(fitted, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="No space"):
         fitted.save(tmp_path / "model")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_saving_below_a_file_is_explained(fitted, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="cannot be written"):
+        fitted.save(tmp_path / "file/model")
+
+
+def test_recognize_takes_folders_and_outlasts_a_damaged_file(fitted, fovsim_here, tmp_path):
+    fitted.save(tmp_path / "model")
+    (tmp_path / "é").mkdir()
+    assert "holds no images" in fovsim_here("recognize", "model", "é").stderr
+    for name in ("a broken.jpg", "notes.txt"):
+        (tmp_path / "é" / name).write_text("text")
+    Image.fromarray(NEW_IMAGES[1]).save(tmp_path / "é/box.PNG")
+    done = fovsim_here("recognize", "model", "é", "é/box.PNG", "--json")
+    assert [result["label"] for result in json.loads(done.stdout)["results"]] == ["box"]
+    assert done.returncode == 2 and done.stderr.count("a broken.jpg") == done.stderr.count("notes.txt") == 1
 
 
 @pytest.fixture

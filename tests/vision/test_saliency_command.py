@@ -1,12 +1,9 @@
 import json
-import sys
-from subprocess import CompletedProcess
+from functools import partial
 
 import numpy as np
 import pytest
 from PIL import Image
-
-from fovsim.cli.main import main
 
 
 @pytest.fixture
@@ -19,22 +16,13 @@ def photo(tmp_path):
 
 
 @pytest.fixture
-def saliency(tmp_path, monkeypatch, capsys):
-    """The command inside this process, which saves loading the kernels again."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["fovsim", "saliency", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return CompletedProcess(sys.argv, stop.value.code, *capsys.readouterr())
-
-    return run
+def saliency(fovsim_here):
+    return partial(fovsim_here, "saliency")
 
 
 @pytest.mark.parametrize("model", ["itti-koch", "stc"])
-def test_writes_a_map_and_an_overlay_and_reports_the_peak(fovsim_command, photo, tmp_path, model):
-    run = fovsim_command("saliency", photo, "--model", model, "--json")
+def test_writes_a_map_and_an_overlay_and_reports_the_peak(saliency, photo, tmp_path, model):
+    run = saliency(photo, "--model", model, "--json")
     [result] = json.loads(run.stdout)["images"]
     assert result["peak"] == pytest.approx([300, 90], abs=10)
     heat, overlay = (np.array(Image.open(tmp_path / result[name])) for name in ("map", "overlay"))
@@ -64,7 +52,7 @@ def test_replaces_a_file_only_when_forced(saliency, photo, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--out", "photos/spot.png", "--force"], "one of the pictures to read"),
+        (["--out", "photos/spot.png", "--force"], "replace the input"),
         (["spot.jpg"], "would both write"),
         (["missing.png"], "no such file"),
         (["--model", "itti"], "itti-koch, stc"),

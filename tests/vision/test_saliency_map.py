@@ -8,6 +8,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import list_images, read_image
 from fovsim.vision import STC, IttiKoch
 from fovsim.vision.overlay import heat_overlay
@@ -50,6 +51,11 @@ def test_the_centre_prior_decides_between_equal_objects(model):
     plain, weighted = model()(image), model(centre_prior=True)(image)
     assert plain[80, 80] > 0.7 * plain[240, 320]
     assert weighted[80, 80] < 0.4 * weighted[240, 320]
+
+
+def test_a_batch_has_no_one_peak():
+    with pytest.raises(InputError, match="one map"):
+        peak(np.ones((2, 4, 5)))
 
 
 def test_the_overlay_glows_where_a_coarse_map_is_high():

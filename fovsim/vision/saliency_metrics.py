@@ -43,7 +43,8 @@ def shuffled_auc(saliency: np.ndarray, fixated: np.ndarray, elsewhere: Iterable[
 
 def relative_points(fixated: np.ndarray) -> np.ndarray:
     """The fixations as (x, y) shares of the image's width and height, shape (n, 2)."""
-    return ((np.argwhere(fixated) + 0.5) / fixated.shape)[:, ::-1]
+    rows, columns = np.divmod(np.flatnonzero(fixated != 0), fixated.shape[1])  # far quicker than argwhere
+    return (np.column_stack([columns, rows]) + 0.5) / fixated.shape[::-1]
 
 
 def _fixated_values(saliency: np.ndarray, fixated: np.ndarray) -> np.ndarray:

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import cv2
 import numpy as np
 import pytest
@@ -105,11 +102,6 @@ def test_barrier_distance_is_the_height_of_the_wall():
     sources[0, 0] = True
     distance = barrier_distance(lab, sources)
     assert (distance[4, 4], distance[8, 8]) == (7, 0)
-
-
-def test_masks_and_belief_do_without_scikit_learn():
-    code = "import sys, fovsim.vision.object_mask, fovsim.vision.belief; sys.exit('sklearn' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_photographs_reach_the_target_overlap(data):

@@ -7,13 +7,15 @@ from fovsim.sim.locations import ASSETS
 from fovsim.vision.sample_finder import SampleFinder
 
 SIGN = read_image(ASSETS / "signs/exit.png")
+BLURRED = cv2.GaussianBlur(SIGN, (0, 0), 3)
 
 
 @pytest.fixture(scope="module")
 def clutter():
     posters = sorted((ASSETS / "posters").iterdir())[:48]
     tiles = [cv2.resize(read_image(path, 128), (80, 80), interpolation=cv2.INTER_AREA) for path in posters]
-    return np.vstack([np.hstack(tiles[row * 8 : row * 8 + 8]) for row in range(6)])
+    wall = np.vstack([np.hstack(tiles[row * 8 : row * 8 + 8]) for row in range(6)])
+    return cv2.resize(wall, None, fx=4, fy=4, interpolation=cv2.INTER_NEAREST)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -23,10 +25,8 @@ def test_a_small_slanted_sign_comes_first_and_is_placed_below_a_pixel(clutter, s
     linear = np.array([[rng.uniform(0.7, 1.1), 0], [rng.uniform(-0.15, 0.15), 1]]) * height / 700
     # Drawn four times too large and averaged down, as a camera's pixels would.
     warp = np.column_stack([4 * linear, 4 * (centre + 0.5) - 0.5 - 4 * linear @ (499.5, 349.5)])
-    large = cv2.resize(clutter, None, fx=4, fy=4, interpolation=cv2.INTER_NEAREST)
-    cv2.warpAffine(
-        cv2.GaussianBlur(SIGN, (0, 0), 3), warp, (2560, 1920), large, borderMode=cv2.BORDER_TRANSPARENT
-    )
+    large = clutter.copy()
+    cv2.warpAffine(BLURRED, warp, (2560, 1920), large, borderMode=cv2.BORDER_TRANSPARENT)
     image = cv2.resize(large, (640, 480), interpolation=cv2.INTER_AREA) * 0.7 + rng.normal(
         0, 2, (480, 640, 3)
     )

@@ -30,9 +30,14 @@ def picture(name):
     return cv2.cvtColor(read_image(next(ASSETS.glob(f"*/{name}.*"))), cv2.COLOR_RGB2GRAY)
 
 
+@cache
+def verifier_of(profile, thorough=False):
+    return SiftVerifier(EXIT, profile, thorough=thorough)
+
+
 @pytest.fixture(scope="module")
 def verifier():
-    return SiftVerifier(EXIT)
+    return verifier_of("robust")
 
 
 def photograph(sign, width=490, roll=0, slant=0, centre=(320, 240), blur=1.0, noise=3.0, seed=0):
@@ -82,13 +87,13 @@ def test_look_alikes_are_found_but_contradicted(verifier, view, name):
 @pytest.mark.parametrize("view", [{"roll": 30}, {"roll": 180}, {"width": 294}, {"centre": (0, 240)}])
 def test_turned_scaled_or_half_visible(profile, view):
     frame, outline = photograph(picture("exit"), **view)
-    match = SiftVerifier(EXIT, profile).verify(frame)
+    match = verifier_of(profile).verify(frame)
     assert match.found and match.identical
     np.testing.assert_allclose(match.outline.mean(axis=0), outline.mean(axis=0), atol=4)
 
 
 def test_paper_accepts_a_look_alike_but_not_a_blank():
-    paper = SiftVerifier(EXIT, "paper")
+    paper = verifier_of("paper")
     match = paper.verify(photograph(picture("exit_word_1"))[0])
     assert match.identical and match.agreed.all() and match.inliers >= 15
     assert not paper.verify(np.zeros((480, 640), np.uint8)).found
@@ -140,7 +145,7 @@ def test_blank_windows_never_agree(verifier):
 
 
 def test_a_sign_too_small_to_read_is_never_identical():
-    thorough = SiftVerifier(EXIT, thorough=True)
+    thorough = verifier_of("robust", thorough=True)
     for name in ("exit", "exit_print_1"):
         match = thorough.verify(photograph(picture(name), width=70, blur=0.5)[0])
         assert match.found and not match.identical and not match.agreed.any()
@@ -170,7 +175,7 @@ def test_history_does_not_change_a_match(verifier):
 
 @pytest.mark.parametrize("profile", ["robust", "paper"])
 def test_a_batch_gives_each_frames_own_match(profile):
-    verifier = SiftVerifier(EXIT, profile)
+    verifier = verifier_of(profile)
     frames = np.stack([photograph(picture(name))[0][::2, ::2] for name in ("exit", "wall_concrete")])
     batch = np.repeat(frames[..., None], 3, axis=3)
     matches = verifier.verify(batch)
@@ -182,7 +187,7 @@ def test_a_batch_gives_each_frames_own_match(profile):
 
 @pytest.mark.parametrize("profile", ["robust", "paper"])
 def test_odd_images_give_an_empty_match(profile):
-    verifier, rng = SiftVerifier(EXIT, profile, thorough=True), np.random.default_rng(0)
+    verifier, rng = verifier_of(profile, thorough=True), np.random.default_rng(0)
     for shape in [(1, 1), (1, 3000), (900, 7), (41, 40), (200, 300)]:
         for image in (np.zeros(shape), rng.random(shape), np.indices(shape).sum(axis=0) // 4 % 2 == 0):
             match = verifier.verify(image)
@@ -248,12 +253,10 @@ def test_real_signs_stretched_onto_the_wall(data):
             assert match.identical and match.agreed.all(), name
 
 
-def test_command(fovsim_command, tmp_path):
+def test_command(fovsim_here, tmp_path):
     for name in ("exit", "exit_print_2", "fire"):
         Image.fromarray(photograph(picture(name))[0]).save(tmp_path / f"{name}.png")
-    done = fovsim_command(
-        "match", EXIT, "exit.png", "exit_print_2.png", "fire.png", "--out", "seen", "--json"
-    )
+    done = fovsim_here("match", EXIT, "exit.png", "exit_print_2.png", "fire.png", "--out", "seen", "--json")
     matches = json.loads(done.stdout)["matches"]
     assert [match["identical"] for match in matches] == [True, False, False]
     assert matches[1]["found"]
@@ -276,9 +279,9 @@ def test_command_in_words(tmp_path, capsys):
         (["a.png", "b.png", "--out", "c.png"], "Name a folder"),
     ],
 )
-def test_command_refuses_and_replaces_nothing(fovsim_command, tmp_path, arguments, complaint):
+def test_command_refuses_and_replaces_nothing(fovsim_here, tmp_path, arguments, complaint):
     for name in ("a.png", "b.png"):
         (tmp_path / name).write_bytes(EXIT.read_bytes())
-    done = fovsim_command("match", EXIT, *arguments)
+    done = fovsim_here("match", EXIT, *arguments)
     assert done.returncode == 2 and complaint in done.stderr and "Traceback" not in done.stderr
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [EXIT.read_bytes()] * 2

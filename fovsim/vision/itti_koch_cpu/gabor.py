@@ -12,10 +12,15 @@ SIDE = 2 * RADIUS + 1
 AXIAL, DIAGONAL = np.int64(0), np.int64(1)  # Numba would compile `_energy` once for each literal
 
 
-@kernel
 def with_orientations(channels: np.ndarray) -> np.ndarray:
     """I, RG and BY, followed by |cosine| + |sine| Gabor responses of I to lines at 0°, 45°, 90°, 135°."""
-    _, height, width = channels.shape
+    return _filtered(channels, len(GABOR_TAPS))
+
+
+@kernel
+def _filtered(channels: np.ndarray, taps: int) -> np.ndarray:
+    """Were `taps` a constant, LLVM would unroll its loop and take twice as long to compile."""
+    count, height, width = channels.shape
     stride = width + 2 * RADIUS
     padded = np.empty((height + 2 * RADIUS, stride), np.float32)
     for y in range(height + 2 * RADIUS):
@@ -29,10 +34,10 @@ def with_orientations(channels: np.ndarray) -> np.ndarray:
     maps = np.empty((7, height, width), np.float32)
     columns = np.empty((6, stride), np.float32)
     for y in range(height):
-        for channel in range(3):
+        for channel in range(count):
             for x in range(width):
                 maps[channel, y, x] = channels[channel, y, x]
-        for tap in range(5):
+        for tap in range(taps):
             for x in range(stride):
                 total = ZERO
                 for k in range(SIDE):

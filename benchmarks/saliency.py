@@ -1,6 +1,9 @@
 """Saliency: speed, agreement with eye fixations, STC's stability, and its rate control under load.
 
 python -m benchmarks.saliency [speed] [accuracy] [stability] [rate] [--peer PATH_TO_pySaliencyMap]
+
+In FOVSIM_DATA it reads fixations/images/NAME.jpg and fixations/points/NAME.png (non-zero where someone
+looked), such as the MIT1003 set of Judd, Ehinger, Durand and Torralba (2009). `rate` needs Linux.
 """
 
 import argparse

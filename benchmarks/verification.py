@@ -1,6 +1,8 @@
 """SiftVerifier beside full-frame OpenCV SIFT: speed and verdicts, on telephoto frames and on photographs.
 
 FOVSIM_DATA=... OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 python -m benchmarks.verification
+
+The photographs are the Oxford sequences in planar/NAME/, with their homographies.
 """
 
 import argparse

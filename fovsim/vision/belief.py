@@ -43,7 +43,8 @@ class Belief:
         frames: how many frames it rests on.
         fixation: a number that changes with every reset. Tag frames with it.
         answer: None while undecided, else a class or `UNKNOWN`.
-        reason: why the answer is unknown: "empty mask", "unfamiliar", "background" or "undecided".
+        reason: why the answer is unknown: "empty mask", "unfamiliar", "background" (that class won) or
+            "undecided" (30 frames have passed).
     """
 
     def __init__(

@@ -14,6 +14,9 @@ class RateControl:
 
     A step is at most a factor of two, and allows a little for uneven frame times. `reachable` is False while
     the rate calls for a count outside the limits.
+
+    `STC(rate=...)` times only its own call. To hold the rate of a whole loop, give `update` the seconds that
+    each frame took, without idle waiting, and then set the model's `templates` to this one's.
     """
 
     def __init__(self, rate: float, templates: int) -> None:

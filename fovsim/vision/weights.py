@@ -18,7 +18,7 @@ SCALES = (
 # Eq. 1: the order of every weight vector, measurement and stack of maps.
 NAMES = ("CM-I", "CM-C", "CM-O", *(f"FM-{name} {scale}" for name in CHANNELS for scale in SCALES))
 
-# Eq. 4: the weights of a group sum to the group's size.
+# Eq. 4: the weights of a group sum to the group's size: 3, 6, 12 and 24.
 GROUPS = {
     "conspicuity": slice(0, 3),
     "intensity": slice(3, 9),

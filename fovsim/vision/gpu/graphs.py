@@ -33,18 +33,18 @@ class Replayed:
         with self._lock:
             graph = self._graphs[key] = self._graphs.pop(key, None) or _Graph(self._function, arguments)
             if len(self._graphs) > GRAPHS_KEPT:
-                self._graphs.pop(next(iter(self._graphs))).stream.synchronize()
+                self._graphs.pop(next(iter(self._graphs))).release()
             return graph.replay(arguments)
 
 
 class _Graph:
     def __init__(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
         self._cuda = cuda = cupy().cuda
-        self.stream = cuda.get_current_stream()
+        self._device, self._stream = cuda.Device(), cuda.get_current_stream()
         self._inputs = [cupy().empty(a.shape, a.dtype) if _is_array(a) else a for a in arguments]
         self._load(arguments)
         function(*self._inputs)  # compiles and uploads constants, which a capture may not
-        self.stream.synchronize()
+        self._stream.synchronize()
         # Its temporaries come from a pool of its own, so that no other array is given their addresses.
         self._pool, self._constants = cuda.MemoryPool(), list[Any]()
         recorder = cuda.Stream(non_blocking=True)
@@ -57,14 +57,21 @@ class _Graph:
 
     def replay(self, arguments: tuple[Any, ...]) -> Any:
         stream = self._cuda.get_current_stream()
-        if stream.ptr != self.stream.ptr:
-            self.stream.synchronize()  # the last replay may still be using the buffers
-            self.stream = stream
+        if stream.ptr != self._stream.ptr:
+            self._stream.synchronize()  # the last replay may still be using the buffers
+            self._stream = stream
         self._load(arguments)
         self._graph.launch(stream)
         if isinstance(self._result, tuple):
             return tuple(array.copy() for array in self._result)
         return self._result.copy()
+
+    def release(self) -> None:
+        """CuPy never frees the blocks of a pool that is merely dropped."""
+        with self._device:
+            self._stream.synchronize()
+            del self._graph, self._result
+            self._pool.free_all_blocks()
 
     def _load(self, arguments: tuple[Any, ...]) -> None:
         for buffer, value in zip(self._inputs, arguments, strict=True):

@@ -98,6 +98,11 @@ def _module(name: str) -> Any:
     return cupy().RawModule(code=source_of(name), options=OPTIONS)
 
 
+@per_device
+def _function(name: str, kernel: str) -> Any:
+    return _module(name).get_function(kernel)
+
+
 @dataclass(frozen=True)
 class Kernels:
     """`Kernels("file.cu").name(grid, block, *arguments)` launches on CuPy's current stream."""
@@ -110,8 +115,11 @@ class Kernels:
         return partial(self._launch, kernel)
 
     def _launch(self, kernel: str, grid: Extent, block: Extent, *arguments: Any) -> None:
-        grid, block = (tuple(map(int, e if isinstance(e, tuple) else (e,))) for e in (grid, block))
         pairs = zip(signatures(self._file)[kernel], arguments, strict=True)
-        converted = tuple(parameter.convert(value) for parameter, value in pairs)
-        if all(grid):
-            _module(self._file).get_function(kernel)(grid, block, converted)
+        converted = tuple([parameter.convert(value) for parameter, value in pairs])
+        if all(grid := _as_tuple(grid)):
+            _function(self._file, kernel)(grid, _as_tuple(block), converted)
+
+
+def _as_tuple(extent: Extent) -> tuple[int, ...]:
+    return extent if isinstance(extent, tuple) else (extent,)

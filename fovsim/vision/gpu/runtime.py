@@ -21,8 +21,11 @@ constants_in_use: ContextVar[list[Any]] = ContextVar("constants_in_use")
 
 def cupy() -> Any:
     """The CuPy module, once it is known to have a GPU."""
-    with needs_extra("gpu", "device='cuda'"):
+    try:
         import cupy as module
+    except ImportError:  # every launch comes here, and entering `needs_extra` costs more than all the rest
+        with needs_extra("gpu", "device='cuda'"):
+            raise
     if _start_cuda(module) != os.getpid():
         raise InputError(
             "device='cuda' cannot run in a process forked from one that has used the GPU. Spawn the workers: "

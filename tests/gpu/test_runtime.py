@@ -29,6 +29,8 @@ extern "C" __global__ void faulty(float* out, int fault) {
     if (fault != 3) __syncthreads();
     if (fault == 4 && t % 2) __syncwarp();
     if (fault == 5) *(float4*)(out + 1) = make_float4(0, 0, 0, 0);
+    if (fault == 8) out[t] = int(out[t]);
+    if (fault == 9) out[t] = t * 0x4000000;
     out[t + (fault == 6)] = fault == 7 ? out[-1] : values[63 - t];
 }
 """
@@ -72,6 +74,15 @@ def test_a_graph_runs_on_the_callers_stream_and_after_pickling(cuda):
     assert pickle.loads(pickle.dumps(replayed))(np.arange(2)).get().tolist() == [0, 2]
 
 
+def test_an_evicted_graph_gives_its_memory_back(cuda, monkeypatch):
+    pools, new_pool = [], cuda.cuda.MemoryPool
+    monkeypatch.setattr(cuda.cuda, "MemoryPool", lambda: pools.append(new_pool()) or pools[-1])
+    replayed = Replayed(lambda array: _doubled(_doubled(array)))
+    results = [replayed(np.ones(size, np.float32)) for size in range(1, GRAPHS_KEPT + 3)]
+    assert [pool.total_bytes() > 0 for pool in pools] == [False] * 2 + [True] * GRAPHS_KEPT
+    assert results[0].get().tolist() == [4]
+
+
 def test_arrays_that_do_not_fit_a_kernel_are_refused(cuda, sample):
     good = cuda.zeros((4, 4), np.float32)
     for bad in (good.T, good.astype(float), good.get()):
@@ -101,18 +112,32 @@ def test_the_emulator_needs_barriers(emulator, sample, barrier):
     assert np.array_equal(out.get(), np.arange(64)[::-1]) == barrier
 
 
-@pytest.mark.parametrize("illegal", [lambda a: a * float(a.sum()), lambda a: a @ a, lambda a: a[[1, 0]]])
+def test_the_emulator_refuses_a_block_that_may_lack_registers(emulator, sample):
+    with pytest.raises(RuntimeError, match="launch bounds"):
+        sample.row_sums(1, 1024, None, 0, 1, emulator.empty(1, np.float32))
+
+
+@pytest.mark.parametrize(
+    "illegal",
+    [lambda a: a * float(a.sum()), lambda a: a @ a, lambda a: a[[1, 0]], lambda a: cupy().stack([a] * 9)],
+)
 def test_the_emulator_refuses_what_a_capture_forbids(emulator, illegal):
     with pytest.raises(RuntimeError, match="capturing"):
         Replayed(illegal)(np.ones((2, 2)))
 
 
 @pytest.mark.parametrize(
-    ("grid", "fault", "message"), [(1, 3, "race in shared"), (2, 0, "race in global"), (1, 7, "outside")]
+    ("grid", "fault", "message"),
+    [
+        (1, 3, "race in shared"),
+        (2, 0, "race in global"),
+        (1, 7, "outside"),
+        (1, 8, "float overflows"),
+        (1, 9, "integer overflows"),
+    ],
 )
 def test_the_emulator_can_check_every_access(emulator, sample, monkeypatch, grid, fault, message):
     monkeypatch.setenv("FOVSIM_CHECK_ACCESSES", "1")
-    out = emulator.empty(64, np.float32)
-    sample.faulty(1, 64, out, 0)
+    sample.faulty(1, 64, emulator.empty(64, np.float32), 0)
     with pytest.raises(RuntimeError, match=message):
-        sample.faulty(grid, 64, out, fault)
+        sample.faulty(grid, 64, emulator.empty(64, np.float32), fault)

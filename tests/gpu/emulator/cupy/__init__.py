@@ -11,25 +11,25 @@ import numpy as np
 from . import cuda
 from .arrays import allocate, apply, ndarray
 from .cuda import launches
+from .names import FUNCTIONS, TYPES, UFUNCS
 from .raw import RawModule
 
 __all__ = ["RawModule", "cuda", "launches", "ndarray"]
-_AS_IN_NUMPY = {
-    *("ascontiguousarray", "broadcast_to", "concatenate", "expand_dims", "moveaxis", "reshape", "stack"),
-    *("argmax", "argmin", "clip", "copyto", "cumsum", "max", "mean", "min", "round", "sum", "take", "where"),
-}
-_MAY_SYNCHRONISE = {"argsort", "array_equal", "dot", "einsum", "flatnonzero", "matmul", "repeat", "tile"}
+_JOINED_SINGLY = 8  # for more arrays, CuPy uploads a table of their addresses
 
 
 def __getattr__(name):
-    member = getattr(np, name)
-    if isinstance(member, type):
-        return member
-    if name in _MAY_SYNCHRONISE:
-        cuda.outside_capture(name)
-    elif name not in _AS_IN_NUMPY and not isinstance(member, np.ufunc):
+    if name in TYPES:
+        return getattr(np, name)
+    if name not in FUNCTIONS and name not in UFUNCS:
         raise AttributeError(f"The emulator lacks cupy.{name}.")
-    return partial(apply, member)
+    return partial(_join if name in ("concatenate", "stack") else apply, getattr(np, name))
+
+
+def _join(function, arrays, /, *arguments, **options):
+    if len(arrays) > _JOINED_SINGLY:
+        cuda.outside_capture(f"Joining over {_JOINED_SINGLY} arrays")
+    return apply(function, arrays, *arguments, **options)
 
 
 def empty(shape, dtype=float):
@@ -50,8 +50,8 @@ def ones(shape, dtype=float):
     return full(shape, 1, dtype)
 
 
-def empty_like(a, dtype=None):
-    return empty(a.shape, dtype or a.dtype)
+def empty_like(prototype, dtype=None):
+    return empty(prototype.shape, dtype or prototype.dtype)
 
 
 def zeros_like(a, dtype=None):

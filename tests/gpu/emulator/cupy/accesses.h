@@ -49,3 +49,16 @@ extern "C" UNCHECKED void __asan_storeN_noabort(char* at, size_t size) { emulato
 extern "C" void __asan_handle_no_return() {}
 extern "C" void __asan_before_dynamic_init(const char*) {}
 extern "C" void __asan_after_dynamic_init() {}
+
+// A GPU saturates a float that an integer cannot hold, and the host does not. Neither defines an overflow.
+extern "C" void __ubsan_handle_float_cast_overflow(void* at, void*) {
+    emulator::fail("a float overflows an integer", ((Place*)at)->line);
+}
+#define OVERFLOWS(kind)                                                         \
+    extern "C" void __ubsan_handle_##kind##_overflow(void* at, void*, void*) { \
+        emulator::fail("an integer overflows", ((Place*)at)->line);            \
+    }
+OVERFLOWS(add) OVERFLOWS(sub) OVERFLOWS(mul) OVERFLOWS(divrem)
+extern "C" void __ubsan_handle_negate_overflow(void* at, void*) {
+    emulator::fail("an integer overflows", ((Place*)at)->line);
+}

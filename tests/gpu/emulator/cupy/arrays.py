@@ -7,7 +7,8 @@ from types import SimpleNamespace
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from .cuda import enqueue, launches, outside_capture
+from .cuda import allocators, enqueue, launches, outside_capture
+from .names import METHODS, PROPERTIES, check_keywords
 
 GUARD = 4096
 POISON = 0xFF  # NaN as a float, and -1 as an integer
@@ -16,6 +17,8 @@ ALIGNMENT = 256
 
 def allocate(shape, dtype):
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    for allocator in allocators[-1:]:
+        allocator(size)
     memory = np.full(size + 2 * GUARD + ALIGNMENT, POISON, np.uint8)
     start = GUARD + -memory.ctypes.data % ALIGNMENT
     inside = memory[start : start + size]
@@ -42,6 +45,7 @@ def _unwrapped(value, found):
 
 def apply(function, *arguments, **options):
     """Runs a NumPy function as CuPy would: it gives a view, a new array or a change in place."""
+    check_keywords(function.__name__, options)
     inputs = []
     arguments, options = _unwrapped(arguments, inputs), _unwrapped(options, inputs)
 
@@ -83,7 +87,7 @@ def _index(key):
 class ndarray(NDArrayOperatorsMixin):
     __hash__ = None
 
-    def __init__(self, host, guards=()):
+    def __init__(self, host, guards):
         self.host, self.guards = host, guards
 
     @property
@@ -99,12 +103,14 @@ class ndarray(NDArrayOperatorsMixin):
         launches.append("download")
         return self.host.copy()
 
-    def set(self, array):
+    def set(self, arr):
         outside_capture("An upload")
-        if type(array) is not np.ndarray or (array.shape, array.dtype) != (self.shape, self.dtype):
+        if type(arr) is not np.ndarray or (arr.shape, arr.dtype) != (self.shape, self.dtype):
             raise TypeError("set needs a NumPy array of the same shape and type.")
+        if not self.flags.forc:
+            raise RuntimeError("Cannot set to non-contiguous array")
         launches.append("upload")
-        self.host[...] = array
+        self.host[...] = arr
 
     def item(self):
         return self.get().item()
@@ -156,22 +162,7 @@ def _method(name):
     return lambda self, *arguments, **options: apply(getattr(np.ndarray, name), self, *arguments, **options)
 
 
-for _name in ("shape", "dtype", "ndim", "size", "nbytes", "itemsize", "strides", "flags"):
+for _name in PROPERTIES:
     setattr(ndarray, _name, property(operator.attrgetter(f"host.{_name}")))
-for _name in (
-    *(
-        "reshape",
-        "ravel",
-        "transpose",
-        "swapaxes",
-        "squeeze",
-        "view",
-        "astype",
-        "copy",
-        "fill",
-        "clip",
-        "round",
-    ),
-    *("sum", "mean", "std", "max", "min", "argmax", "argmin", "any", "all", "cumsum"),
-):
+for _name in METHODS:
     setattr(ndarray, _name, _method(_name))

@@ -1,40 +1,48 @@
 """Streams and graphs. Work runs at once; a capture also keeps it, to run again on the same memory."""
 
 import os
-from collections import deque
-from contextlib import nullcontext
+from collections import Counter, deque
+from contextlib import contextmanager
 from types import SimpleNamespace
 
 launches = deque(maxlen=100_000)
 """The names of the latest kernels, array operations, copies and graph launches."""
-_streams = []
+_streams, allocators = [], []
 
 
-class CUDARuntimeError(RuntimeError):
+class _RuntimeError(RuntimeError):
     pass
 
 
 class Device:
     current = 0
 
-    def __init__(self, index):
-        self._index = index
+    def __init__(self, device=None):
+        self._index = Device.current if device is None else device
+
+    def __enter__(self):
+        self._former = Device.current
+        self.use()
+        return self
+
+    def __exit__(self, *exception):
+        Device.current = self._former
 
     def use(self):
         if self._index not in range(_device_count()):
-            raise CUDARuntimeError("cudaErrorInvalidDevice")
+            raise _RuntimeError("cudaErrorInvalidDevice")
         Device.current = self._index
 
 
 def _device_count():
     visible = os.environ.get("CUDA_VISIBLE_DEVICES", "0")
     if not visible:
-        raise CUDARuntimeError("cudaErrorNoDevice")
+        raise _RuntimeError("cudaErrorNoDevice")
     return len(visible.split(","))
 
 
 runtime = SimpleNamespace(
-    CUDARuntimeError=CUDARuntimeError,
+    CUDARuntimeError=_RuntimeError,
     getDeviceCount=_device_count,
     getDevice=lambda: Device.current,
     getDeviceProperties=lambda _: {"name": b"An emulator"},
@@ -50,7 +58,7 @@ def enqueue(name, work):
 
 def outside_capture(what):
     if get_current_stream().captured is not None:
-        raise CUDARuntimeError(f"{what} is not permitted while a stream is capturing.")
+        raise _RuntimeError(f"{what} is not permitted while a stream is capturing.")
 
 
 class Graph:
@@ -83,7 +91,7 @@ class Stream:
     def begin_capture(self):
         outside_capture("A second capture")
         if not self.ptr:
-            raise CUDARuntimeError("The default stream cannot be captured.")
+            raise _RuntimeError("The default stream cannot be captured.")
         self.captured = []
 
     def end_capture(self):
@@ -99,9 +107,25 @@ def get_current_stream():
 
 
 class MemoryPool:
+    """It only keeps the accounts, for each device, since emulated arrays live in host memory."""
+
+    def __init__(self):
+        self._bytes = Counter()
+
     def malloc(self, size):
-        raise AssertionError("Emulated arrays live in host memory.")
+        self._bytes[Device.current] += size
+
+    def total_bytes(self):
+        return self._bytes[Device.current]
+
+    def free_all_blocks(self):
+        del self._bytes[Device.current]
 
 
+@contextmanager
 def using_allocator(allocator):
-    return nullcontext()
+    allocators.append(allocator)
+    try:
+        yield
+    finally:
+        allocators.pop()

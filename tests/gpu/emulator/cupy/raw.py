@@ -1,6 +1,6 @@
 """`RawModule`: builds CUDA source with g++, and runs it through threads.h.
 
-With FOVSIM_CHECK_ACCESSES set, accesses.h also checks every load and store, which is many times slower.
+With FOVSIM_CHECK_ACCESSES set, accesses.h also checks every load, store and overflow. That is much slower.
 """
 
 import ctypes
@@ -26,28 +26,31 @@ FLAGS = (
 )
 CHECKING_FLAGS = (
     " -O1 -fsanitize=kernel-address --param asan-instrumentation-with-call-threshold=0 --param asan-stack=0"
-    " --param asan-globals=0"
+    " --param asan-globals=0 -fsanitize=float-cast-overflow,signed-integer-overflow"
 )
 ENTRY = """extern "C" [[gnu::visibility("default")]] const char* launch_{0}(
     const uint3* sizes, void** values, const char* bytes, bool backwards) {{
+    using namespace kernels;
+    constexpr int bounds[] = {{{1}}};
+    if (sizes[1].x * sizes[1].y * sizes[1].z > bounds[0]) return "the block exceeds the launch bounds";
     return emulator::launch<kernels::{0}>(kernels::{0}, sizes, values, bytes, backwards);
 }}
 """
+UNBOUNDED_THREADS = 512  # without launch bounds, a larger block may run out of registers
 _directions = itertools.cycle([False, True, True, False, True])
 
 
 @cache
 def _library(code, checking):
-    names = re.findall(r'extern "C"\s+__global__\s+void\s+(?:__launch_bounds__\(.*?\)\s*)?(\w+)', code)
+    kernels = re.findall(r'extern "C"\s+__global__\s+void\s+(?:__launch_bounds__\((.*?)\)\s*)?(\w+)', code)
     headers = [HERE / "threads.h", HERE / "intrinsics/cuda.h", *sorted(HERE.glob("intrinsics/*.h"))]
     headers += [HERE / "accesses.h"] * checking
     flags = FLAGS + CHECKING_FLAGS * checking
     body = code.replace('extern "C"', "")
     # g++ ignores a section inside a template, so only the kernels' own shared memory is poisoned.
     source = "".join(path.read_text() for path in dict.fromkeys(headers))
-    source += f"namespace kernels {{ namespace {{\n#line 1\n{body}\n}} }}\n" + "".join(
-        map(ENTRY.format, names)
-    )
+    source += f"namespace kernels {{ namespace {{\n#line 1\n{body}\n}} }}\n"
+    source += "".join(ENTRY.format(name, bounds or UNBOUNDED_THREADS) for bounds, name in kernels)
     built = HERE / "__pycache__" / f"{hashlib.sha256((flags + source).encode()).hexdigest()[:20]}.so"
     if not built.exists():
         built.parent.mkdir(exist_ok=True)
@@ -66,7 +69,8 @@ def _packed(value):
     return np.array(value)
 
 
-def _launch(name, library, grid, block, arguments):
+def _launch(name, code, grid, block, arguments):
+    library = _library(code, "FOVSIM_CHECK_ACCESSES" in os.environ)
     entry = getattr(library, f"launch_{name}")
     entry.restype = ctypes.c_char_p
     sizes = np.array([(*grid, 1, 1)[:3], (*block, 1, 1)[:3]], np.uint32)
@@ -93,4 +97,4 @@ class RawModule:
         self._code = code
 
     def get_function(self, name):
-        return partial(_launch, name, _library(self._code, "FOVSIM_CHECK_ACCESSES" in os.environ))
+        return partial(_launch, name, self._code)

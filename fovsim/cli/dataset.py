@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from fovsim.cli.options import Json, Profile, Seed, show
+from fovsim.cli.options import Json, Profile, Renderer, Seed, show
 
 
 def dataset(
@@ -14,7 +14,10 @@ def dataset(
     rooms: Annotated[int, typer.Option(help="70% are for training, 15% each for validation and test.")] = 20,
     seed: Seed = 0,
     profile: Profile = "robust",
-    renderer: Annotated[str, typer.Option(help="raster, or PyBullet's own: bullet.")] = "raster",
+    renderer: Renderer = "raster",
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Worker processes.", show_default="up to one for each core")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Write labelled views, masks and boxes of a scenario's objects, split by room."""
@@ -24,6 +27,6 @@ def dataset(
     from fovsim.vision.options import check_options
 
     check_options(profile)
-    index = write_dataset(load_scenario(scenario), out, rooms, seed, profile, renderer, progress_bar)
+    index = write_dataset(load_scenario(scenario), out, rooms, seed, profile, renderer, progress_bar, jobs)
     counts = ", ".join(f"{count} {split}" for split, count in index["images"].items())
     show({**index, "out": str(out)}, f"Wrote {counts} views -> {out / INDEX}", as_json)

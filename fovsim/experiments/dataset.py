@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import cv2
+import joblib
 import numpy as np
 
 from fovsim.envs.recognize_referee import STRANGER
@@ -24,12 +25,23 @@ INDEX = "dataset.json"
 MAX_ROOMS = 2000
 _FIRST_SEED = 2 * FIRST_SEED  # apart from episodes, and from the rooms of the built-in recogniser
 _HELD_OUT = 0.15  # of the rooms, for each of validation and test
+_ROOMS_WORTH_A_WORKER = 4
 
 
 def write_dataset(
-    scenario: Scenario, out: Path, rooms: int, seed: int, profile: str, renderer: str, progress: Progress
+    scenario: Scenario,
+    out: Path,
+    rooms: int,
+    seed: int,
+    profile: str,
+    renderer: str,
+    progress: Progress,
+    jobs: int | None = None,
 ) -> dict[str, Any]:
-    """`out` appears only once it is complete. Returns the index, without its list of views."""
+    """`out` appears only once it is complete. Returns the index, without its list of views.
+
+    Rooms do not depend on each other, so any number of `jobs` writes the same files.
+    """
     if not 3 <= rooms <= MAX_ROOMS:
         raise InputError(f"--rooms must be from 3 (one for each split) to {MAX_ROOMS}, not {rooms}.")
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
@@ -38,19 +50,24 @@ def write_dataset(
     splits = ["train"] * (rooms - 2 * held_out) + ["validation"] * held_out + ["test"] * held_out
     without_strangers = crowded(scenario)
     out.resolve().parent.mkdir(parents=True, exist_ok=True)
-    with (
-        TemporaryDirectory(prefix=".partial-", dir=out.resolve().parent) as scratch,
-        closing(Simulation(without_strangers, renderer)) as simulation,
-    ):
-        folder, names, views = Path(scratch, "dataset"), folder_names(scenario.classes), []
-        for room in progress(range(rooms), "Looking round rooms"):
-            is_training = splits[room] == "train"
-            simulation.scenario = without_strangers if is_training else scenario
-            for number, view in enumerate(
-                views_of_room(simulation, _FIRST_SEED + seed * MAX_ROOMS + room, profile)
-            ):
-                if not (is_training and view.label == STRANGER):
-                    views.append(_save(view, folder, splits[room], names[view.label], room, number))
+    jobs = min(jobs or max(min(joblib.cpu_count(), rooms // _ROOMS_WORTH_A_WORKER), 1), rooms)
+    with TemporaryDirectory(prefix=".partial-", dir=out.resolve().parent) as scratch:
+        folder, first_seed = Path(scratch, "dataset"), _FIRST_SEED + seed * MAX_ROOMS
+        work = (
+            joblib.delayed(_write_room)(
+                without_strangers if split == "train" else scenario,
+                first_seed + room,
+                profile,
+                renderer,
+                folder,
+                split,
+                room,
+            )
+            for room, split in enumerate(splits)
+        )
+        with closing(joblib.Parallel(jobs, return_as="generator")(work)) as written:
+            steps = zip(progress(range(rooms), "Looking round rooms"), written, strict=True)
+            views = [view for _, of_room in steps for view in of_room]
         index = {
             "format": "fovsim-dataset",
             "version": DATASET_VERSION,
@@ -67,6 +84,19 @@ def write_dataset(
         for part in sorted(folder.iterdir(), key=lambda part: part.name == INDEX):
             part.rename(out / part.name)
     return index
+
+
+def _write_room(
+    scenario: Scenario, seed: int, profile: str, renderer: str, folder: Path, split: str, room: int
+) -> list[dict[str, Any]]:
+    cv2.setNumThreads(1)
+    names = folder_names(scenario.classes)
+    with closing(Simulation(scenario, renderer)) as simulation:
+        return [
+            _save(view, folder, split, names[view.label], room, number)
+            for number, view in enumerate(views_of_room(simulation, seed, profile))
+            if not (split == "train" and view.label == STRANGER)
+        ]
 
 
 def folder_names(classes: list[str]) -> dict[str, str]:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from fovsim.cli import options
+from fovsim.cli.start_up import quick_start
 from fovsim.inputs.errors import InputError
 
 
@@ -21,10 +22,11 @@ def animate(
     force: options.Force = False,
 ) -> None:
     """Search one simulated room, and write it as an animated picture."""
-    from fovsim.cli.progress import progress_bar
-    from fovsim.experiments.viewer.animation import film, save
-    from fovsim.experiments.viewer.choices import Menu
-    from fovsim.experiments.viewer.pictures import tally
+    with quick_start():
+        from fovsim.cli.progress import progress_bar
+        from fovsim.experiments.viewer.animation import film, save
+        from fovsim.experiments.viewer.choices import Menu
+        from fovsim.experiments.viewer.pictures import tally
 
     if out.suffix.lower() != ".webp":
         raise InputError(f"{out}: give --out a name that ends in .webp.")

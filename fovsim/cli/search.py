@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from fovsim.cli import options
+from fovsim.cli.start_up import quick_start
 from fovsim.inputs.commands import make_folder
 from fovsim.inputs.errors import InputError
 
@@ -42,13 +43,14 @@ def search(
     as_json: options.Json = False,
 ) -> None:
     """Search one room, print a summary and write a report with pictures."""
-    from fovsim.cli.progress import progress_bar, search_progress
-    from fovsim.envs.recordings import EpisodeFiles, recorded_run
-    from fovsim.experiments.agents import default_agent, load_agent, make_env
-    from fovsim.experiments.episode import run_episode, settings_in_force
-    from fovsim.experiments.report.journal import Journal
-    from fovsim.experiments.report.page import report_page
-    from fovsim.sim.scenario_file import load_scenario
+    with quick_start():
+        from fovsim.cli.progress import progress_bar, search_progress
+        from fovsim.envs.recordings import EpisodeFiles, recorded_run
+        from fovsim.experiments.agents import default_agent, load_agent, make_env
+        from fovsim.experiments.episode import run_episode, settings_in_force
+        from fovsim.experiments.report.journal import Journal
+        from fovsim.experiments.report.page import report_page
+        from fovsim.sim.scenario_file import load_scenario
 
     if out and out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. Give --out a folder.")

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from fovsim.cli import options
+from fovsim.cli.start_up import quick_start
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.extras import needs_extra
 
@@ -46,13 +47,14 @@ def view(
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it closes the head too
         if record and record.exists():
             raise InputError(f"{record} exists already. Give --record another name.")
-        with needs_extra("view", "The viewer"):
-            from fovsim.experiments.viewer.server import address_of, listen
-        listener = stack.enter_context(listen(host, port))  # first, so that a busy port moves nothing
-        from fovsim.experiments.viewer.app import Viewer
-        from fovsim.experiments.viewer.choices import Menu
-        from fovsim.sim.gui import BulletWindow
+        with quick_start():
+            with needs_extra("view", "The viewer"):
+                from fovsim.experiments.viewer.server import address_of, listen
+            from fovsim.experiments.viewer.app import Viewer
+            from fovsim.experiments.viewer.choices import Menu
+            from fovsim.sim.gui import BulletWindow
 
+        listener = stack.enter_context(listen(host, port))  # first, so that a busy port moves nothing
         parts = {"attention": attention, "verifier": verifier, "recognizer": recognizer}
         setup = {"head": head, "truth": truth, "target": target, "renderer": renderer, "device": device}
         menu = Menu.starting_with(scenario, agent, seed, record, profile=profile, **parts, **setup)

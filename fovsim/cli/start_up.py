@@ -1,0 +1,23 @@
+"""Two savings that only a command may make, since it owns its process."""
+
+import atexit
+import gc
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def quick_start() -> Iterator[None]:
+    """Round a command's imports, whose objects the collector would scan again and again, and at the exit.
+
+    The matrices of one frame are also too small for BLAS's threads, which would only spin.
+    """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -1,11 +1,13 @@
 """`fovsim match`: look for a sample picture in photographs."""
 
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fovsim.cli.options import Device, Force, Json, Profile, claim_output, show
+from fovsim.cli.options import Device, Force, Json, Profile
+from fovsim.cli.pictures import Result, claim_outputs, find_pictures, show_each
 from fovsim.inputs.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
 
 def match(
     sample: Annotated[Path, typer.Argument(help="A picture of the flat thing to look for.")],
-    images: Annotated[list[Path], typer.Argument(help="The pictures to search.")],
+    images: Annotated[list[Path], typer.Argument(help="The pictures to search, or folders of them.")],
     out: Annotated[
         Path | None, typer.Option(help="Draw the matches: a .png or .jpg file for one image, or a folder.")
     ] = None,
@@ -23,11 +25,17 @@ def match(
     as_json: Json = False,
     force: Force = False,
 ) -> None:
-    """Say whether a sample picture is in each image, and whether it is identical or a look-alike."""
-    for path in (sample, *images):
-        if not path.is_file():
-            raise InputError(f"{path}: no such file. Give the paths of images.")
-    pictures = _picture_paths(out, images, sample, force) if out else [None] * len(images)
+    """Say whether a sample picture is in each image, and whether it is identical or a look-alike.
+
+    In a drawing, the outline is green if identical, amber if only found and blue for a hint; red rings mark \
+where the image differs. With --json, 'matches' lists each image, found, identical, score, inliers, \
+homography, outline and picture.
+    """
+    if not sample.is_file():
+        raise InputError(f"{sample}: no such file. Give the path of the sample's picture.")
+    images = find_pictures(images)
+    drawings = _plan_drawings(images, out) if out else {}
+    claim_outputs(drawings.items(), [sample, *images], force)
 
     from PIL import Image
 
@@ -36,39 +44,30 @@ def match(
     from fovsim.vision.sift_verifier import SiftVerifier
 
     verifier = SiftVerifier(sample, profile, device, thorough=True)
-    sample_pixels = read_image(sample) if out else None
-    results, lines = [], []
-    for path, picture in zip(images, pictures, strict=True):
-        pixels = read_image(path)
+    sample_pixels = cache(partial(read_image, sample))
+
+    def work(path: Path) -> tuple[Result, str]:
+        pixels, drawing = read_image(path), drawings.get(path)
         result = verifier.verify(pixels)
-        if picture and sample_pixels is not None:
-            Image.fromarray(draw_match(sample_pixels, pixels, result)).save(picture)
-        results.append({"image": str(path), **_fields(result), "picture": picture and str(picture)})
-        lines.append(f"{path}: {_verdict(result)}" + (f" -> {picture}" if picture else ""))
-    show({"sample": str(sample), "profile": profile, "matches": results}, "\n".join(lines), as_json)
+        if drawing:
+            Image.fromarray(draw_match(sample_pixels(), pixels, result)).save(drawing)
+        line = _verdict(result) + (f" -> {drawing}" if drawing else "")
+        return _fields(result) | {"picture": drawing and str(drawing)}, line
+
+    show_each(images, work, {"sample": str(sample), "profile": profile}, "matches", as_json)
 
 
-def _picture_paths(out: Path, images: list[Path], sample: Path, force: bool) -> list[Path]:
-    if out.suffix.lower() in (".png", ".jpg", ".jpeg"):
-        paths = [out] * len(images)
-    elif out.is_dir() or not (out.suffix or out.exists()):
-        paths = [out / f"{image.stem}_match.png" for image in images]
-    else:
-        raise InputError(f"--out {out}: name a .png or .jpg file, or a folder.")
-    if len(set(paths)) < len(paths):
+def _plan_drawings(images: list[Path], out: Path) -> dict[Path, Path]:
+    if out.is_dir() or not (out.suffix or out.exists()):
+        return {image: out / f"{image.stem}_match.png" for image in images}
+    if len(images) > 1 or out.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise InputError(
-            f"--out {out}: several images would share one picture. "
-            "Name a folder, and give the images different names."
+            f"--out {out} cannot take the drawings. Name a folder, or a .png or .jpg file for one image."
         )
-    inputs = {path.resolve() for path in (sample, *images)}
-    for path in paths:
-        if path.resolve() in inputs:
-            raise InputError(f"--out would replace the input {path}. Choose another name.")
-        claim_output(path, force)
-    return paths
+    return {images[0]: out}
 
 
-def _fields(result: "Match") -> dict[str, Any]:
+def _fields(result: "Match") -> Result:
     return {
         "found": result.found,
         "identical": result.identical,

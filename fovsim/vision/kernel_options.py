@@ -4,16 +4,22 @@ A `callee` or an `inlined` function has no wrapper for Python, which takes as lo
 Only other kernels may call one.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from fovsim.compiled import compiled
 
 
-def decorators(fastmath: bool | set[str]) -> tuple[Any, Any, Any]:
-    """Those for a kernel, a callee and an inlined function."""
+class Decorators(NamedTuple):
+    kernel: Any
+    callee: Any
+    """Not for sums that fastmath may reorder: a fresh and a cached kernel would call different copies."""
+    inlined: Any
+
+
+def decorators(fastmath: bool | set[str]) -> Decorators:
     # LLVM vectorises divisions only if they cannot raise.
     options = {"fastmath": fastmath, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return (
+    return Decorators(
         compiled(**options, nogil=True),
         compiled(**options, no_cpython_wrapper=True),
         compiled(**options, no_cpython_wrapper=True, forceinline=True),
@@ -21,3 +27,4 @@ def decorators(fastmath: bool | set[str]) -> tuple[Any, Any, Any]:
 
 
 kernel, callee, inlined = decorators(fastmath=True)  # and sums only if it may reorder them
+exact = decorators(fastmath=False)

@@ -13,7 +13,7 @@ def _no_points() -> np.ndarray:
 class Match:
     """Points are (x, y), with pixel centres at whole numbers. `Match()` means "not there".
 
-    A homography without `found` is a hint: weak evidence that a better aim may confirm.
+    A homography without `found` is a hint: 4 to 9 inliers and a likeness, which a better aim may confirm.
     """
 
     found: bool = False
@@ -35,7 +35,7 @@ class Match:
     agreed: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
     """(n,), in view and agreeing. A verifier always gives the same windows in the same order."""
     differing: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
-    """(n,), in view and not agreeing."""
+    """(n,), in view and not agreeing. A window that is out of view or illegible is neither."""
     contradicted: bool = False
     """A window in view disagrees by more than noise could explain."""
     doubtful: bool = False

@@ -7,9 +7,9 @@ from itertools import islice
 import numpy as np
 
 from fovsim.inputs.images import ImageSource
-from fovsim.vision.descriptors import describe
 from fovsim.vision.frames import Array, launch
 from fovsim.vision.gpu.runtime import cupy, on_device, to_host
+from fovsim.vision.histograms import describe
 from fovsim.vision.hmax.model import Bands, Dictionary, Hmax
 from fovsim.vision.object_view import View, checked_mask, cropped_view, one_frame, whole_view
 

@@ -5,7 +5,8 @@ keypoint costs the same few microseconds at any scale.
 """
 
 import numpy as np
-from numba import njit
+
+from fovsim.vision.kernel_options import inlined, kernel
 
 BASE_SIGMA = 1.4
 LAYERS = 3
@@ -23,15 +24,13 @@ _ORIENTATION_WEIGHTS = np.exp(-(_RADII**2) / (2 * 2.3**2)).astype(np.float32)
 _POOLING = np.maximum(0, 1 - np.abs(_OFFSETS - np.array([[-6], [-2], [2], [6]])) / 4)
 _POOLING = (_POOLING * np.exp(-(_OFFSETS**2) / (2 * 8**2))).astype(np.float32)
 
-_kernel = njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
 
-
-@_kernel
+@kernel
 def find_extrema(stack: np.ndarray, threshold: float, out: np.ndarray) -> int:
     """Fill rows (x, y, layer, contrast) of `out` with difference-of-Gaussian extrema; return how many."""
     height, width = stack.shape[1:]
     peaks = np.zeros(width, np.uint8)
-    count = 0
+    count = np.int64(0)  # Numba would also compile `_refine` for the literal 0
     for layer in range(1, LAYERS + 1):
         fine, coarse = stack[layer], stack[layer + 1]
         for y in range(BORDER, height - BORDER):
@@ -50,13 +49,13 @@ def find_extrema(stack: np.ndarray, threshold: float, out: np.ndarray) -> int:
     return count
 
 
-@_kernel
+@inlined
 def _difference(stack: np.ndarray, layer: int, y: int, x: int) -> float:
     row, column = np.uint32(y), np.uint32(x)
     return stack[np.uint32(layer + 1), row, column] - stack[np.uint32(layer), row, column]
 
 
-@_kernel
+@inlined
 def _refine(stack: np.ndarray, layer: int, y: int, x: int, out: np.ndarray, row: int) -> int:
     """Store the fitted peak and return 1, unless a neighbour is stronger or it lies along an edge."""
     centre = _difference(stack, layer, y, x)
@@ -83,7 +82,7 @@ def _refine(stack: np.ndarray, layer: int, y: int, x: int, out: np.ndarray, row:
     return 1
 
 
-@_kernel
+@inlined
 def _gradients(image: np.ndarray, x: float, y: float, u: float, v: float, work: np.ndarray) -> None:
     """Sample a grid with axes (u, v) and (−v, u). Fill `work` with value, magnitude and turns (0 to 1)."""
     values, magnitudes, turns = work[0], work[1], work[2]
@@ -107,7 +106,7 @@ def _gradients(image: np.ndarray, x: float, y: float, u: float, v: float, work: 
         turns[k + GRID] = np.float32(1) - angle if gy < 0 else angle
 
 
-@_kernel
+@inlined
 def _orientation_histogram(work: np.ndarray, histogram: np.ndarray) -> None:
     histogram[:] = 0
     for k in _ORIENTATION_SAMPLES:
@@ -122,7 +121,7 @@ def _orientation_histogram(work: np.ndarray, histogram: np.ndarray) -> None:
             previous, histogram[b] = histogram[b], previous + 2 * histogram[b] + following
 
 
-@_kernel
+@inlined
 def _pool(work: np.ndarray, line: np.ndarray, descriptor: np.ndarray) -> None:
     """Add the gradients into 4 × 4 × 8 bins: along each grid line first, then down the lines."""
     descriptor[:] = 0
@@ -140,7 +139,7 @@ def _pool(work: np.ndarray, line: np.ndarray, descriptor: np.ndarray) -> None:
                 descriptor[row * 32 + k] += _POOLING[row, j] * line[k]
 
 
-@_kernel
+@kernel
 def describe(stack: np.ndarray, extrema: np.ndarray, keypoints: np.ndarray, descriptors: np.ndarray) -> int:
     """Fill rows (x, y, σ cos θ, σ sin θ) and 128-bin rows, one per orientation; return how many."""
     work = np.zeros((3, GRID * GRID), np.float32)

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from fovsim.vision.kernel_options import exact
 from fovsim.vision.pyramid import Level
 from fovsim.vision.sift_features import Features
 
@@ -83,7 +83,7 @@ class Matcher:
         return descriptors if self.basis is None else descriptors @ self.basis
 
 
-@njit(cache=True, nogil=True)
+@exact.kernel
 def _hide_twins(cosines: np.ndarray, nearest: np.ndarray, places: np.ndarray) -> None:
     xs, ys = places[0], places[1]
     for row in range(len(nearest)):

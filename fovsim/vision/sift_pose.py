@@ -8,9 +8,9 @@ finds three good pairs among hundreds of bad ones.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from fovsim.vision.homography import is_plausible, translation
+from fovsim.vision.kernel_options import exact
 from fovsim.vision.sift_matching import Pairs
 
 LOOSE_RATIO = 0.95  # repeated letters fail the ratio test, but may still confirm a pose
@@ -96,17 +96,14 @@ def _misfits(homography: np.ndarray, pairs: Pairs) -> np.ndarray:
     return errors / (TOLERANCE + pairs.sizes / 4)
 
 
-_kernel = njit(cache=True, nogil=True, error_model="numpy")
-
-
-@_kernel
+@exact.inlined
 def _alike(a: float, b: float, c: float, d: float, maps: np.ndarray, k: int) -> bool:
     e, f, g, h = maps[k, 0, 0], maps[k, 0, 1], maps[k, 1, 0], maps[k, 1, 1]
     gap = (a - e) * (a - e) + (b - f) * (b - f) + (c - g) * (c - g) + (d - h) * (d - h)
     return gap < AXES_TOLERANCE * AXES_TOLERANCE * (e * e + f * f + g * g + h * h)
 
 
-@_kernel
+@exact.kernel
 def _vote(sources: np.ndarray, targets: np.ndarray, maps: np.ndarray, votes: np.ndarray) -> None:
     """votes[i, j]: pair j lies about where pair i's own map puts it, and has much the same map."""
     for i in range(len(maps)):
@@ -119,7 +116,7 @@ def _vote(sources: np.ndarray, targets: np.ndarray, maps: np.ndarray, votes: np.
             votes[i, j] = near and _alike(a, b, c, d, maps, j)
 
 
-@_kernel
+@exact.kernel
 def _reproject(
     h: np.ndarray, sources: np.ndarray, targets: np.ndarray, maps: np.ndarray, errors: np.ndarray
 ) -> None:
@@ -133,7 +130,7 @@ def _reproject(
             errors[k] = np.hypot(u - targets[k, 0], v - targets[k, 1])
 
 
-@_kernel
+@exact.kernel
 def _equations(
     sources: np.ndarray, targets: np.ndarray, maps: np.ndarray, sizes: np.ndarray, rows: np.ndarray
 ) -> None:

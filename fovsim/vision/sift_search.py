@@ -1,4 +1,17 @@
-"""The `robust` search for a sample: coarse to fine, with a closer look wherever there is a lead."""
+"""The `robust` search for a sample: coarse to fine, with a closer look wherever there is a lead.
+
+1. Features (`sift_features`). SIFT one octave at a time, keeping the strongest keypoints of each tile. The
+   sample is described once, as it is and squeezed along each axis, which covers slant and stretched prints.
+2. Coarse to fine. The first pass sees at most 100,000 pixels. Finer octaves are computed only inside the
+   outline of a lead. Images over 640×480 go on to full size until the sample is identical, or one octave
+   after it is first found.
+3. Pose (`sift_pose`). Each pair of features proposes an affine map and the others vote. The winner grows into
+   a homography by reweighted least squares. It counts only if the image resembles the sample there or the
+   inliers are spread out, so a few shared letters are not a find.
+4. Appearance (`appearance`). The homography and the blur are refined against the image. Each window, about
+   1/16 of a sign's width, is then fitted for light, shift, blur and tone curve. It differs if what is left
+   exceeds what the noise and the other windows' misfit explain.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property

@@ -11,8 +11,8 @@ import numpy as np
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import ImageSource
 from fovsim.vision.appearance import Template
-from fovsim.vision.frames import Array, as_frames, on_device
-from fovsim.vision.gpu.runtime import to_host
+from fovsim.vision.frames import Array, as_frames
+from fovsim.vision.gpu.runtime import on_device, to_host
 from fovsim.vision.homography import corners, project
 from fovsim.vision.match import Match
 from fovsim.vision.options import check_options
@@ -35,6 +35,7 @@ class SiftVerifier:
     appearance. To keep up with video it searches a frame of up to 640×480 at half size, and looks
     closer only where something resembles the sample. With `thorough` it goes on to the whole
     image at full and at double size, which finds a sample that is only tens of pixels wide.
+    `sift_search` gives the method.
 
     `paper` runs SIFT on the whole frame and accepts 15 matches that pass the ratio test.
 

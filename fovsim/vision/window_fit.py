@@ -9,7 +9,8 @@ What is left is noise, or a real difference. A window is 2 × 2 cells, so neighb
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from fovsim.vision.kernel_options import inlined, kernel
 
 CELL = 8
 TERMS = 8
@@ -39,10 +40,7 @@ def fit_windows(template: np.ndarray, image: np.ndarray, origins: np.ndarray) ->
     return WindowFits(coefficients, residuals, moments)
 
 
-_kernel = njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
-
-
-@_kernel
+@inlined
 def _cell_sums(
     template: np.ndarray, image: np.ndarray, x: int, y: int, terms: np.ndarray, sums: np.ndarray
 ) -> None:
@@ -67,18 +65,17 @@ def _cell_sums(
             sums[a, b] = total
 
 
-@_kernel
+@kernel
 def _covariances(
     template: np.ndarray, image: np.ndarray, origins: np.ndarray, cells: np.ndarray, moments: np.ndarray
 ) -> None:
     terms = np.ones((TERMS + 2, CELL * CELL), np.float32)  # the last row stays 1, and gives the plain sums
+    for k in range(4 * len(origins)):  # one loop, which LLVM cannot unroll into four copies of `_cell_sums`
+        x, y = origins[k // 4, 0] + k % 2 * CELL, origins[k // 4, 1] + k // 2 % 2 * CELL
+        if cells[y // CELL, x // CELL, -1, -1] == 0:
+            _cell_sums(template, image, x, y, terms, cells[y // CELL, x // CELL])
     for n in range(len(origins)):
-        x, y = origins[n, 0], origins[n, 1]
-        row, column = y // CELL, x // CELL
-        for j in range(2):
-            for i in range(2):
-                if cells[row + j, column + i, -1, -1] == 0:
-                    _cell_sums(template, image, x + i * CELL, y + j * CELL, terms, cells[row + j, column + i])
+        row, column = origins[n, 1] // CELL, origins[n, 0] // CELL
         for a in range(TERMS + 1):
             for b in range(a + 1):
                 product = sum_a = sum_b = 0.0
@@ -91,7 +88,7 @@ def _covariances(
                 moments[n, a, b] = moments[n, b, a] = covariance
 
 
-@_kernel
+@kernel
 def _solve(moments: np.ndarray, coefficients: np.ndarray, residuals: np.ndarray) -> None:
     """Ridge regression by elimination, which leaves the unexplained variance in the last corner."""
     system = np.empty((TERMS + 1, TERMS + 1))

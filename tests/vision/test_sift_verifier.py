@@ -263,6 +263,13 @@ def test_command(fovsim_here, tmp_path):
     assert all(read_image(tmp_path / match["picture"]).shape[0] == 480 for match in matches)
 
 
+def test_command_takes_a_folder_and_outlasts_a_damaged_file(fovsim_here, tmp_path):
+    (tmp_path / "broken.png").write_text("text")
+    Image.new("L", (9, 9)).save(tmp_path / "dark.png")
+    done = fovsim_here("match", EXIT, ".")
+    assert (done.returncode, done.stdout) == (2, "dark.png: not found\n") and "broken.png" in done.stderr
+
+
 def test_command_in_words(tmp_path, capsys):
     Image.fromarray(photograph(picture("exit_print_2"))[0]).save(tmp_path / "alike.png")
     match_command(EXIT, [EXIT, tmp_path / "alike.png"])

@@ -7,8 +7,8 @@ from functools import cache
 
 import cv2
 import numpy as np
-from numba import njit
 
+from fovsim.vision.kernel_options import kernel
 from fovsim.vision.object_view import View, opponent_channels
 
 COLOUR_BINS = 11
@@ -80,7 +80,7 @@ def _ternary_patterns(intensity: np.ndarray, weights: np.ndarray, reach: int) ->
     return np.bincount((9 * brighter + darker).ravel(), weights.ravel(), 81)[_POSSIBLE_PATTERNS]
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def _histogram(
     first: np.ndarray,
     second: np.ndarray,

@@ -9,6 +9,12 @@ from PIL import Image
 from fovsim.sim.locations import ASSETS
 
 PAGE = "docs/vision.md"
+BARE_ROOM = """
+extends: objects
+room: {furniture: 0, tables: 1, clutter: 0}
+distractors: {count: 0}
+exhibits: {classes: [mug, dice], count: 2, stranger_count: 0}
+"""
 
 
 def on_a_wall(picture, shift=0):
@@ -41,8 +47,9 @@ def test_the_python_examples(doc_examples):
 
 
 def test_the_commands(doc_examples, fovsim_here, tmp_path):
-    said = ""
-    for line in "".join(doc_examples(PAGE, "sh", {"--rooms 20": "--rooms 3"})).splitlines():
+    (tmp_path / "bare.yaml").write_text(BARE_ROOM)
+    said, cuts = "", {"dataset objects": "dataset bare.yaml", "--rooms 20": "--rooms 3"}
+    for line in "".join(doc_examples(PAGE, "sh", cuts)).splitlines():
         done = fovsim_here(*shlex.split(line, comments=True)[1:])
         assert done.returncode == 0, done.stderr
         said += done.stdout

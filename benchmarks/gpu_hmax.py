@@ -23,6 +23,7 @@ def workloads() -> Iterator[Workload]:
         "HMAX S1, 16 filters, 640×480, on the device",
         lambda: [layers.round_s1(grey, scale) for scale in scales],
         partial(gpu.s1, cupy().asarray(grey), scales),
+        target=0.2,
     )
     for profile in ("paper", "robust"):
         cpu = Recognizer(profile).fit(frames[:8], [0, 1] * 4)

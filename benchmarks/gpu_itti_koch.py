@@ -23,9 +23,10 @@ def workloads() -> Iterator[Workload]:
     for profile in PRESETS:
         cpu, cuda = IttiKoch(profile), IttiKoch(profile, "cuda")
         name, on_cpu = f"Itti-Koch {profile}, 640×480", partial(cpu, frame)
-        yield Workload(f"{name}, one frame, upload included", on_cpu, partial(_after_upload, cuda, frame))
+        on_gpu, batches = partial(_after_upload, cuda, frame), (partial(cpu, batch), partial(cuda, uploaded))
+        yield Workload(f"{name}, one frame, upload included", on_cpu, on_gpu, target=0.25)
         yield Workload(f"{name}, one frame, NumPy to NumPy", on_cpu, partial(cuda, frame))
-        yield Workload(f"{name}, batch on the device", partial(cpu, batch), partial(cuda, uploaded), BATCH)
+        yield Workload(f"{name}, batch on the device", *batches, BATCH, target=1000 / 30_000)
 
 
 def _after_upload(model: IttiKoch, frame: np.ndarray) -> Array:

@@ -29,6 +29,7 @@ def workloads() -> Iterator[Workload]:
     for profile, templates in (("robust", 600), ("robust", 4000), ("paper", 440), ("paper", 4000)):
         cpu, cuda = (STC(0, profile, device, templates=templates) for device in ("cpu", "cuda"))
         name = f"STC {profile}, {templates:,} templates per size, one frame, upload and download included"
-        yield Workload(name, partial(cpu, frames[0]), partial(cuda, frames[0]))
+        target = 5 if templates == 4000 else None
+        yield Workload(name, partial(cpu, frames[0]), partial(cuda, frames[0]), target=target)
     batch = partial(STC(), frames), partial(STC(device="cuda"), cupy().asarray(frames))
     yield Workload("STC robust, 600 templates per size, batch on the device", *batch, BATCH)

@@ -11,3 +11,5 @@ class Workload:
     cuda: Callable[[], object]
     per_call: int = 1
     """Frames in one call."""
+    target: float | None = None
+    """Milliseconds per frame on an H100."""

@@ -13,6 +13,7 @@ constexpr int TALLEST = TILE_HEIGHT + LARGEST - 1;
 struct Tile {
     float pixels[TALLEST][TILE_WIDTH + LARGEST];
     float4 filtered[TALLEST][TILE_WIDTH + 1];
+    int row_starts[TALLEST];  // in the picture; with these at hand, the loads need not wait for each other
 };
 
 struct Place {
@@ -57,11 +58,17 @@ __device__ __forceinline__ Place filter_separable(
                          thread % TILE_WIDTH, thread / TILE_WIDTH * RUN};
     const int rows = TILE_HEIGHT + side - 1, columns = TILE_WIDTH + side - 1;
     grey += (long long)blockIdx.z * height * width;
+    if (thread < rows) tile.row_starts[thread] = reflected(place.top - side / 2 + thread, height) * width;
+    __syncthreads();
     if (thread % 64 < columns) {
         const int x = reflected(place.left - side / 2 + thread % 64, width);
-#pragma unroll 4
-        for (int row = thread / 64; row < rows; row += THREADS / 64)
-            tile.pixels[row][thread % 64] = grey[reflected(place.top - side / 2 + row, height) * width + x];
+        constexpr int STEP = THREADS / 64;
+        float values[TALLEST / STEP];
+#pragma unroll
+        for (int k = 0; k < TALLEST / STEP; ++k)
+            values[k] = grey[tile.row_starts[min(thread / 64 + k * STEP, rows - 1)] + x];
+#pragma unroll
+        for (int k = 0; k < TALLEST / STEP; ++k) tile.pixels[thread / 64 + k * STEP][thread % 64] = values[k];
     }
     __syncthreads();
     for (int job = thread; job < rows * (TILE_WIDTH / RUN); job += THREADS) {

@@ -31,7 +31,8 @@ class Replayed:
     def __call__(self, *arguments: Any) -> Any:
         key = current_gpu(), *((a.shape, a.dtype) if _is_array(a) else a for a in arguments)
         with self._lock:
-            graph = self._graphs[key] = self._graphs.pop(key, None) or _Graph(self._function, arguments)
+            graph = self._graphs.pop(key) if key in self._graphs else _Graph(self._function, arguments)
+            self._graphs[key] = graph  # last, as the latest used
             if len(self._graphs) > GRAPHS_KEPT:
                 self._graphs.pop(next(iter(self._graphs))).release()
             return graph.replay(arguments)

@@ -46,7 +46,7 @@ def find_extrema(stack: np.ndarray, threshold: float, out: np.ndarray) -> int:
             for x in range(BORDER, width - BORDER):
                 if peaks[np.uint32(x)] and count < len(out):
                     count += _refine(stack, layer, y, x, out, count)
-    return count
+    return int(count)
 
 
 @inlined

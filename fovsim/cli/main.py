@@ -1,6 +1,7 @@
 """Assembles the commands, and turns bad input into a message and an exit status."""
 
 import sys
+from collections.abc import Callable
 from importlib.metadata import entry_points
 from io import TextIOWrapper
 
@@ -27,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # laying help out with rich would take as long as all the rest
     pretty_exceptions_enable=False,
 )
-for _command, _summary in {
+_SUMMARIES: dict[Callable[..., None], str] = {
     search: "Search one room, and write a report with pictures.",
     view: "Watch a search in the browser, and click to move the head.",
     animate: "Write a search as an animated picture.",
@@ -40,7 +41,8 @@ for _command, _summary in {
     dataset: "Write labelled views of a scenario's objects.",
     train: "Learn to name objects, from photographs or in simulation.",
     recognize: "Name the object in each image, or say that it is unknown.",
-}.items():
+}
+for _command, _summary in _SUMMARIES.items():
     app.command(short_help=_summary)(_command)
 for _group in entry_points(group="fovsim.commands"):
     app.add_typer(_group.load(), name=_group.name)

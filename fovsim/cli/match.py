@@ -8,6 +8,7 @@ import typer
 
 from fovsim.cli.options import Device, Force, Json, Profile
 from fovsim.cli.pictures import Result, claim_outputs, find_pictures, show_each
+from fovsim.cli.start_up import quick_start
 from fovsim.inputs.errors import InputError
 
 if TYPE_CHECKING:
@@ -37,11 +38,12 @@ homography, outline and picture.
     drawings = _plan_drawings(images, out) if out else {}
     claim_outputs(drawings.items(), [sample, *images], force)
 
-    from PIL import Image
+    with quick_start():
+        from PIL import Image
 
-    from fovsim.inputs.images import read_image
-    from fovsim.vision.match_picture import draw_match
-    from fovsim.vision.sift_verifier import SiftVerifier
+        from fovsim.inputs.images import read_image
+        from fovsim.vision.match_picture import draw_match
+        from fovsim.vision.sift_verifier import SiftVerifier
 
     verifier = SiftVerifier(sample, profile, device, thorough=True)
     sample_pixels = cache(partial(read_image, sample))

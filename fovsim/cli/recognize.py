@@ -7,6 +7,7 @@ import typer
 
 from fovsim.cli.options import Device, Json
 from fovsim.cli.pictures import Result, find_pictures, parse_point, show_each
+from fovsim.cli.start_up import quick_start
 
 if TYPE_CHECKING:
     from fovsim.experiments.image_folders import Naming
@@ -26,10 +27,11 @@ def recognize(
     Without --at, it names the more familiar of the whole picture and the object at its centre. The profile \
 is the model's. With --json, 'results' lists each image, label, reason, probabilities and familiarity.
     """
-    from fovsim.experiments.image_folders import LONGEST_SIDE, name_object
-    from fovsim.inputs.images import read_image
-    from fovsim.vision.model_file import read_model
-    from fovsim.vision.options import check_options
+    with quick_start():
+        from fovsim.experiments.image_folders import LONGEST_SIDE, name_object
+        from fovsim.inputs.images import read_image
+        from fovsim.vision.model_file import read_model
+        from fovsim.vision.options import check_options
 
     point = None if at is None else parse_point(at)
     _, trained = read_model(model)

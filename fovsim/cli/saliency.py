@@ -7,6 +7,7 @@ import typer
 
 from fovsim.cli import options
 from fovsim.cli.pictures import Result, claim_outputs, find_pictures, show_each
+from fovsim.cli.start_up import quick_start
 from fovsim.inputs.errors import InputError, unknown_name
 
 MODELS = ("itti-koch", "stc")
@@ -32,8 +33,9 @@ def saliency(
     The map is an 8-bit grey PNG. With --json, 'images' lists each picture's image, size (width, height), \
 peak (x, y, or null if nothing stands out), map and overlay.
     """
-    from fovsim import vision
-    from fovsim.inputs.images import read_image
+    with quick_start():
+        from fovsim import vision
+        from fovsim.inputs.images import read_image
 
     if model not in MODELS:
         raise unknown_name("model", model, MODELS)

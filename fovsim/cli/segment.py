@@ -7,6 +7,7 @@ import typer
 
 from fovsim.cli.options import Device, Force, Json, Profile, show
 from fovsim.cli.pictures import claim_outputs, parse_point
+from fovsim.cli.start_up import quick_start
 from fovsim.inputs.errors import InputError
 
 
@@ -23,10 +24,11 @@ def segment(
 
     With --json it gives pixels, share, box (null for no object) and out.
     """
-    import cv2
-    from PIL import Image
+    with quick_start():
+        import cv2
+        from PIL import Image
 
-    from fovsim.vision import object_mask
+        from fovsim.vision import object_mask
 
     point = parse_point(at)
     if out and out.suffix.lower() != ".png":

@@ -25,9 +25,8 @@ def workloads() -> Iterator[Workload]:
     for profile in ("paper", "robust"):
         cpu, cuda = (SiftVerifier(sample, profile, device) for device in ("cpu", "cuda"))
         name = f"SIFT extraction and matching, {profile}"
-        yield Workload(
-            f"{name}, one frame, upload included", partial(cpu.pairs, frame), partial(cuda.pairs, frame)
-        )
+        calls = partial(cpu.pairs, frame), partial(cuda.pairs, frame)
+        yield Workload(f"{name}, one frame, upload included", *calls, target=0.5)
         yield Workload(
             f"{name}, batch on the device", partial(cpu.pairs, frames), partial(cuda.pairs, on_gpu), BATCH
         )

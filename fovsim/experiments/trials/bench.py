@@ -20,7 +20,7 @@ from fovsim.experiments.episode import run_episode, settings_in_force
 from fovsim.experiments.trials.crew import mirrored
 from fovsim.experiments.trials.env_options import check_options, typed_options
 from fovsim.experiments.trials.gpus import take_gpu
-from fovsim.experiments.trials.user_files import map_leaves
+from fovsim.experiments.trials.leaves import map_leaves
 from fovsim.experiments.trials.witness import Witness
 from fovsim.inputs.errors import InputError
 

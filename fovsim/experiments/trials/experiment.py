@@ -11,15 +11,9 @@ import cloudpickle
 
 from fovsim.experiments.trials.conditions import Condition
 from fovsim.experiments.trials.fingerprints import FILE, describe_object, digest
-from fovsim.experiments.trials.user_files import (
-    PLUG_IN,
-    leaves,
-    map_leaves,
-    shipped_name,
-    sources_of,
-    user_modules,
-    with_companions,
-)
+from fovsim.experiments.trials.leaves import leaves, map_leaves
+from fovsim.experiments.trials.user_files import shipped_name, with_companions
+from fovsim.experiments.trials.user_modules import PLUG_IN, sources_of, user_modules
 from fovsim.inputs.errors import InputError
 
 

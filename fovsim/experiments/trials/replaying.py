@@ -11,7 +11,8 @@ from fovsim.experiments.trials.env_options import check_options
 from fovsim.experiments.trials.experiment import pickled
 from fovsim.experiments.trials.fingerprints import FILE, OBJECT, digest
 from fovsim.experiments.trials.folder import JOURNAL, MANIFEST, Folder
-from fovsim.experiments.trials.user_files import leaves, with_companions
+from fovsim.experiments.trials.leaves import leaves
+from fovsim.experiments.trials.user_files import with_companions
 from fovsim.inputs.commands import claim_output
 from fovsim.inputs.errors import InputError
 

@@ -3,8 +3,8 @@
 import csv
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any, TextIO
+from contextlib import ExitStack, contextmanager
+from typing import Any, Self, TextIO
 
 from fovsim.experiments.trials.experiment import Experiment
 from fovsim.experiments.trials.folder import TABLES, Folder, Record
@@ -32,44 +32,50 @@ def is_correct(truth: str, answer: str) -> bool:
 
 
 def write_tables(experiment: Experiment, folder: Folder) -> None:
-    """In row order. `answers.csv` appears only if some episode gave answers."""
-    for name in TABLES:
-        if name != "answers" or any(_lines(name, record) for record in folder.records(experiment.rows)):
-            _write(name, experiment, folder)
+    """In row order, from one pass over the journal. `answers.csv` appears only if some episode gave any."""
+    with ExitStack() as stack:
+
+        def opened(name: str) -> _Table:
+            return _Table(name, experiment, stack.enter_context(folder.replacing(f"{name}.csv"))).headed()
+
+        tables = {name: opened(name) for name in TABLES if name != "answers"}
+        for record in folder.records(experiment.rows):
+            if "answers" not in tables and _lines("answers", record):
+                tables["answers"] = opened("answers")
+            for table in tables.values():
+                table.add(record)
 
 
 @contextmanager
 def growing_episodes(experiment: Experiment, folder: Folder) -> Iterator[Callable[[Record], None]]:
     """Keeps `episodes.csv` up to date while the run lasts, in the order that rows finish."""
-    _write("episodes", experiment, folder)
+    with folder.replacing("episodes.csv") as file:
+        table = _Table("episodes", experiment, file).headed()
+        for record in folder.records(experiment.rows):
+            table.add(record)
     path = folder.path / "episodes.csv"
     with path.open("a", buffering=1, encoding="utf-8", errors="backslashreplace", newline="") as file:
-        yield lambda record: _append(file, "episodes", experiment, record)
+        yield _Table("episodes", experiment, file).add
 
 
-def _write(name: str, experiment: Experiment, folder: Folder) -> None:
-    with folder.replacing(f"{name}.csv") as file:
-        header = [
-            "row",
-            "agent",
-            "scenario",
-            *experiment.conditions[0].labels["set"],
-            "seed",
-            *_COLUMNS[name],
-        ]
-        csv.writer(file).writerow(map(_cell, header))
-        for record in folder.records(experiment.rows):
-            _append(file, name, experiment, record)
+class _Table:
+    def __init__(self, name: str, experiment: Experiment, file: TextIO) -> None:
+        self._name, self._experiment, self._writer = name, experiment, csv.writer(file)
+        labels = (condition.labels for condition in experiment.conditions)
+        self._labels = [list(map(_cell, (c["agent"], c["scenario"], *c["set"].values()))) for c in labels]
 
+    def headed(self) -> Self:
+        swept = map(_cell, self._experiment.conditions[0].labels["set"])
+        self._writer.writerow(["row", "agent", "scenario", *swept, "seed", *_COLUMNS[self._name]])
+        return self
 
-def _append(file: TextIO, name: str, experiment: Experiment, record: Record) -> None:
-    index, seed = experiment.place(record["row"])
-    labels = experiment.conditions[index].labels
-    start = [record["row"], labels["agent"], labels["scenario"], *labels["set"].values(), seed]
-    csv.writer(file).writerows(
-        map(_cell, [*start, *(_rounded(line.get(column)) for column in _COLUMNS[name])])
-        for line in _lines(name, record)
-    )
+    def add(self, record: Record) -> None:
+        index, seed = self._experiment.place(record["row"])
+        start, columns = [record["row"], *self._labels[index], seed], _COLUMNS[self._name]
+        self._writer.writerows(
+            start + [round(v, 6) if isinstance(v, float) else _cell(v) for v in map(line.get, columns)]
+            for line in _lines(self._name, record)
+        )
 
 
 def _lines(name: str, record: Record) -> list[dict[str, Any]]:
@@ -87,10 +93,6 @@ def _lines(name: str, record: Record) -> list[dict[str, Any]]:
         line["correct"] = sum(is_correct(each["truth"], each["answer"]) for each in answers)
         line["unknown"] = sum(each["answer"] == UNKNOWN for each in answers)
     return [line]
-
-
-def _rounded(value: Any) -> Any:
-    return round(value, 6) if isinstance(value, float) else value
 
 
 def _cell(value: Any) -> Any:

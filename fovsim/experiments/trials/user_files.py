@@ -1,15 +1,8 @@
-"""Finds the files and modules of the user's own that an experiment depends on."""
+"""Finds the files of the user's own that an experiment depends on."""
 
-import ast
 import os
-import re
-import site
-import sys
-import sysconfig
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from importlib.machinery import PathFinder
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -21,23 +14,6 @@ from fovsim.sim.meshes.files import MAX_MESH_BYTES
 from fovsim.sim.meshes.obj import named_libraries, read_materials
 from fovsim.sim.urdf import URDF_SUFFIXES
 from fovsim.sim.urdf_file import read_urdf
-
-PLUG_IN = re.compile(r"([^\W\d][\w.]*):[\w.]+")
-_OWN_PACKAGES = ("fovsim", "fovsim_agents", "hw_bridge", "__main__")
-
-
-def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
-    if type(value) is dict:
-        return {key: map_leaves(item, change) for key, item in value.items()}
-    if type(value) in (list, tuple):
-        return type(value)(map_leaves(item, change) for item in value)
-    return change(value)
-
-
-def leaves(value: Any) -> list[Any]:
-    found: list[Any] = []
-    map_leaves(value, found.append)
-    return found
 
 
 def shipped_name(value: Any) -> Any:
@@ -80,51 +56,3 @@ def _names_in(file: Path) -> Iterable[str]:
     if suffix == ".dae":
         return [image.text or "" for image in read_xml(file, "COLLADA file").iterfind(".//image/init_from")]
     return [element.attrib["filename"] for element in read_urdf(file).iterfind(".//*[@filename]")]
-
-
-def user_modules(names: Iterable[str]) -> dict[str, Path]:
-    """The file or folder of each top-level module among these, and those they import, that is not installed.
-
-    Sources are read, never run.
-    """
-    found: dict[str, Path] = {}
-    pending, seen = list(names), set(_OWN_PACKAGES)
-    while pending:
-        name = pending.pop().partition(".")[0]
-        if name not in seen and (place := _place_of(name)):
-            found[name] = place
-            pending += [imported for file in sources_of(place) for imported in _imports(file)]
-        seen.add(name)
-    return dict(sorted(found.items()))
-
-
-def sources_of(module: Path) -> list[Path]:
-    return sorted(module.rglob("*.py")) if module.is_dir() else [module]
-
-
-def _place_of(name: str) -> Path | None:
-    if not name.isidentifier() or name in sys.stdlib_module_names:
-        return None
-    spec = getattr(sys.modules[name], "__spec__", None) if name in sys.modules else find_spec(name)
-    spec = spec or PathFinder.find_spec(name, [str(Path.cwd())])
-    places = (spec.submodule_search_locations or [spec.origin]) if spec else []
-    place = next((Path(each).resolve() for each in places if each and Path(each).exists()), None)
-    installed = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")]
-    if place is None or any(place.is_relative_to(Path(folder).resolve()) for folder in installed):
-        return None
-    return place
-
-
-def _imports(file: Path) -> Iterator[str]:
-    """Also the modules of `module:name` strings, as in an agent's `env_kwargs`."""
-    try:
-        tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError):  # importing it will say so
-        return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module
-        elif isinstance(node, ast.Constant) and (named := PLUG_IN.fullmatch(str(node.value))):
-            yield named[1]

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from importlib.metadata import entry_points
 from io import TextIOWrapper
 
 import typer
@@ -20,6 +19,7 @@ from fovsim.cli.train import train
 from fovsim.cli.trials import trials
 from fovsim.cli.view import view
 from fovsim.inputs.errors import HeadError, InputError
+from fovsim.inputs.plugins import installed_plugins
 
 app = typer.Typer(
     help="Foveated active vision, in simulation and on robots.",
@@ -44,7 +44,7 @@ _SUMMARIES: dict[Callable[..., None], str] = {
 }
 for _command, _summary in _SUMMARIES.items():
     app.command(short_help=_summary)(_command)
-for _group in entry_points(group="fovsim.commands"):
+for _group in installed_plugins("command"):
     app.add_typer(_group.load(), name=_group.name)
 
 

@@ -2,12 +2,23 @@
 
 import sys
 from collections.abc import Mapping
-from importlib.metadata import entry_points
+from functools import lru_cache
+from importlib.metadata import EntryPoints, entry_points
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 from fovsim.inputs.errors import InputError, unknown_name
+
+
+def installed_plugins(kind: str) -> EntryPoints:
+    return _scan(tuple(sys.path)).select(group=f"fovsim.{kind}s")
+
+
+@lru_cache(maxsize=4)
+def _scan(search_path: tuple[str, ...]) -> Any:
+    """It reads every installed package's metadata, so it is kept until the path changes."""
+    return entry_points()
 
 
 def find_plugin(kind: str, name: str, built_in: Mapping[str, Any] | None = None) -> Any:
@@ -21,7 +32,7 @@ def find_plugin(kind: str, name: str, built_in: Mapping[str, Any] | None = None)
             return resolve_name(name)
         except (ImportError, AttributeError, ValueError) as error:
             raise InputError(f"Cannot load the {kind} '{name}': {error}. Write it as module:name.") from None
-    installed = entry_points(group=f"fovsim.{kind}s")
+    installed = installed_plugins(kind)
     if name not in installed.names:
         raise unknown_name(kind, name, [*installed.names, *(built_in or ())])
     return installed[name].load()

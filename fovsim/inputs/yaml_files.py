@@ -54,7 +54,7 @@ def stated_path(text: str | Path) -> Path:
     return (folder / Path(text).expanduser()).resolve()
 
 
-class _Loader(FastLoader):
+class TypedLoader(FastLoader):
     """Leaves `no`, `010`, `1:30` and dates as they were typed, for each field to read as its own type.
 
     YAML 1.1 would make them False, 8, 90 and a date, and would leave `1e-3` as text.
@@ -99,8 +99,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: over {MAX_BYTES // 10**6} MB. Is it the right file?")
     text = path.read_bytes()
     try:
-        _check_extent(text, path)
-        values = yaml.load(text, _Loader)
+        check_extent(text, path)
+        values = yaml.load(text, TypedLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = _hint(text, f"{error.context} {error.problem}")
@@ -126,7 +126,7 @@ def _hint(text: bytes, problem: str) -> str:
     return " Check the indents, brackets and quotes, and the space after each colon."
 
 
-def _check_extent(text: bytes, path: Path) -> None:
+def check_extent(text: bytes, path: Path) -> None:
     """Counts values, characters and levels with aliases expanded, before anything is built from them."""
     anchors: dict[str | None, tuple[int, int, int]] = {}
     opened: list[list[Any]] = []  # anchor; the values and characters before it; the deepest level in it

@@ -10,10 +10,10 @@ from typing import Any
 import yaml
 
 from fovsim.inputs.errors import InputError
-from fovsim.inputs.yaml_files import _check_extent, _Loader
+from fovsim.inputs.yaml_files import TypedLoader, check_extent
 
 
-class _ValueLoader(_Loader):
+class _ValueLoader(TypedLoader):
     """Reads values as a scenario file does. They also label conditions, so 1e-3 must be a number already."""
 
 
@@ -50,7 +50,7 @@ def _values(text: str) -> Any:
     """None unless JSON can hold them, as the folder must."""
     try:
         listed = f"[{text}]".encode()
-        _check_extent(listed, Path("--set"))
+        check_extent(listed, Path("--set"))
         return json.loads(json.dumps(yaml.load(listed, _ValueLoader)))
     except (yaml.YAMLError, TypeError, ValueError):
         return None

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from importlib.metadata import entry_points
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from fovsim.experiments.agents import Agent, default_agent, load_agent, make_env
 from fovsim.experiments.viewer.session import Session
 from fovsim.head.recording import is_recording
 from fovsim.inputs.errors import InputError, unknown_name
+from fovsim.inputs.plugins import installed_plugins
 from fovsim.sim.scenario_file import built_in_scenarios
 
 MAX_SEED = 2**63 - 1
@@ -55,7 +55,7 @@ class Menu:
 
     @property
     def agents(self) -> list[str]:
-        return list(dict.fromkeys([self.first.agent, *sorted(entry_points(group="fovsim.agents").names)]))
+        return list(dict.fromkeys([self.first.agent, *sorted(installed_plugins("agent").names)]))
 
     def revised(self, choice: Choice, **changes: Any) -> Choice:
         """Checks what a page asks for. A room with the other task brings an agent for that task."""

@@ -15,6 +15,8 @@ from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 
+from fovsim.collector import no_collection
+
 _COMPILING = "Compiling fovsim's kernels. This happens once, and can take half a minute."
 _UNCACHED = "Compiling fovsim's kernels, with nowhere to keep them. Set NUMBA_CACHE_DIR to a writable folder."
 
@@ -36,7 +38,8 @@ class _Kernel(CPUDispatcher):
             with FileLock(Path(store.cache_path, f"{self.__module__}.{self.__name__}.lock")):
                 if not store.holds(signature, self.targetctx):
                     _say(_COMPILING)
-                return super().compile(signature)
+                with no_collection():  # it would take an eighth of the time
+                    return super().compile(signature)
         return super().compile(signature)
 
     @cached_property

@@ -6,6 +6,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from fovsim.collector import no_collection
+
 
 @contextmanager
 def quick_start() -> Iterator[None]:
@@ -15,9 +17,6 @@ def quick_start() -> Iterator[None]:
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     atexit.register(gc.freeze)
-    gc.disable()
-    try:
+    with no_collection():
         yield
-    finally:
         gc.freeze()
-        gc.enable()

@@ -9,7 +9,7 @@ from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import ImageSource
 from fovsim.vision.frames import Array, as_frames, moved_to
 from fovsim.vision.gpu.runtime import to_host
-from fovsim.vision.resize import resize as resized
+from fovsim.vision.resize import resize
 
 MARGIN = 1.1
 
@@ -42,10 +42,10 @@ def checked_mask(mask: Array, image: Array, device: str = "cpu") -> np.ndarray:
 
 def whole_view(image: Array, mask: np.ndarray | None, size: tuple[int, int]) -> View:
     """All of the picture at `size` = (width, height). Without a mask, all of it is object."""
-    rgb = resized(image, size) / np.float32(255)
+    rgb = resize(image, size) / np.float32(255)
     if mask is None:
         return View(rgb, np.ones(rgb.shape[:2], np.float32))
-    return View(rgb, resized(mask.view(np.uint8) * np.uint8(255), size) / np.float32(255))
+    return View(rgb, resize(mask.view(np.uint8) * np.uint8(255), size) / np.float32(255))
 
 
 def cropped_view(image: Array, mask: np.ndarray, size: tuple[int, int]) -> View:

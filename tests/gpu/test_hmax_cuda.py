@@ -15,7 +15,7 @@ from fovsim.vision.hmax.cells import Grid
 from fovsim.vision.hmax.dictionary import learn_dictionary
 from fovsim.vision.hmax.model import PRESETS
 from fovsim.vision.object_features import Features
-from fovsim.vision.object_view import resized
+from fovsim.vision.resize import resize
 
 POSTERS = Path(__file__).parents[2] / "assets" / "posters"
 NAMES = ["landscape_1", "chart_1", "event_1"]
@@ -103,7 +103,7 @@ def test_a_model_is_trained_and_used_on_either_device(cuda, is_emulated, profile
 )
 def test_views_are_resized_to_the_same_bytes(cuda, size):
     image = picture(size=size)
-    np.testing.assert_array_equal(resized(cuda.asarray(image), (48, 40)).get(), resized(image, (48, 40)))
+    np.testing.assert_array_equal(resize(cuda.asarray(image), (48, 40)).get(), resize(image, (48, 40)))
 
 
 @pytest.mark.parametrize("colour", [(200, 30, 30), 128])

@@ -1,6 +1,5 @@
 """Replays a chain of small launches as one CUDA graph, since launching them costs more than running them."""
 
-import gc
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -8,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from fovsim.collector import no_collection
 from fovsim.vision.gpu.runtime import constants_in_use, cupy, current_gpu, on_device
 
 GRAPHS_KEPT = 8
@@ -85,14 +85,12 @@ class _Graph:
 @contextmanager
 def _keeping(constants: list[Any]) -> Iterator[None]:
     """Also holds off the garbage collector: freeing device memory would end the capture."""
-    token, collecting = constants_in_use.set(constants), gc.isenabled()
-    gc.disable()
+    token = constants_in_use.set(constants)
     try:
-        yield
+        with no_collection():
+            yield
     finally:
         constants_in_use.reset(token)
-        if collecting:
-            gc.enable()
 
 
 def _is_array(value: object) -> bool:

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fovsim.vision.frames import Array
-from fovsim.vision.gpu.graphs import Replayed
-from fovsim.vision.gpu.runtime import cupy, to_host
+from fovsim.vision.frames import Array, launch
+from fovsim.vision.gpu.runtime import to_host
 from fovsim.vision.gpu.sift_launches import extract, layout_of, pair
 from fovsim.vision.homography import resize
 from fovsim.vision.pyramid import Region
@@ -42,10 +41,7 @@ def first_looks(pixels: Array, matcher: Matcher, regions: Regions) -> Iterator[t
     step = min(max(CHUNK_FLOATS // floats, 1), CHUNK_FRAMES)
     for start in range(0, len(pixels), step):
         chunk = pixels[start : start + step]
-        if len(chunk) * floats <= GRAPH_FLOATS:
-            greys, lists = _replayed(chunk, matcher, regions)
-        else:
-            greys, lists = _run(cupy().asarray(chunk), matcher, regions)
+        greys, lists = launch(_run, chunk, matcher, regions, replay=len(chunk) * floats <= GRAPH_FLOATS)
         given = chunk if isinstance(chunk, np.ndarray) else greys
         for index, rows in enumerate(lists.get()):
             frame, pairs = DeviceFrame(greys[index : index + 1], given[index : index + 1]), _unpacked(rows)
@@ -55,9 +51,6 @@ def first_looks(pixels: Array, matcher: Matcher, regions: Regions) -> Iterator[t
 def _run(pixels: Array, matcher: Matcher, regions: Regions, room: int = 1) -> tuple[Array, Array]:
     grey, found = extract(pixels, regions, room)
     return grey, pair(found, matcher)
-
-
-_replayed = Replayed(_run)
 
 
 def _unpacked(rows: np.ndarray) -> Pairs | None:

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from fovsim.head import Rig
 from fovsim.head.rig_file import RigFile
 from fovsim.inputs.errors import InputError, unknown_name
-from fovsim.inputs.yaml_files import Settings, validate
+from fovsim.inputs.settings import Settings, validate
 from hw_bridge.cameras.device import Stream
 from hw_bridge.dc1394.settings import FireWireSettings, check_streams
 from hw_bridge.genicam.camera import GenICamSettings

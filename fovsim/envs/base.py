@@ -27,7 +27,7 @@ from fovsim.gaze.search import Examiner, Search
 from fovsim.head import Head
 from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.inputs.images import ImageSource, as_rgb
-from fovsim.inputs.yaml_files import validate
+from fovsim.inputs.settings import validate
 from fovsim.sim.scenario_file import ScenarioSource
 
 make_forking_safe()

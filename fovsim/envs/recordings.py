@@ -18,7 +18,7 @@ from fovsim.head.recording import check_new_recording, is_recording
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import as_rgb
 from fovsim.inputs.plugins import find_plugin
-from fovsim.inputs.yaml_files import Settings, validate
+from fovsim.inputs.settings import Settings, validate
 
 SAMPLE, MODEL = "sample.png", "recognizer.npz"
 _OWN_PARTS = {"attention": ATTENTIONS, "verifier": ("sift",), "recognizer": (MODEL,)}

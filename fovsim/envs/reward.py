@@ -3,7 +3,7 @@
 from typing import Any
 
 from fovsim.gaze.search import Search
-from fovsim.inputs.yaml_files import Settings
+from fovsim.inputs.settings import Settings
 
 
 class Reward(Settings):

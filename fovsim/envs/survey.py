@@ -8,7 +8,8 @@ from pydantic import Field
 
 from fovsim.gaze.events import Detection
 from fovsim.head.camera import Vector
-from fovsim.inputs.yaml_files import Settings, read_yaml, validate
+from fovsim.inputs.settings import Settings, validate
+from fovsim.inputs.yaml_files import read_yaml
 
 
 class Survey(Settings):

@@ -26,7 +26,7 @@ from fovsim.head import Rig
 from fovsim.head.rig import CAMERA_NAMES
 from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.inputs.extras import needs_extra
-from fovsim.inputs.yaml_files import Settings, validate
+from fovsim.inputs.settings import Settings, validate
 
 KEY, VERSION = "fovsim", 1
 MAX_BYTES = 256 << 20

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
-from fovsim.inputs.yaml_files import Settings
+from fovsim.inputs.settings import Settings
 
 _D46_STEP_DEG = 185.1428 / 3600
 

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from fovsim.head.axis import Axis, TiltAxis
 from fovsim.head.camera import Camera, Pose, Vector, bearing, wrap_angle
 from fovsim.inputs.errors import HeadError, InputError, unknown_name
-from fovsim.inputs.yaml_files import Settings, merge
+from fovsim.inputs.settings import Settings, merge
 
 CAMERA_NAMES = ("left", "right", "tele")
 MAX_IMAGE_SIDE = 4096

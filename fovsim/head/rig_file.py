@@ -13,7 +13,8 @@ from fovsim.head.recording import is_recording
 from fovsim.head.rig import CAMERA_NAMES, DEFAULT_CAMERAS, CameraSpec, Rig
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.plugins import find_plugin
-from fovsim.inputs.yaml_files import Settings, merge, read_yaml, stated_path, unknown_key, validate
+from fovsim.inputs.settings import Settings, merge, unknown_key, validate
+from fovsim.inputs.yaml_files import read_yaml, stated_path
 
 RIG_VERSION = 1
 MAX_EXTENDS = 32

@@ -9,7 +9,7 @@ from pydantic import Field
 from fovsim.head import Camera
 from fovsim.head.camera import Vector
 from fovsim.head.rig import CAMERA_NAMES
-from fovsim.inputs.yaml_files import Settings
+from fovsim.inputs.settings import Settings
 from fovsim.sim.scenario_fields import range_of
 
 _NoiseFactors: Any = range_of(float, 0, 30)

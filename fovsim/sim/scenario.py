@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from fovsim.head.camera import Vector
 from fovsim.head.rig import RigSetting
-from fovsim.inputs.yaml_files import Settings
+from fovsim.inputs.settings import Settings
 from fovsim.sim.randomisation import Randomisation
 from fovsim.sim.scenario_fields import (
     Count,

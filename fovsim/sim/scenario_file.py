@@ -6,7 +6,8 @@ from typing import Any
 
 from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.inputs.named_files import printable
-from fovsim.inputs.yaml_files import merge, read_yaml, stated_path, validate
+from fovsim.inputs.settings import merge, validate
+from fovsim.inputs.yaml_files import read_yaml, stated_path
 from fovsim.sim.locations import SCENARIOS
 from fovsim.sim.scenario import SCENARIO_VERSION, Scenario
 

@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from fovsim.inputs.yaml_files import Settings
+from fovsim.inputs.settings import Settings
 from hw_bridge.cameras.bayer import Tile, demosaic
 from hw_bridge.clock import Clock
 

@@ -34,7 +34,7 @@ def check(
 
     Frame rate (frame_rate): the median interval between frames.
     """
-    from fovsim.inputs.yaml_files import merge
+    from fovsim.inputs.settings import merge
     from hw_bridge.check.report import run_checks
     from hw_bridge.head import HardwareHead
 

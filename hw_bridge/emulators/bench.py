@@ -8,7 +8,7 @@ import numpy as np
 from fovsim.head import Pose, Rig
 from fovsim.head.rig import RigSetting
 from fovsim.inputs.errors import InputError
-from fovsim.inputs.yaml_files import Settings
+from fovsim.inputs.settings import Settings
 from hw_bridge.cameras.bayer import MONO, Tile
 from hw_bridge.cameras.device import Stream
 from hw_bridge.clock import Clock

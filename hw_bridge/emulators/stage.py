@@ -8,7 +8,7 @@ import numpy as np
 
 from fovsim.head import Frame, Pose
 from fovsim.head.rig_file import RigFile
-from fovsim.inputs.yaml_files import validate
+from fovsim.inputs.settings import validate
 from fovsim.sim.randomisation import draw_faults
 from fovsim.sim.scenario_file import ScenarioSource, load_scenario
 from fovsim.sim.sensor import expose

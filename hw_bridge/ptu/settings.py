@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from fovsim.inputs.yaml_files import Settings
+from fovsim.inputs.settings import Settings
 
 Baud = Literal[600, 1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200]
 

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import model_validator
 
 from fovsim.head import Camera, Pose, Rig
-from fovsim.inputs.yaml_files import Settings
+from fovsim.inputs.settings import Settings
 from hw_bridge.messages import Topic
 
 VERSION = 1

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.extras import needs_extra
-from fovsim.inputs.yaml_files import validate
+from fovsim.inputs.settings import validate
 from hw_bridge import messages
 from hw_bridge.recording import cdr
 from hw_bridge.recording.chunks import PREFIX, Message, unpack_chunk

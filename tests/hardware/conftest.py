@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from benchmarks.hardware_commands import drawn_boards
 from fovsim.head import Rig
-from fovsim.inputs.yaml_files import merge
+from fovsim.inputs.settings import merge
 from hw_bridge.cli.app import app
 from hw_bridge.clock import VirtualClock
 from hw_bridge.emulators.bench import DEFAULT_HARDWARE, Bench, Emulator

@@ -12,7 +12,7 @@ from fovsim.head import HeadError, Rig
 from fovsim.head.rig_file import RigFile
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import read_image
-from fovsim.inputs.yaml_files import merge
+from fovsim.inputs.settings import merge
 from hw_bridge.cameras.bayer import TILES, demosaic, mosaic
 from hw_bridge.check.cameras import check_frame_rate
 from hw_bridge.dc1394.bindings import PROTOTYPES, CameraId, CameraList, Constant, Library, VideoFrame

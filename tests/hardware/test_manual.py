@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from fovsim.cli.main import app
 from fovsim.envs.survey import load_survey
 from fovsim.head.rig_file import load_rig_file
-from fovsim.inputs.yaml_files import merge
+from fovsim.inputs.settings import merge
 from fovsim.sim.scenario_file import load_scenario
 from hw_bridge.clock import Clock
 from hw_bridge.emulators.base import EmulatedBase

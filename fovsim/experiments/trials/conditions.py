@@ -16,7 +16,7 @@ import numpy as np
 from fovsim.experiments.trials.env_options import check_options
 from fovsim.experiments.trials.wording import assignments
 from fovsim.inputs.errors import InputError
-from fovsim.inputs.yaml_files import merge
+from fovsim.inputs.settings import merge
 from fovsim.sim.scenario import Scenario
 from fovsim.sim.scenario_file import ScenarioSource, load_scenario
 

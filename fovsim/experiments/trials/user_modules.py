@@ -44,7 +44,14 @@ def _place_of(name: str) -> Path | None:
     installed = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")]
     if place is None or any(place.is_relative_to(Path(folder).resolve()) for folder in installed):
         return None
-    return place
+    return None if _is_pips(place) else place
+
+
+def _is_pips(place: Path) -> bool:
+    """Clusters often put installed packages on PYTHONPATH, outside any site-packages."""
+    first_column = re.compile(rf"^{re.escape(place.name)}[/,]", re.MULTILINE)
+    records = place.parent.glob("*.dist-info/RECORD")
+    return any(first_column.search(record.read_text(encoding="utf-8")) for record in records)
 
 
 def _imports(file: Path) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A model's input as checked pixels: one frame or a batch, on the host or on the GPU."""
 
+import atexit
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ Step = Callable[..., tuple[Array, ...]]
 _FRAME_VALUES = 640 * 480 * 3  # smaller frames cost as much, since they are enlarged to this
 _MOST_REPLAYED, _MOST_AT_ONCE = 8, 256  # such frames; a graph holds its memory for as long as it is kept
 _replayed = cache(Replayed)
+atexit.register(_replayed.cache_clear)  # while CuPy can still free the graphs
 
 
 @dataclass(frozen=True)

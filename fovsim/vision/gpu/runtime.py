@@ -1,5 +1,6 @@
 """Finds CuPy and a GPU, and tells host arrays from device arrays."""
 
+import atexit
 import os
 import sys
 from collections.abc import Callable, Hashable
@@ -75,6 +76,8 @@ def per_device(make: Callable[..., Result]) -> Callable[..., Result]:
         result = make(*arguments, **options)
         cupy().cuda.get_current_stream().synchronize()  # another stream may be the next to read it
         return result
+
+    atexit.register(made_on.cache_clear)  # later in the exit, CuPy can no longer free what it made
 
     @wraps(make)
     def kept(*arguments: Hashable, **options: Hashable) -> Result:

@@ -8,7 +8,7 @@ NETWORK="--interface ib0"                # the cluster's private network
 QUIET="--no-dashboard --dashboard-address 127.0.0.1:0"
 FILE=scheduler-$SLURM_JOB_ID.json
 
-fovsim search my_room.yaml               # compiles the kernels once, not on every core
+fovsim search my_room.yaml               # compiles the kernels before the workers wait for them
 rm -f $FILE
 dask scheduler $NETWORK $QUIET --port 0 --scheduler-file $FILE &
 until [ -s $FILE ]; do sleep 1; done

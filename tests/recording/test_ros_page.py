@@ -8,7 +8,7 @@ import pytest
 
 from fovsim.sim.locations import ASSETS
 
-pytest.importorskip("mcap", reason="needs the extra 'bags'")
+pytest.importorskip("rosbags", reason="needs the extra 'bags'")
 PAGE = "docs/ros.md"
 
 

@@ -23,7 +23,7 @@ def my_room(project, in_process):
 
 
 def test_the_commands(examples, project):
-    pytest.importorskip("mcap")
+    pytest.importorskip("rosbags", reason="needs the extra 'bags'")
     lines = examples("sh")[0].replace("0:100", "0:1").splitlines()
     compare, light, replayed = map(run, lines)
     assert len(compare["conditions"]) == 4 and len(compare["differences"]) == 2

@@ -47,7 +47,7 @@ class HardwareHead(ExposingHead):
                 self._settle()
 
     def turn_to(self, yaw: float) -> None:
-        self._check_turn(yaw)
+        self.rig.check_turn(yaw)
         with self._acting():
             if self.base:
                 self.base.start_turn(yaw)

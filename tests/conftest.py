@@ -68,3 +68,17 @@ def doc_examples():
         return blocks
 
     return read
+
+
+@pytest.fixture(scope="session")
+def few():
+    """A scenario of three classes."""
+    return {
+        "extends": "objects",
+        "exhibits": {
+            "classes": ["dice", "rubber_duck", "toy_car"],
+            "count": 6,
+            "strangers": ["skittle"],
+            "stranger_count": 2,
+        },
+    }

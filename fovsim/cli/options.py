@@ -31,6 +31,7 @@ Agent = Annotated[
 Head = Annotated[
     str | None, typer.Option(help="A rig file for real hardware, 'emulated', or a recording to replay.")
 ]
+Truth = Annotated[Path | None, typer.Option(help="Surveyed target positions, to score a real run.")]
 Target = Annotated[Path | None, typer.Option(help="The picture to find. A simulated room hangs it up.")]
 Attention = Annotated[str | None, typer.Option(help="Replaces the agent's: a name or module:name.")]
 Verifier = Annotated[str | None, typer.Option(help="sift, or module:name.")]

@@ -16,7 +16,6 @@ from fovsim.inputs.commands import make_folder
 from fovsim.inputs.errors import InputError
 
 REPORT, RESULT = "report.html", "result.json"
-NAMING_ENV = "fovsim/Recognize-v0"
 
 
 def search(
@@ -25,9 +24,7 @@ def search(
     agent: options.Agent = None,
     seed: options.Seed = 0,
     head: options.Head = None,
-    truth: Annotated[
-        Path | None, typer.Option(help="Surveyed target positions, to score a real run.")
-    ] = None,
+    truth: options.Truth = None,
     target: options.Target = None,
     attention: options.Attention = None,
     verifier: options.Verifier = None,
@@ -46,7 +43,13 @@ def search(
     with quick_start():
         from fovsim.cli.progress import progress_bar, search_progress
         from fovsim.envs.recordings import EpisodeFiles, recorded_run
-        from fovsim.experiments.agents import default_agent, load_agent, make_env
+        from fovsim.experiments.agents import (
+            check_recognizer,
+            default_agent,
+            load_agent,
+            make_env,
+            names_objects,
+        )
         from fovsim.experiments.episode import run_episode, settings_in_force
         from fovsim.experiments.report.journal import Journal
         from fovsim.experiments.report.page import report_page
@@ -70,10 +73,9 @@ def search(
     with redirect_stdout(sys.stderr):  # what a user's own parts print must not mix with the result
         policy = load_agent(agent)
         setup: dict[str, Any] = {"scenario": room, "head": head, "truth": truth, "target": target}
-        if policy.env_id == NAMING_ENV:
+        check_recognizer(policy, agent, recognizer)
+        if names_objects(policy):
             choices["recognizer"], setup["progress"] = recognizer, progress_bar
-        elif recognizer:
-            raise InputError(f"The agent '{agent}' finds posters. Leave out --recognizer or --agent.")
         with make_env(policy, profile=profile, **setup, **choices) as env, search_progress() as progress:
             if record:
                 env.record_to(record, overwrite=force)

@@ -4,7 +4,6 @@ import ipaddress
 import signal
 import sys
 from contextlib import ExitStack, closing, suppress
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -22,9 +21,7 @@ def view(
         int | None, typer.Option(min=0, max=2**63 - 1, show_default="0, or a recording's")
     ] = None,
     head: options.Head = None,
-    truth: Annotated[
-        Path | None, typer.Option(help="Surveyed target positions, to score a real run.")
-    ] = None,
+    truth: options.Truth = None,
     target: options.Target = None,
     attention: options.Attention = None,
     verifier: options.Verifier = None,

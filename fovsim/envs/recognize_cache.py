@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from fovsim.envs.recognize_training import SETTINGS, Progress, Training, train_in_rooms
-from fovsim.inputs.array_cache import cache_folder
+from fovsim.inputs.array_cache import cache_folder, file_digest
 from fovsim.inputs.errors import InputError
 from fovsim.sim.locations import ASSETS
 from fovsim.sim.urdf import load_model
@@ -41,19 +41,14 @@ def cache_path(training: Training) -> Path:
         scenario.model_dump(exclude={"name"}),
         sorted(path for path in (ASSETS / "models").rglob("*") if path.is_file()),
     ]
-    digest = hashlib.sha256(json.dumps(settings, default=_file_digest, sort_keys=True).encode())
+    digest = hashlib.sha256(json.dumps(settings, default=file_digest, sort_keys=True).encode())
     for spec in scenario.objects:  # a URDF's meshes and textures are in other files
         path = spec.urdf or spec.mesh
         assert path is not None
         for part in load_model(path, spec.scale).parts:
             for values in (part.vertices, part.uv, part.faces, part.texture.image()):
                 digest.update(values.tobytes())
-    folder = cache_folder()
-    return folder / f"recognizer-{digest.hexdigest()[:20]}.npz"
-
-
-def _file_digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+    return cache_folder() / f"recognizer-{digest.hexdigest()[:20]}.npz"
 
 
 @contextmanager

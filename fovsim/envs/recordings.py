@@ -1,7 +1,7 @@
 """What an env stores with a recording of its head, and what it takes back when it replays one."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -60,11 +60,16 @@ class EpisodeFiles:
     def record(self, head: Head, run: Run, files: Mapping[str, bytes]) -> Any:
         path, overwrite = self._first, self._overwrite and not self._has_begun
         if self._has_begun:
-            names = (path.with_suffix(f".{number}{path.suffix}") for number in self._numbers)
-            path = next(name for name in names if not name.exists())
+            path = first_unused(path, self._numbers)
         recorder = self._recorder_type(head, path, run.model_dump(exclude_defaults=True), files, overwrite)
         self._has_begun = True
         return recorder
+
+
+def first_unused(path: Path, numbers: Iterator[int]) -> Path:
+    """Number 1 is run.mcap, 2 is run.2.mcap, and so on."""
+    names = (path if number == 1 else path.with_stem(f"{path.stem}.{number}") for number in numbers)
+    return next(name for name in names if not name.exists())
 
 
 def name_of(part: Any) -> str | None:

@@ -67,6 +67,15 @@ def load_agent(choice: Any) -> Agent:
     return agent
 
 
+def names_objects(agent: Agent) -> bool:
+    return agent.env_id == "fovsim/Recognize-v0"
+
+
+def check_recognizer(agent: Agent, name: str, recognizer: object) -> None:
+    if recognizer and not names_objects(agent):
+        raise InputError(f"The agent '{name}' finds posters. Leave out --recognizer or --agent.")
+
+
 def make_env(agent: Agent, **overrides: Any) -> HeadEnv:
     """The agent's own env. Overrides that are None are left out.
 

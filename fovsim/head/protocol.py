@@ -65,7 +65,7 @@ class Head(Protocol):
 
 
 class ExposingHead(Head):
-    """What fovsim's own heads share: the two grabs as one method, and the checks of arguments."""
+    """What fovsim's own heads share: the two grabs as one method, and the check of a wait."""
 
     def grab(self, camera: str, resolution: tuple[int, int] | None = None) -> Frame:
         return self._expose((camera,), resolution)[0]
@@ -77,10 +77,6 @@ class ExposingHead(Head):
     @abstractmethod
     def _expose(self, names: tuple[str, ...], resolution: tuple[int, int] | None) -> list[Frame]:
         """A frame from each named camera, all at one pose."""
-
-    def _check_turn(self, yaw: float) -> None:
-        if not math.isfinite(yaw) or (yaw and self.rig.base is None):
-            raise HeadError(f"Cannot turn to {yaw}: that needs a finite angle and a rig with a base.")
 
     @staticmethod
     def _check_wait(seconds: float) -> None:

@@ -141,6 +141,10 @@ class Rig(Settings):
                 raise HeadError(f"Cannot {name} to {angle:.4g}: the limits are {limits} radians.")
         return self.pan.quantise(pan), self.tilt.quantise(tilt)
 
+    def check_turn(self, yaw: float) -> None:
+        if not math.isfinite(yaw) or (yaw and self.base is None):
+            raise HeadError(f"Cannot turn to {yaw}: that needs a finite angle and a rig with a base.")
+
     def travel_time(self, start: Pose, end: Pose) -> float:
         """Seconds until pan and tilt have both arrived, before settling."""
         return max(self.pan.travel_time(end.pan - start.pan), self.tilt.travel_time(end.tilt - start.tilt))

@@ -46,7 +46,7 @@ class SimHead(ExposingHead):
 
     def turn_to(self, yaw: float) -> None:
         self._check_open()
-        self._check_turn(yaw)
+        self.rig.check_turn(yaw)
         self._lag()
         base = self._motors[2]
         base.move(float(yaw), self._time, wrap_angle(yaw - base.position(self._time)))

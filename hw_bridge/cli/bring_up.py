@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from fovsim.inputs import commands
 from fovsim.inputs.commands import make_folder
 from fovsim.inputs.errors import HeadError, InputError, unknown_name
 from hw_bridge.cli import shared
@@ -19,18 +20,18 @@ def rig(
         str, typer.Argument(help="bumblebee2, bumblebee, genicam, webcams or emulated.")
     ] = "bumblebee2",
     out: Annotated[Path, typer.Option(help="The file to write.")] = Path("rig.yaml"),
-    force: shared.Force = False,
+    force: commands.Force = False,
 ) -> None:
     """Write a commented rig file to start from."""
     shipped = {file.stem: file for file in RIGS.glob("*.yaml")}
     if name not in shipped:
         raise unknown_name("rig", name, shipped)
-    shared.claim(out, force)
+    commands.claim_output(out, force)
     out.write_bytes(shipped[name].read_bytes())
     print(f"Wrote {out}. Fill in any lines marked FILL IN, and then run: fovsim hw check --head {out}")
 
 
-def list_devices(as_json: shared.Json = False) -> None:
+def list_devices(as_json: commands.Json = False) -> None:
     """List this computer's serial ports and FireWire cameras."""
     from serial.tools.list_ports import comports
 
@@ -43,7 +44,7 @@ def list_devices(as_json: shared.Json = False) -> None:
     except HeadError as error:
         print(error, file=sys.stderr)
     text = f"Serial ports: {', '.join(ports) or 'none'}\nFireWire GUIDs: {', '.join(guids) or 'none'}"
-    shared.show({"serial_ports": ports, "firewire_guids": guids}, text, as_json)
+    commands.show({"serial_ports": ports, "firewire_guids": guids}, text, as_json)
 
 
 def reset(head: Annotated[Path, typer.Option(help="A rig file.", show_default=False)]) -> None:

@@ -6,13 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from fovsim.inputs.commands import Force, Json, show
-from fovsim.inputs.commands import claim_output as claim
-
 if TYPE_CHECKING:
     from fovsim.head import Head
 
-__all__ = ["Force", "HeadChoice", "Json", "advice", "as_yaml", "claim", "opened_head", "show"]
 
 HeadChoice = Annotated[str, typer.Option("--head", help="A rig file, or 'emulated'.", show_default=False)]
 

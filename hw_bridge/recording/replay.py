@@ -74,7 +74,7 @@ class ReplayHead(ExposingHead):
         self._pose = goal
 
     def turn_to(self, yaw: float) -> None:
-        self._check_turn(yaw)
+        self.rig.check_turn(yaw)
         if not self._follow("turn_to", lambda call: abs(call.values[0] - yaw) < 1e-6) and self.rig.base:
             self._travel(abs(wrap_angle(yaw - self._pose.yaw)) / math.radians(self.rig.base.speed_deg), True)
         self._pose = self._pose._replace(yaw=yaw)

@@ -1,6 +1,5 @@
 """The camera head node: moves any `Head` and takes frames on request."""
 
-import math
 from typing import Any
 
 from fovsim.gaze.clock import taking
@@ -76,8 +75,7 @@ class CameraHead(Node):
         pose = self._goal._replace(**dict(zip(goal.name, goal.position, strict=True)))
         if goal.name:
             self._head.rig.check_reach(pose.pan, pose.tilt)
-        if not math.isfinite(pose.yaw) or (pose.yaw and not self._head.rig.base):
-            raise InputError(f"Cannot turn to {pose.yaw}: that needs a finite angle and a rig with a base.")
+        self._head.rig.check_turn(pose.yaw)
         return pose
 
     def _expose(self, stamp: int, camera: str) -> Outgoing:

@@ -13,16 +13,6 @@ from fovsim.sim.simulation import Simulation
 from fovsim_agents.recognize import Recognize
 from hw_bridge.ros.settings import NODES
 
-FEW = {
-    "extends": "objects",
-    "exhibits": {
-        "classes": ["dice", "rubber_duck", "toy_car"],
-        "count": 6,
-        "strangers": ["skittle"],
-        "stranger_count": 2,
-    },
-}
-TWO_VIEWS = {**FEW, "rig": {"base": None, "pan": {"min_deg": -40, "max_deg": 110}}}
 ONE_VIEW = {"extends": "objects", "rig": {"base": None, "pan": {"min_deg": -30, "max_deg": 30}}}
 REDDISH = "own_parts:Reddish"
 
@@ -32,15 +22,16 @@ def written(scenario, folder):
     return folder / "room.yaml"
 
 
-def test_five_processes_name_the_objects(network, tmp_path):
+def test_five_processes_name_the_objects(network, tmp_path, few):
+    two_views = {**few, "rig": {"base": None, "pan": {"min_deg": -40, "max_deg": 110}}}
     model = tmp_path / "model.npz"
-    train_in_rooms(Training(load_scenario(FEW), rooms=3))[0].save(model)
-    options = written(TWO_VIEWS, tmp_path), "--recognizer", model, "--seed", 5
+    train_in_rooms(Training(load_scenario(few), rooms=3))[0].save(model)
+    options = written(two_views, tmp_path), "--recognizer", model, "--seed", 5
     nodes = {name: network.nodes(*options, "--node", name) for name in NODES}
     network.wait_for(nodes["visual_attention"], "Named")
     heard = network.client("read_names").result()
 
-    with closing(Simulation(TWO_VIEWS)) as room:
+    with closing(Simulation(two_views)) as room:
         room.reset(5)
         truth = [(body.item.label, room.truth.centre(body)) for body in room.truth.bodies("object")]
     places = np.array([each["position"] for each in heard["detections"]])

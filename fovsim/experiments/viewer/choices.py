@@ -6,8 +6,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from fovsim.envs.recordings import recorded_run
-from fovsim.experiments.agents import Agent, default_agent, load_agent, make_env
+from fovsim.envs.recordings import first_unused, recorded_run
+from fovsim.experiments.agents import check_recognizer, default_agent, load_agent, make_env, names_objects
 from fovsim.experiments.viewer.session import Session
 from fovsim.head.recording import is_recording
 from fovsim.inputs.errors import InputError, unknown_name
@@ -15,7 +15,6 @@ from fovsim.inputs.plugins import installed_plugins
 from fovsim.sim.scenario_file import built_in_scenarios
 
 MAX_SEED = 2**63 - 1
-_NAMING_ENV = "fovsim/Recognize-v0"
 _FOR_ONE_TASK = ("target", "truth", "verifier", "recognizer", "attention")
 
 
@@ -69,19 +68,18 @@ class Menu:
         if new.scenario == choice.scenario:
             return new
         suited = self.first.agent if new.scenario == self.first.scenario else default_agent(new.scenario)
-        if _names(load_agent(suited)) == _names(load_agent(new.agent)):
+        if names_objects(load_agent(suited)) == names_objects(load_agent(new.agent)):
             return new
         return replace(new, agent=suited)
 
     def open(self, choice: Choice, progress: Callable[[range, str], Iterable[int]]) -> Session:
         agent, options = load_agent(choice.agent), dict(self.options)
-        if _names(agent) != _names(load_agent(self.first.agent)):
+        if names_objects(agent) != names_objects(load_agent(self.first.agent)):
             options |= dict.fromkeys(_FOR_ONE_TASK)
-        if _names(agent):
+        check_recognizer(agent, choice.agent, options.get("recognizer"))
+        if names_objects(agent):
             options["progress"] = progress
-        elif options.get("recognizer"):
-            raise InputError(f"The agent '{choice.agent}' finds posters. Leave out --recognizer or --agent.")
-        record = self.record and _unused(self.record)
+        record = self.record and first_unused(self.record, count(1))
         env = make_env(agent, scenario=choice.scenario, record=record, **options)
         try:
             return Session(env, agent, choice.seed, has_room=options.get("head") is None)
@@ -94,13 +92,3 @@ def _suited_agent(scenario: str, options: dict[str, Any]) -> str:
     return default_agent(
         scenario, *map(options.get, ("recognizer", "target", "attention", "profile", "head"))
     )
-
-
-def _names(agent: Agent) -> bool:
-    return agent.env_id == _NAMING_ENV
-
-
-def _unused(path: Path) -> Path:
-    """run.mcap, run.2.mcap and so on: a bag holds one episode, and none is overwritten."""
-    names = (path if number == 1 else path.with_stem(f"{path.stem}.{number}") for number in count(1))
-    return next(name for name in names if not name.exists())

@@ -8,10 +8,10 @@ import numpy as np
 
 from benchmarks.measure import print_table
 from benchmarks.search import FIRST_SEED
-from fovsim.envs.referee import Referee
+from fovsim.envs.tasks.referees import Referee
 from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode
-from fovsim.sim.scenario_file import load_scenario
+from fovsim.sim.scenario.loading import load_scenario
 from fovsim.sim.simulation import Simulation
 
 ROOMS = 6

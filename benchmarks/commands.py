@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from benchmarks import THREAD_LIMITS
 from benchmarks.large_inputs import SCENARIOS, write_inputs
 from benchmarks.measure import print_table, side_by_side
-from fovsim.sim.bullet_renderer import camera_arguments
+from fovsim.sim.render.bullet import camera_arguments
 from fovsim.sim.simulation import Simulation
 
 FOVSIM = str(Path(sys.executable).with_name("fovsim"))

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from fovsim.head import Camera, Pose
-from fovsim.sim.bullet_renderer import camera_arguments
-from fovsim.sim.scene import Scene
+from fovsim.sim.render.base import Scene
+from fovsim.sim.render.bullet import camera_arguments
 from fovsim.sim.simulation import Simulation
 
 Draw = Callable[[Camera, Pose], np.ndarray]

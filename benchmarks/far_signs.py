@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from benchmarks.measure import data_folder, print_table
-from fovsim.gaze.attention_choice import make_attention
+from fovsim.gaze.attention.choice import make_attention
 from fovsim.gaze.events import Candidate, Detection, Fixation, Proposal
 from fovsim.gaze.view import View
 from fovsim.head import Frame, Rig

@@ -11,7 +11,7 @@ from importlib import import_module
 from benchmarks.gpu_workload import Workload
 from benchmarks.measure import print_table, side_by_side
 from fovsim.inputs.errors import InputError
-from fovsim.vision.gpu.runtime import cupy
+from fovsim.vision.core.cuda.runtime import cupy
 
 MODELS = ("itti_koch", "sift", "hmax", "stc")
 HEADER = "Work", "GPU ms per frame", "H100 target", "Frames/s", "CPU ms per frame", "Ratio"

@@ -9,8 +9,8 @@ import numpy as np
 from benchmarks.gpu_stc import posters
 from benchmarks.gpu_workload import Workload
 from fovsim.vision import Recognizer
-from fovsim.vision.gpu import hmax as gpu
-from fovsim.vision.gpu.runtime import cupy
+from fovsim.vision.core.cuda.runtime import cupy
+from fovsim.vision.hmax import cuda as gpu
 from fovsim.vision.hmax import gabors, layers
 
 BATCH = 32

@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks.gpu_workload import Workload
 from fovsim.inputs.images import list_images, read_image
-from fovsim.vision.frames import Array, moved_to
-from fovsim.vision.itti_koch import PRESETS, IttiKoch
+from fovsim.vision.core.arrays import Array, moved_to
+from fovsim.vision.itti_koch.model import PRESETS, IttiKoch
 
 POSTERS = Path(__file__).parents[1] / "assets/posters"
 BATCH = 512

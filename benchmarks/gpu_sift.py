@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks.gpu_workload import Workload
 from fovsim.inputs.images import read_image
-from fovsim.vision.gpu.runtime import cupy
-from fovsim.vision.sift_verifier import SiftVerifier
+from fovsim.vision.core.cuda.runtime import cupy
+from fovsim.vision.sift.verifier import SiftVerifier
 
 ASSETS = Path(__file__).parents[1] / "assets"
 BATCH = 16

@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.gpu_workload import Workload
 from fovsim.inputs.images import read_image
 from fovsim.vision import STC
-from fovsim.vision.gpu.runtime import cupy
+from fovsim.vision.core.cuda.runtime import cupy
 
 POSTERS = Path(__file__).parents[1] / "assets" / "posters"
 BATCH = 32

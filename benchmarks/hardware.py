@@ -23,7 +23,7 @@ from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode
 from fovsim.head.rig_file import load_rig_file
 from hw_bridge.calibration.telephoto import align_telephoto
-from hw_bridge.emulators.stage import EmulatedStage
+from hw_bridge.emulators.source import EmulatedHeadSource
 
 _CALIBRATION_ROOMS = 10**6  # seeds that no episode uses
 
@@ -41,7 +41,7 @@ def misaligned_rig(path: Path, direction_deg: float) -> tuple[Path, np.ndarray]:
 
 
 def calibrate(rig: Path, scenario: str, room: int) -> dict[str, Any]:
-    with closing(EmulatedStage(load_rig_file(rig), scenario)) as stage:
+    with closing(EmulatedHeadSource(load_rig_file(rig), scenario)) as stage:
         found = align_telephoto(stage.reset(_CALIBRATION_ROOMS + room))
     return {"rotation_deg": list(found.rotation_deg), "fov_deg": found.fov_deg}
 

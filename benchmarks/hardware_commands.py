@@ -19,7 +19,7 @@ import numpy as np
 from benchmarks.hardware import write_rig
 from benchmarks.measure import print_table
 from fovsim.head import Rig
-from hw_bridge.emulators.bench import DEFAULT_HARDWARE
+from hw_bridge.emulators.devices import DEFAULT_HARDWARE
 
 _FOVSIM = sys.executable, "-m", "fovsim"
 _FRAME_RATES = {(640, 480): 30, (1280, 960): 7.5}  # what FireWire carries

@@ -17,9 +17,9 @@ import numpy as np
 from benchmarks.measure import print_table
 from fovsim.head import Frame, HeadError, Pose, Rig
 from hw_bridge.clock import VirtualClock
-from hw_bridge.emulators.bench import DEFAULT_HARDWARE, Bench, Emulator
-from hw_bridge.emulators.cable import Noise
+from hw_bridge.emulators.devices import DEFAULT_HARDWARE, EmulatedDevices, Emulator
 from hw_bridge.emulators.firewire_camera import CameraFaults
+from hw_bridge.emulators.ptu.cable import Noise
 from hw_bridge.settings import Hardware
 
 NOISE = ("dropped bytes", "garbled bytes", "split replies", "late replies")
@@ -89,7 +89,9 @@ class Trial:
         hardware = Hardware.model_validate({**DEFAULT_HARDWARE, "ptu": ptu})
         emulator = Emulator(rig=_FREE_RIG, echo=starts_echoing, verbose=starts_verbose)
         self.clock, self.exposures = ScriptedClock(), []
-        self.bench = Bench(_NARROW_RIG if narrow else _FREE_RIG, hardware, emulator, self._draw, self.clock)
+        self.bench = EmulatedDevices(
+            _NARROW_RIG if narrow else _FREE_RIG, hardware, emulator, self._draw, self.clock
+        )
         self.head = None
 
     def run(self) -> Outcome:

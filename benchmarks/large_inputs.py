@@ -9,7 +9,7 @@ import trimesh
 
 import fovsim
 from fovsim.inputs.images import list_images, read_image
-from fovsim.sim.locations import ASSETS
+from fovsim.sim.models.shipped import ASSETS
 
 PHOTOGRAPH = 4000, 3000
 SCENARIOS = {

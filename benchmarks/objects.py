@@ -17,11 +17,11 @@ from threadpoolctl import threadpool_limits
 from benchmarks.measure import print_table, side_by_side
 from fovsim.envs.recognize import RecognizeEnv
 from fovsim.experiments.episode import run_episode
-from fovsim.gaze.naming import Naming
+from fovsim.gaze.objects.events import Naming
 from fovsim.vision import STC, segment
 from fovsim.vision.belief import Belief
-from fovsim.vision.object_saliency import ObjectSaliency
 from fovsim.vision.saliency_map import peak
+from fovsim.vision.stc.fine import ObjectSaliency
 from fovsim_agents.recognize import Recognize
 
 CONDITIONS = ("robust", "robust-unmasked", "paper", "paper-unmasked")

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from benchmarks.measure import print_table, side_by_side
-from fovsim.sim.bullet_renderer import camera_arguments
-from fovsim.sim.scenario_file import load_scenario
+from fovsim.sim.render.bullet import camera_arguments
+from fovsim.sim.scenario.loading import load_scenario
 from fovsim.sim.simulation import Simulation
 
 SEED, DIRECTIONS, BURST = 0, 8, 10

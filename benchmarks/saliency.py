@@ -17,9 +17,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import data_folder, print_table, side_by_side
-from fovsim.experiments.reproduction.eye_fixations import centre_alone, score_models
-from fovsim.experiments.reproduction.sampling import deviations, rival_on_this_core, run_for
 from fovsim.inputs.images import list_images, read_image
+from fovsim.reproduction.eye_fixations import centre_alone, score_models
+from fovsim.reproduction.sampling import deviations, rival_on_this_core, run_for
 from fovsim.vision import STC, IttiKoch
 
 Model = Callable[[np.ndarray], np.ndarray]

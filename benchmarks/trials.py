@@ -21,7 +21,7 @@ import psutil
 from benchmarks.measure import print_table
 from fovsim.experiments.trials import run_trials
 from fovsim.head import Pose
-from fovsim.sim.bullet_renderer import camera_arguments
+from fovsim.sim.render.bullet import camera_arguments
 from fovsim.sim.simulation import Simulation
 
 SCENARIO, CALLS_PER_EPISODE, READINGS = "exit_signs", 3, 10

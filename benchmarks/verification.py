@@ -18,8 +18,8 @@ from benchmarks.measure import data_folder, print_table, side_by_side
 from fovsim.head import Frame
 from fovsim.inputs.images import read_image
 from fovsim.sim.simulation import Simulation
-from fovsim.vision.homography import corners, project
-from fovsim.vision.sift_verifier import SiftVerifier
+from fovsim.vision.core.homography import corners, project
+from fovsim.vision.sift.verifier import SiftVerifier
 
 SEQUENCES = ("graf", "boat", "leuven", "bikes")
 AIM_ERRORS = (0.02, 0.08, 0.12)  # metres, per axis, at most

@@ -10,9 +10,9 @@ from collections.abc import Callable
 from contextlib import closing
 
 from benchmarks.measure import print_table
-from fovsim.experiments.viewer.app import Viewer
-from fovsim.experiments.viewer.choices import Menu
-from fovsim.experiments.viewer.server import listen
+from fovsim.viewer.app import Viewer
+from fovsim.viewer.choices import Menu
+from fovsim.viewer.server import listen
 
 SEEDS = range(1, 6)
 

@@ -6,7 +6,7 @@ from fovsim.registration import register_envs
 
 if TYPE_CHECKING:
     from fovsim.head import Head
-    from fovsim.sim.scenario_file import ScenarioSource
+    from fovsim.sim.scenario.loading import ScenarioSource
 
 register_envs()
 

@@ -14,14 +14,14 @@ from fovsim.head.rig_file import RigFile, load_rig_file
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.plugins import find_plugin
 from hw_bridge.base import TurningBase
+from hw_bridge.cameras.dc1394.bindings import Library
+from hw_bridge.cameras.dc1394.camera import FireWireCamera
+from hw_bridge.cameras.dc1394.settings import FireWireSettings
 from hw_bridge.cameras.device import CameraDevice
+from hw_bridge.cameras.genicam.camera import GenICamCamera, GenICamSettings
+from hw_bridge.cameras.opencv import OpenCvCamera
 from hw_bridge.clock import Clock
-from hw_bridge.dc1394.bindings import Library
-from hw_bridge.dc1394.camera import FireWireCamera
-from hw_bridge.dc1394.settings import FireWireSettings
-from hw_bridge.genicam.camera import GenICamCamera, GenICamSettings
 from hw_bridge.head import HardwareHead
-from hw_bridge.opencv.camera import OpenCvCamera
 from hw_bridge.ptu.driver import PanTiltUnit
 from hw_bridge.ptu.link import Port, open_port
 from hw_bridge.ptu.settings import PtuSettings

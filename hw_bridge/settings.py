@@ -9,10 +9,10 @@ from fovsim.head import Rig
 from fovsim.head.rig_file import RigFile
 from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.inputs.settings import Settings, validate
+from hw_bridge.cameras.dc1394.settings import FireWireSettings, check_streams
 from hw_bridge.cameras.device import Stream
-from hw_bridge.dc1394.settings import FireWireSettings, check_streams
-from hw_bridge.genicam.camera import GenICamSettings
-from hw_bridge.opencv.camera import OpenCvSettings
+from hw_bridge.cameras.genicam.camera import GenICamSettings
+from hw_bridge.cameras.opencv import OpenCvSettings
 from hw_bridge.ptu.settings import PtuSettings
 
 AnyCamera = FireWireSettings | GenICamSettings | OpenCvSettings

@@ -46,6 +46,11 @@ def test_an_unusable_folder_is_explained(tmp_path, monkeypatch, names, message):
 
 
 def test_masks_belief_and_naming_do_not_wait_for_scikit_learn():
-    modules = "experiments.image_folders", "vision.model_file", "vision.object_mask", "vision.belief"
+    modules = (
+        "experiments.image_folders",
+        "vision.recognition.model_file",
+        "vision.segmentation.segmenter",
+        "vision.belief",
+    )
     code = f"import sys, fovsim.{', fovsim.'.join(modules)}; print(*sys.modules)"
     assert "sklearn" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()

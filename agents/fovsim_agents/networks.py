@@ -12,7 +12,7 @@ from typing import Any
 from gymnasium import spaces
 
 from fovsim.gaze.codes import CandidateColumn, ProgressField, RecognitionField
-from fovsim.inputs.extras import needs_extra
+from fovsim.inputs.errors import needs_extra
 
 with needs_extra("rl", "Training a policy"):
     import torch

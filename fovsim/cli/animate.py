@@ -24,9 +24,9 @@ def animate(
     """Search one simulated room, and write it as an animated picture."""
     with quick_start():
         from fovsim.cli.progress import progress_bar
-        from fovsim.experiments.viewer.animation import film, save
-        from fovsim.experiments.viewer.choices import Menu
-        from fovsim.experiments.viewer.pictures import tally
+        from fovsim.viewer.animation import film, save
+        from fovsim.viewer.camera_panels import tally
+        from fovsim.viewer.choices import Menu
 
     if out.suffix.lower() != ".webp":
         raise InputError(f"{out}: give --out a name that ends in .webp.")

@@ -23,8 +23,8 @@ def dataset(
     """Write labelled views, masks and boxes of a scenario's objects, split by room."""
     from fovsim.cli.progress import progress_bar
     from fovsim.experiments.dataset import INDEX, write_dataset
-    from fovsim.sim.scenario_file import load_scenario
-    from fovsim.vision.options import check_options
+    from fovsim.sim.scenario.loading import load_scenario
+    from fovsim.vision.core.arrays import check_options
 
     check_options(profile)
     index = write_dataset(load_scenario(scenario), out, rooms, seed, profile, renderer, progress_bar, jobs)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fovsim.cli.image_files import Result, claim_outputs, find_pictures, show_each
 from fovsim.cli.options import Device, Force, Json, Profile
-from fovsim.cli.pictures import Result, claim_outputs, find_pictures, show_each
 from fovsim.cli.start_up import quick_start
 from fovsim.inputs.errors import InputError
 
@@ -43,7 +43,7 @@ homography, outline and picture.
 
         from fovsim.inputs.images import read_image
         from fovsim.vision.match_picture import draw_match
-        from fovsim.vision.sift_verifier import SiftVerifier
+        from fovsim.vision.sift.verifier import SiftVerifier
 
     verifier = SiftVerifier(sample, profile, device, thorough=True)
     sample_pixels = cache(partial(read_image, sample))

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from fovsim.inputs.commands import Force as Force
-from fovsim.inputs.commands import Json as Json
-from fovsim.inputs.commands import claim_output as claim_output
-from fovsim.inputs.commands import show as show
+from fovsim.inputs.outputs import Force as Force
+from fovsim.inputs.outputs import Json as Json
+from fovsim.inputs.outputs import claim_output as claim_output
+from fovsim.inputs.outputs import show as show
 
 Profile = Annotated[str, typer.Option(help="'robust', or 'paper' for the methods as printed.")]
 Device = Annotated[str, typer.Option(help="Where vision runs: cpu, or cuda with the extra 'gpu'.")]

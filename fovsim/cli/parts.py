@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 from fovsim.head import Head
 
 if TYPE_CHECKING:
-    from fovsim.gaze.recognizers import Namer
+    from fovsim.gaze.objects.examiner import Namer
 
 
 @contextmanager
 def opened_head(scenario: str, head: str | None, seed: int, renderer: str) -> Iterator[Head]:
     """The head that an env would have after `reset(seed=seed)`."""
-    from fovsim.envs.stage import open_stage
+    from fovsim.envs.head_source import open_stage
 
     with closing(open_stage(scenario, head, None, renderer, None)) as stage:
         yield stage.reset(seed)
@@ -28,15 +28,14 @@ def namer_for(
 ) -> "Namer":
     """Without a `recognizer`, as in Recognize-v0: a recorded head's own, or one trained on the scenario."""
     from fovsim.envs.recordings import recorded_run, with_recorded_options
-    from fovsim.gaze.recognizers import Namer
-    from fovsim.sim.scenario_file import load_scenario
+    from fovsim.gaze.objects.examiner import Namer
+    from fovsim.sim.scenario.loading import load_scenario
 
     room, run = load_scenario(scenario), recorded_run(head)
     options = with_recorded_options("objects", {"head": head, "recognizer": recognizer, "device": device})
     if (choice := options["recognizer"]) is None:
         from fovsim.cli.progress import progress_bar
-        from fovsim.envs.recognize_cache import cached_recognizer
-        from fovsim.envs.recognize_training import Training
+        from fovsim.envs.tasks.object_training import Training, cached_recognizer
 
         choice = cached_recognizer(Training(room, profile, renderer), device, progress_bar)
     return Namer(choice, (run and run.classes) or room.classes, device, options.get("masks", True))
@@ -59,7 +58,7 @@ def naming_recorder(
     """
     from fovsim.envs.recordings import MODEL, EpisodeFiles, Run, model_file
     from fovsim.vision.belief import BACKGROUND
-    from fovsim.vision.recognizer import Recognizer
+    from fovsim.vision.recognition.recognizer import Recognizer
 
     bags = EpisodeFiles(path, overwrite, source)
     files = {MODEL: model_file(namer.model)} if type(namer.model) is Recognizer else {}

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fovsim.cli.image_files import Result, find_pictures, parse_point, show_each
 from fovsim.cli.options import Device, Json
-from fovsim.cli.pictures import Result, find_pictures, parse_point, show_each
 from fovsim.cli.start_up import quick_start
 
 if TYPE_CHECKING:
-    from fovsim.experiments.image_folders import Naming
+    from fovsim.experiments.image_folders import NamedImage
 
 
 def recognize(
@@ -30,8 +30,8 @@ is the model's. With --json, 'results' lists each image, label, reason, probabil
     with quick_start():
         from fovsim.experiments.image_folders import LONGEST_SIDE, name_object
         from fovsim.inputs.images import read_image
-        from fovsim.vision.model_file import read_model
-        from fovsim.vision.options import check_options
+        from fovsim.vision.core.arrays import check_options
+        from fovsim.vision.recognition.model_file import read_model
 
     point = None if at is None else parse_point(at)
     _, trained = read_model(model)
@@ -45,7 +45,7 @@ is the model's. With --json, 'results' lists each image, label, reason, probabil
     show_each(find_pictures(images), work, {"model": str(model), "profile": profile}, "results", as_json)
 
 
-def _verdict(naming: "Naming") -> str:
+def _verdict(naming: "NamedImage") -> str:
     if naming.reason == "empty mask":
         return "unknown (no object at that point)"
     if naming.reason == "background":

@@ -29,7 +29,7 @@ def replay(
 ) -> None:
     """Run one row of a trials folder again, and write a report with pictures."""
     from fovsim.experiments import trials
-    from fovsim.experiments.trials.wording import title
+    from fovsim.experiments.trials.formatting import title
 
     result = trials.replay(folder, row, out, record=record, allow=allow or (), force=force)
     lines = [

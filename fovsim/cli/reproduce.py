@@ -38,8 +38,8 @@ def reproduce(
     as_json: options.Json = False,
 ) -> None:
     """Measure the claims of both papers, and draw their figures."""
-    from fovsim.experiments.reproduction import run
-    from fovsim.experiments.reproduction.findings import Setup
+    from fovsim.reproduction import run
+    from fovsim.reproduction.findings import Setup
 
     with trials_progress("Steps") as progress:
         setup = Setup(out, runs, data, jobs, whole_scan, progress)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from fovsim.cli import options
-from fovsim.cli.pictures import Result, claim_outputs, find_pictures, show_each
+from fovsim.cli.image_files import Result, claim_outputs, find_pictures, show_each
 from fovsim.cli.start_up import quick_start
 from fovsim.inputs.errors import InputError, unknown_name
 

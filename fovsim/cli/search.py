@@ -12,8 +12,8 @@ import typer
 
 from fovsim.cli import options
 from fovsim.cli.start_up import quick_start
-from fovsim.inputs.commands import make_folder
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.outputs import make_folder
 
 REPORT, RESULT = "report.html", "result.json"
 
@@ -51,9 +51,9 @@ def search(
             names_objects,
         )
         from fovsim.experiments.episode import run_episode, settings_in_force
-        from fovsim.experiments.report.journal import Journal
-        from fovsim.experiments.report.page import report_page
-        from fovsim.sim.scenario_file import load_scenario
+        from fovsim.report.log import EpisodeLog
+        from fovsim.report.page import report_page
+        from fovsim.sim.scenario.loading import load_scenario
 
     if out and out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. Give --out a folder.")
@@ -79,7 +79,7 @@ def search(
         with make_env(policy, profile=profile, **setup, **choices) as env, search_progress() as progress:
             if record:
                 env.record_to(record, overwrite=force)
-            journal = Journal(env.sample_pixels)
+            journal = EpisodeLog(env.sample_pixels)
             env.listeners += [journal, progress]
             result = {"scenario": title, "agent": agent, "head": head, **run_episode(env, policy, seed)}
             result["settings"] = {**settings_in_force(env), **choices}

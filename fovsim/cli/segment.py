@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from fovsim.cli.image_files import claim_outputs, parse_point
 from fovsim.cli.options import Device, Force, Json, Profile, show
-from fovsim.cli.pictures import claim_outputs, parse_point
 from fovsim.cli.start_up import quick_start
 from fovsim.inputs.errors import InputError
 
@@ -28,14 +28,14 @@ def segment(
         import cv2
         from PIL import Image
 
-        from fovsim.vision import object_mask
+        from fovsim.vision.segmentation import segmenter
 
     point = parse_point(at)
     if out and out.suffix.lower() != ".png":
         raise InputError(f"--out {out}: name a .png file, which keeps the mask exact.")
     if out:
         claim_outputs([(image, out)], [image], force)
-    mask = object_mask.segment(image, point, profile, device).view("uint8")
+    mask = segmenter.segment(image, point, profile, device).view("uint8")
     if out:
         Image.fromarray(255 * mask).save(out)
     pixels = cv2.countNonZero(mask)

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
+from fovsim.cli.image_files import pass_over
 from fovsim.cli.options import Device, Force, Json, Profile, Seed, claim_output, show
-from fovsim.cli.pictures import pass_over
 from fovsim.inputs.errors import InputError
 
 
@@ -27,7 +27,7 @@ def train(
 
     With --json it gives model, images, classes with their counts, and passed_over.
     """
-    from fovsim.vision.options import check_options
+    from fovsim.vision.core.arrays import check_options
 
     check_options(profile, device)
     if out.is_dir():
@@ -48,7 +48,7 @@ def train(
 
 
 def _is_scenario(source: str) -> bool:
-    from fovsim.sim.scenario_file import built_in_scenarios
+    from fovsim.sim.scenario.loading import built_in_scenarios
 
     return source in built_in_scenarios() or Path(source).suffix.lower() in (".yaml", ".yml")
 
@@ -57,8 +57,8 @@ def _from_scenario(
     name: str, rooms: int | None, profile: str, device: str, seed: int
 ) -> tuple[Any, list[str]]:
     from fovsim.cli.progress import progress_bar
-    from fovsim.envs.recognize_training import Training, train_in_rooms
-    from fovsim.sim.scenario_file import load_scenario
+    from fovsim.envs.tasks.object_training import Training, train_in_rooms
+    from fovsim.sim.scenario.loading import load_scenario
 
     return train_in_rooms(
         Training(load_scenario(name), profile, rooms=rooms, seed=seed), device, progress_bar
@@ -70,7 +70,7 @@ def _from_folder(
 ) -> tuple[Any, list[str]]:
     from fovsim.cli.progress import progress_bar
     from fovsim.experiments.image_folders import fit_photographs, read_class_folders
-    from fovsim.vision.recognizer import Recognizer
+    from fovsim.vision.recognition.recognizer import Recognizer
 
     def leave_out(note: str) -> None:
         passed_over.append(note)

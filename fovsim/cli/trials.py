@@ -53,7 +53,7 @@ def trials(
     """Run agents through identical rooms, and write tables and a report. Exits with 1 if any failed."""
     from fovsim.experiments.trials import run_trials
     from fovsim.experiments.trials.arguments import parse_seeds, parse_sweep
-    from fovsim.experiments.trials.wording import summary_lines
+    from fovsim.experiments.trials.formatting import summary_lines
 
     with trials_progress() as progress:
         summary = run_trials(

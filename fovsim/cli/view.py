@@ -10,8 +10,7 @@ import typer
 
 from fovsim.cli import options
 from fovsim.cli.start_up import quick_start
-from fovsim.inputs.errors import InputError
-from fovsim.inputs.extras import needs_extra
+from fovsim.inputs.errors import InputError, needs_extra
 
 
 def view(
@@ -46,10 +45,10 @@ def view(
             raise InputError(f"{record} exists already. Give --record another name.")
         with quick_start():
             with needs_extra("view", "The viewer"):
-                from fovsim.experiments.viewer.server import address_of, listen
-            from fovsim.experiments.viewer.app import Viewer
-            from fovsim.experiments.viewer.choices import Menu
-            from fovsim.sim.gui import BulletWindow
+                from fovsim.viewer.server import address_of, listen
+            from fovsim.viewer.app import Viewer
+            from fovsim.viewer.bullet_window import BulletWindow
+            from fovsim.viewer.choices import Menu
 
         listener = stack.enter_context(listen(host, port))  # first, so that a busy port moves nothing
         parts = {"attention": attention, "verifier": verifier, "recognizer": recognizer}

@@ -15,12 +15,12 @@ from fovsim.envs.appearance import Appearance
 from fovsim.envs.construction import Observation, RemakeableEnv
 from fovsim.envs.dashboard import Window, dashboard
 from fovsim.envs.forking import make_forking_safe
+from fovsim.envs.head_source import open_stage, sample_for
 from fovsim.envs.observations import DEFAULT_RESOLUTION, OBSERVERS, Observer, choose, picture_sizes
-from fovsim.envs.pictures import Size
+from fovsim.envs.picture_observers import Size
 from fovsim.envs.recordings import EpisodeFiles, Run, name_of, recorded_run
 from fovsim.envs.reward import Ledger, Reward
-from fovsim.envs.stage import open_stage, sample_for
-from fovsim.gaze.attention_choice import make_attention
+from fovsim.gaze.attention.choice import make_attention
 from fovsim.gaze.events import Listener
 from fovsim.gaze.presets import preset_for
 from fovsim.gaze.search import Examiner, Search
@@ -28,7 +28,7 @@ from fovsim.head import Head
 from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.inputs.images import ImageSource, as_rgb
 from fovsim.inputs.settings import validate
-from fovsim.sim.scenario_file import ScenarioSource
+from fovsim.sim.scenario.loading import ScenarioSource
 
 make_forking_safe()
 

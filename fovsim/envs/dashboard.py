@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from fovsim.envs.pictures import as_grey
+from fovsim.envs.picture_observers import as_grey
 from fovsim.head import Camera, Pose
-from fovsim.vision.itti_koch import IttiKoch
+from fovsim.vision.itti_koch.model import IttiKoch
 
 if TYPE_CHECKING:
     from fovsim.envs.base import HeadEnv

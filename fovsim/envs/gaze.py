@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from fovsim.envs.posters import PosterEnv
+from fovsim.envs.tasks.posters import PosterEnv
 from fovsim.gaze.codes import GridAction, Mode
 from fovsim.gaze.view import ASSUMED_RANGE
 from fovsim.head.rig import check_resolution

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from gymnasium import spaces
 
-from fovsim.envs import pictures
-from fovsim.envs.pictures import Size
+from fovsim.envs import picture_observers
+from fovsim.envs.picture_observers import Size
 from fovsim.gaze.codes import SLOTS, CandidateColumn, OpticsField, ProgressField, RecognitionField
 from fovsim.head import Head
 from fovsim.head.camera import bearing, wrap_angle
@@ -115,10 +115,10 @@ def _optics(env: "HeadEnv") -> np.ndarray:
 
 OBSERVERS = {
     **{name: _camera(name) for name in CAMERA_NAMES},
-    "saliency": picture("saliency", 1, pictures.saliency),
-    "depth": picture("depth", 1, pictures.depth),
-    "log_polar": picture("log_polar", 3, pictures.retina),
-    "visited": picture("visited", 1, pictures.visited),
+    "saliency": picture("saliency", 1, picture_observers.saliency),
+    "depth": picture("depth", 1, picture_observers.depth),
+    "log_polar": picture("log_polar", 3, picture_observers.retina),
+    "visited": picture("visited", 1, picture_observers.visited),
     "candidates": numbers(_candidates, SLOTS, len(CandidateColumn)),
     "recognition": numbers(_recognition, len(RecognitionField)),
     "pose": numbers(lambda env: [wrap_angle(angle) / math.pi for angle in env.search.head.pose()], 3),

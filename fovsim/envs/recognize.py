@@ -9,21 +9,19 @@ from rich.progress import track
 from fovsim.envs.base import Observation
 from fovsim.envs.candidates import CandidateEnv
 from fovsim.envs.observations import OBSERVERS, numbers, picture
-from fovsim.envs.recognize_cache import cached_recognizer
-from fovsim.envs.recognize_referee import NamingReferee
-from fovsim.envs.recognize_training import Progress, Training
 from fovsim.envs.recordings import MODEL, model_file, name_of, recorded_run
-from fovsim.gaze.naming import Naming
+from fovsim.envs.tasks.object_training import Progress, Training, cached_recognizer
+from fovsim.envs.tasks.referees import NamingReferee
+from fovsim.gaze.attention.objects import ObjectAttention
 from fovsim.gaze.naming_codes import BeliefField, NamingAction
-from fovsim.gaze.naming_search import NamingSearch
-from fovsim.gaze.object_attention import ObjectAttention
-from fovsim.gaze.object_examiner import ObjectExaminer
-from fovsim.gaze.recognizers import Namer
+from fovsim.gaze.objects.events import Naming
+from fovsim.gaze.objects.examiner import Namer, ObjectExaminer
+from fovsim.gaze.objects.search import NamingSearch
 from fovsim.head import Head
 from fovsim.inputs.errors import InputError
-from fovsim.sim.scenario_file import ScenarioSource, load_scenario
+from fovsim.sim.scenario.loading import ScenarioSource, load_scenario
 from fovsim.vision.belief import PATIENCE, UNKNOWN
-from fovsim.vision.recognizer import Recognizer
+from fovsim.vision.recognition.recognizer import Recognizer
 
 
 def _belief(env: Any) -> list[float]:

@@ -12,9 +12,9 @@ import numpy as np
 from PIL import Image
 from pydantic import Field
 
-from fovsim.gaze.attention_choice import ATTENTIONS
+from fovsim.gaze.attention.choice import ATTENTIONS
 from fovsim.head import Head
-from fovsim.head.recording import check_new_recording, is_recording
+from fovsim.head.protocol import check_new_recording, is_recording
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import as_rgb
 from fovsim.inputs.plugins import find_plugin
@@ -133,7 +133,7 @@ def _sample_from(data: bytes, source: object) -> np.ndarray:
 
 
 def _model_from(data: bytes | None, device: str, source: object) -> Any:
-    from fovsim.vision.recognizer import Recognizer  # scikit-learn is slow to import
+    from fovsim.vision.recognition.recognizer import Recognizer  # scikit-learn is slow to import
 
     with TemporaryDirectory() as folder:
         path = Path(folder, MODEL)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fovsim.envs.candidates import CandidateEnv
-from fovsim.envs.posters import PosterEnv
+from fovsim.envs.tasks.posters import PosterEnv
 from fovsim.gaze.codes import Action
 
 

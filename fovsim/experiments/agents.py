@@ -14,7 +14,7 @@ from fovsim.head import Rig
 from fovsim.head.rig_file import find_head
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.plugins import find_plugin
-from fovsim.sim.scenario_file import ScenarioSource, load_scenario
+from fovsim.sim.scenario.loading import ScenarioSource, load_scenario
 
 
 class Agent(Protocol):

@@ -12,11 +12,11 @@ import cv2
 import joblib
 import numpy as np
 
-from fovsim.envs.recognize_referee import STRANGER
-from fovsim.envs.recognize_training import FIRST_SEED, Progress
-from fovsim.envs.recognize_views import LabelledView, crowded, views_of_room
+from fovsim.envs.tasks.object_training import FIRST_SEED, Progress
+from fovsim.envs.tasks.object_views import LabelledView, crowded, views_of_room
+from fovsim.envs.tasks.referees import STRANGER
 from fovsim.inputs.errors import InputError
-from fovsim.sim.scenario import Scenario
+from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.simulation import Simulation
 from fovsim.vision.belief import BACKGROUND
 

@@ -8,10 +8,10 @@ from typing import Any
 from fovsim.envs.base import HeadEnv
 from fovsim.experiments.agents import Agent
 from fovsim.gaze.events import Detection
-from fovsim.gaze.naming import NamedDetection
+from fovsim.gaze.objects.events import NamedDetection
 from fovsim.head import Rig
 from fovsim.head.camera import bearing
-from fovsim.head.recording import RecordingEndedError
+from fovsim.head.protocol import RecordingEndedError
 
 RESULT_VERSION = 1
 

@@ -10,12 +10,12 @@ import numpy as np
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import list_images, read_image
 from fovsim.vision.belief import BACKGROUND, UNKNOWN
-from fovsim.vision.object_mask import segment
-from fovsim.vision.trained_model import Model
-from fovsim.vision.training_labels import MAX_IMAGES
+from fovsim.vision.recognition.classifier import MAX_IMAGES
+from fovsim.vision.recognition.model_file import TrainedModel
+from fovsim.vision.segmentation.segmenter import segment
 
 if TYPE_CHECKING:
-    from fovsim.vision.recognizer import Recognizer
+    from fovsim.vision.recognition.recognizer import Recognizer
 
 LONGEST_SIDE = 320
 MAX_PHOTOGRAPHS = MAX_IMAGES // 2  # each is learnt twice
@@ -33,7 +33,7 @@ class Photographs:
     labels: list[str] = field(default_factory=list)
 
 
-class Naming(NamedTuple):
+class NamedImage(NamedTuple):
     label: str
     """A class, or "unknown"."""
     reason: str | None
@@ -88,8 +88,8 @@ def fit_photographs(
 
 
 def name_object(
-    model: Model, image: np.ndarray, point: tuple[float, float] | None = None, device: str = "cpu"
-) -> Naming:
+    model: TrainedModel, image: np.ndarray, point: tuple[float, float] | None = None, device: str = "cpu"
+) -> NamedImage:
     """Name the object at `point`; without one, the more familiar of the whole picture and its centre."""
     masks: list[np.ndarray | None]
     if point is None:
@@ -97,13 +97,13 @@ def name_object(
     else:
         masks = [segment(image, point, model.features.profile)]
         if not np.any(masks[0]):
-            return Naming(UNKNOWN, "empty mask", {}, 0.0)
+            return NamedImage(UNKNOWN, "empty mask", {}, 0.0)
     result = model.recognize([image] * len(masks), masks, device=device)
     best = result.familiarity.argmax()
     label, shares = str(result.labels[best]), result.probabilities[best]
     reason = "unfamiliar" if not result.familiar[best] else "background" if label == BACKGROUND else None
     ranked = {str(model.classes[index]): float(shares[index]) for index in np.argsort(-shares)}
-    return Naming(UNKNOWN if reason else label, reason, ranked, float(result.familiarity[best]))
+    return NamedImage(UNKNOWN if reason else label, reason, ranked, float(result.familiarity[best]))
 
 
 def _whole_and_central(image: np.ndarray, profile: str) -> list[np.ndarray | None]:

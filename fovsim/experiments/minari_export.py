@@ -9,8 +9,7 @@ import numpy as np
 
 from fovsim.envs.base import HeadEnv
 from fovsim.experiments.agents import Agent, load_agent, make_env
-from fovsim.inputs.errors import InputError
-from fovsim.inputs.extras import needs_extra
+from fovsim.inputs.errors import InputError, needs_extra
 
 with needs_extra("rl", "Writing a Minari data set"):
     import minari

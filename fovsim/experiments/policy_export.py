@@ -9,8 +9,7 @@ from gymnasium import spaces
 
 from fovsim.envs.base import HeadEnv
 from fovsim.experiments.policy_file import KEY, EnvSettings, Geometry, Header
-from fovsim.inputs.errors import InputError
-from fovsim.inputs.extras import needs_extra
+from fovsim.inputs.errors import InputError, needs_extra
 
 with needs_extra("rl", "Saving a policy"):
     import onnx

@@ -24,8 +24,7 @@ from pydantic import Field
 from fovsim.envs.base import HeadEnv, Observation
 from fovsim.head import Rig
 from fovsim.head.rig import CAMERA_NAMES
-from fovsim.inputs.errors import InputError, unknown_name
-from fovsim.inputs.extras import needs_extra
+from fovsim.inputs.errors import InputError, needs_extra, unknown_name
 from fovsim.inputs.settings import Settings, validate
 
 KEY, VERSION = "fovsim", 1

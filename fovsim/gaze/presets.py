@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fovsim.vision.options import check_options
+from fovsim.vision.core.arrays import check_options
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,14 @@
 """Scan, saccade, fixate and turn, on any head."""
 
 import math
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 
-from fovsim.gaze.attention import Attention
-from fovsim.gaze.clock import taking
+from fovsim.gaze.attention.base import Attention
 from fovsim.gaze.codes import SLOTS
 from fovsim.gaze.coverage import plan_views
 from fovsim.gaze.events import Candidate, Detection, Fixation, Listener, Ranking
@@ -18,6 +17,15 @@ from fovsim.gaze.presets import Preset
 from fovsim.gaze.view import ASSUMED_RANGE, View
 from fovsim.head import Head, Pose
 from fovsim.head.camera import bearing, wrap_angle
+
+
+@contextmanager
+def taking(head: Head, seconds: float) -> Iterator[None]:
+    """Makes the block last at least this long on the head's clock. A simulated one would stand still."""
+    end = head.now() + seconds
+    yield
+    head.wait(max(end - head.now(), 0.0))
+
 
 _PARALLAX = math.radians(3)  # how much further than the pivot's bearing the telephoto may have to pan
 

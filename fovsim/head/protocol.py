@@ -1,15 +1,16 @@
-"""What every head offers."""
+"""What every head offers, and what the stack knows of recordings."""
 
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol, Self
 
 import numpy as np
 
 from fovsim.head.camera import Camera, Pose
 from fovsim.head.rig import Rig
-from fovsim.inputs.errors import HeadError
+from fovsim.inputs.errors import HeadError, InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,3 +83,20 @@ class ExposingHead(Head):
     def _check_wait(seconds: float) -> None:
         if not 0 <= seconds < math.inf:
             raise HeadError(f"Cannot wait for {seconds} seconds.")
+
+
+class RecordingEndedError(HeadError):
+    """A replay has followed a run to the point where its recording was cut short."""
+
+
+def is_recording(head: object) -> bool:
+    return isinstance(head, str | Path) and Path(head).suffix.lower() == ".mcap"
+
+
+def check_new_recording(path: str | Path, overwrite: bool = False) -> Path:
+    if not is_recording(path):
+        raise InputError(f"Cannot record to {path!s:.200}: give a file name that ends in .mcap.")
+    path = Path(path)
+    if path.is_dir() or (path.exists() and not overwrite):
+        raise InputError(f"{path} exists already. Record to another name, or delete it (or add --force).")
+    return path

@@ -1,13 +1,11 @@
 """What the stack believes about a head: cameras, limits and declared times."""
 
 import math
-from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from fovsim.head.axis import Axis, TiltAxis
 from fovsim.head.camera import Camera, Pose, Vector, bearing, wrap_angle
@@ -159,15 +157,3 @@ class Rig(Settings):
             pan += wrap_angle(wanted[0] - actual[0])
             tilt += wanted[1] - actual[1]
         return Pose(self.pan.clamp(pan), self.tilt.clamp(tilt), yaw)
-
-
-def _from_file(value: Any) -> Any:
-    from fovsim.head.rig_file import rig_values  # which imports this module
-
-    if isinstance(value, str | Path):
-        return rig_values({"extends": value})
-    return rig_values(value) if isinstance(value, Mapping) else value
-
-
-RigSetting = Annotated[Rig, BeforeValidator(_from_file)]
-"""A scenario's `rig` field: a rig file's path, or a mapping, which may extend one."""

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import InstanceOf, PositiveFloat, model_validator
+from pydantic import BeforeValidator, InstanceOf, PositiveFloat, model_validator
 
 from fovsim.head.calibration import right_eye_fields
 from fovsim.head.calibration_files import blaming, read_calibration, read_opencv_stereo
-from fovsim.head.recording import is_recording
+from fovsim.head.protocol import is_recording
 from fovsim.head.rig import CAMERA_NAMES, DEFAULT_CAMERAS, CameraSpec, Rig
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.plugins import find_plugin
@@ -64,7 +64,7 @@ def load_rig_file(path: str | Path) -> RigFile:
 def find_head(head: str | Path) -> tuple[Callable[..., Any], RigFile | None]:
     """What opens the head that a rig file, a recording or a name stands for.
 
-    It is called with `rig_file`, `scenario` and `renderer`, and returns a `Head` or a `Stage`.
+    It is called with `rig_file`, `scenario` and `renderer`, and returns a `Head` or a `HeadSource`.
     """
     if is_recording(head):
         opener = find_plugin("head", "recorded")
@@ -126,3 +126,13 @@ def _calibrated(files: CalibrationFiles, stated: Mapping[str, Any], source: obje
             mount = specs["left"].camera()
             fields["right"] |= right_eye_fields(mount, cameras["left"], cameras["right"], files.unit)
     return fields
+
+
+def _from_file(value: Any) -> Any:
+    if isinstance(value, str | Path):
+        return rig_values({"extends": value})
+    return rig_values(value) if isinstance(value, Mapping) else value
+
+
+RigSetting = Annotated[Rig, BeforeValidator(_from_file)]
+"""A scenario's `rig` field: a rig file's path, or a mapping, which may extend one."""

@@ -1,7 +1,10 @@
-"""The errors that commands print without a traceback."""
+"""The errors that commands print without a traceback, and warnings about input that is used all the same."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from functools import lru_cache
 
 
 class InputError(ValueError):
@@ -18,3 +21,22 @@ def unknown_name(kind: str, name: object, valid: Iterable[str]) -> InputError:
     nearest = get_close_matches(str(name), names, n=1)
     hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
     return InputError(f"Unknown {kind} '{name}'.{hint} Choose from: {', '.join(names)}.")
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Round an import: turns its failure into an error that says what to install."""
+    try:
+        yield
+    except ImportError as error:
+        missing = error.name or str(error).strip()
+        raise InputError(
+            f"{purpose} needs the extra '{extra}' (cannot import {missing}). "
+            f"In fovsim's folder, run: pip install '.[{extra}]'"
+        ) from None
+
+
+@lru_cache(maxsize=1024)
+def warn_once(message: str) -> None:
+    """A command may load the same files several times."""
+    logging.getLogger("fovsim").warning("%s", message)

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from fovsim.head import Frame
 from fovsim.inputs.errors import InputError, unknown_name
-from fovsim.sim.bullet_renderer import BulletRenderer
-from fovsim.sim.bullet_urdf import with_visuals
-from fovsim.sim.drift import draw_slides
 from fovsim.sim.head import SimHead
-from fovsim.sim.layout import lay_out
-from fovsim.sim.raster.renderer import RasterRenderer
-from fovsim.sim.renderer import Renderer
-from fovsim.sim.scenario import Scenario
-from fovsim.sim.scenario_file import ScenarioSource, load_scenario
+from fovsim.sim.models.bullet_urdf import with_visuals
+from fovsim.sim.render.base import Renderer
+from fovsim.sim.render.bullet import BulletRenderer
+from fovsim.sim.render.raster.renderer import RasterRenderer
+from fovsim.sim.rooms.layout import lay_out
+from fovsim.sim.scenario.loading import ScenarioSource, load_scenario
+from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.truth import GroundTruth
-from fovsim.sim.world import Body, World
+from fovsim.sim.world.bullet import Body, World
+from fovsim.sim.world.moving_posters import draw_slides
 
 RENDERERS = {"raster": RasterRenderer, "bullet": BulletRenderer}
 

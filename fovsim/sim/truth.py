@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from fovsim.head import Camera, Frame, Pose
-from fovsim.sim.optics import lens_for
-from fovsim.sim.plan import CORNER_SIGNS
-from fovsim.sim.renderer import Renderer
-from fovsim.sim.world import Body
+from fovsim.sim.render.base import Renderer
+from fovsim.sim.sensor import lens_for
+from fovsim.sim.world.bullet import Body
+from fovsim.sim.world.plan import CORNER_SIGNS
 
 _COARSENING = 4
 

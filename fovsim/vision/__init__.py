@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import Any
 
 _MODULES = {
-    "IttiKoch": "itti_koch",
-    "STC": "stc",
-    "SiftVerifier": "sift_verifier",
-    "Recognizer": "recognizer",
-    "segment": "object_mask",
+    "IttiKoch": "itti_koch.model",
+    "STC": "stc.model",
+    "SiftVerifier": "sift.verifier",
+    "Recognizer": "recognition.recognizer",
+    "segment": "segmentation.segmenter",
 }
 __all__ = list(_MODULES)
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from fovsim.inputs.errors import InputError
-from fovsim.vision.options import check_options
+from fovsim.vision.core.arrays import check_options
 
 UNKNOWN = "unknown"
 BACKGROUND = "background"

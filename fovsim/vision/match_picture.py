@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from fovsim.inputs.images import ImageSource, as_rgb
-from fovsim.vision.homography import project, resize
+from fovsim.vision.core.homography import project, resize
 from fovsim.vision.match import Match
 
 GREEN, AMBER, RED, BLUE = (40, 220, 90), (255, 180, 0), (255, 50, 50), (70, 190, 255)

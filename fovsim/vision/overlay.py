@@ -5,7 +5,7 @@ import numpy as np
 
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import ImageSource, as_rgb
-from fovsim.vision.gpu.runtime import on_device, to_host
+from fovsim.vision.core.cuda.runtime import on_device, to_host
 
 HEAT_OPACITY = 0.6
 

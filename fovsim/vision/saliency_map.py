@@ -9,11 +9,10 @@ import cv2
 import numpy as np
 
 from fovsim.inputs.errors import InputError
-from fovsim.vision import filters
-from fovsim.vision.frames import Array
-from fovsim.vision.gpu import saliency_map as gpu
-from fovsim.vision.gpu.runtime import on_device
-from fovsim.vision.resize import average_pixels, interpolate_pixels
+from fovsim.vision.core import filters
+from fovsim.vision.core.arrays import Array, average_pixels, interpolate_pixels
+from fovsim.vision.core.cuda import saliency_map as gpu
+from fovsim.vision.core.cuda.runtime import on_device
 
 CELL = 16
 WORKING_CELLS = 40 * 30

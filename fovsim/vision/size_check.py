@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fovsim.inputs.errors import InputError
-from fovsim.vision.object_view import opponent_channels
+from fovsim.vision.core.masked_image import opponent_channels
 
 _HUES, _SHADES = 12, 3
 BINS = _HUES * _HUES * _SHADES

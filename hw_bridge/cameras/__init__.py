@@ -1,1 +1,1 @@
-"""What the camera drivers share."""
+"""The camera drivers, and what they share."""

@@ -6,9 +6,9 @@ import numpy as np
 from fovsim.gaze.view import View
 from hw_bridge.calibration.matching import feature_pairs, middle_of
 from hw_bridge.cameras.bayer import MONO, SITES, TILES
+from hw_bridge.cameras.dc1394.settings import possible_rate
 from hw_bridge.cameras.device import CameraDevice
 from hw_bridge.check.finding import Finding, change
-from hw_bridge.dc1394.settings import possible_rate
 from hw_bridge.head import HardwareHead
 
 _TIMED_FRAMES = 12

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from fovsim.inputs import commands
-from fovsim.inputs.commands import make_folder
+from fovsim.inputs import outputs
 from fovsim.inputs.errors import HeadError, InputError, unknown_name
+from fovsim.inputs.outputs import make_folder
 from hw_bridge.cli import shared
 
 RIGS = Path(__file__).parents[1] / "rigs"
@@ -20,23 +20,23 @@ def rig(
         str, typer.Argument(help="bumblebee2, bumblebee, genicam, webcams or emulated.")
     ] = "bumblebee2",
     out: Annotated[Path, typer.Option(help="The file to write.")] = Path("rig.yaml"),
-    force: commands.Force = False,
+    force: outputs.Force = False,
 ) -> None:
     """Write a commented rig file to start from."""
     shipped = {file.stem: file for file in RIGS.glob("*.yaml")}
     if name not in shipped:
         raise unknown_name("rig", name, shipped)
-    commands.claim_output(out, force)
+    outputs.claim_output(out, force)
     out.write_bytes(shipped[name].read_bytes())
     print(f"Wrote {out}. Fill in any lines marked FILL IN, and then run: fovsim hw check --head {out}")
 
 
-def list_devices(as_json: commands.Json = False) -> None:
+def list_devices(as_json: outputs.Json = False) -> None:
     """List this computer's serial ports and FireWire cameras."""
     from serial.tools.list_ports import comports
 
-    from hw_bridge.dc1394.bindings import Library
-    from hw_bridge.dc1394.camera import connected_guids
+    from hw_bridge.cameras.dc1394.bindings import Library
+    from hw_bridge.cameras.dc1394.camera import connected_guids
 
     ports, guids = sorted(port.device for port in comports()), []
     try:
@@ -44,7 +44,7 @@ def list_devices(as_json: commands.Json = False) -> None:
     except HeadError as error:
         print(error, file=sys.stderr)
     text = f"Serial ports: {', '.join(ports) or 'none'}\nFireWire GUIDs: {', '.join(guids) or 'none'}"
-    commands.show({"serial_ports": ports, "firewire_guids": guids}, text, as_json)
+    outputs.show({"serial_ports": ports, "firewire_guids": guids}, text, as_json)
 
 
 def reset(head: Annotated[Path, typer.Option(help="A rig file.", show_default=False)]) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from fovsim.inputs import commands
+from fovsim.inputs import outputs
 from fovsim.inputs.errors import InputError
 from hw_bridge.cli import shared
 
@@ -21,8 +21,8 @@ def stereo(
     square: Annotated[float, typer.Option(help="The side of one square, in metres.", show_default=False)],
     board: Annotated[str, typer.Option(help="Inner corners, across and down.")] = "9x6",
     out: Annotated[Path, typer.Option(help="The folder for left.yaml and right.yaml.")] = Path("calibration"),
-    force: commands.Force = False,
-    as_json: commands.Json = False,
+    force: outputs.Force = False,
+    as_json: outputs.Json = False,
 ) -> None:
     """Calibrate the pair from pictures of a chessboard, and write ROS camera_info files.
 
@@ -39,7 +39,7 @@ def stereo(
     pairs, lone = find_pairs(folder)
     files = {eye: out / f"{eye}.yaml" for eye in ("left", "right")}
     for file in files.values():
-        commands.claim_output(file, force)
+        outputs.claim_output(file, force)
     result = calibrate_stereo(pairs, (across, down), square)
     for eye, file in files.items():
         file.write_text(shared.as_yaml(result.camera_info[eye]), encoding="utf-8")
@@ -56,7 +56,7 @@ def stereo(
     ]
     skipped += map(str, lone)
     summary = {"baseline": result.baseline, "error_px": result.error, "pairs": len(result.used)}
-    commands.show({**summary, "skipped": skipped, "files": names}, "\n".join(lines), as_json)
+    outputs.show({**summary, "skipped": skipped, "files": names}, "\n".join(lines), as_json)
 
 
 @app.command()
@@ -66,8 +66,8 @@ def tele(
         Path | None, typer.Option(help="Also write a rig file that extends the given one.")
     ] = None,
     places: Annotated[int, typer.Option(min=4, max=200, help="How many to look at.")] = 16,
-    force: commands.Force = False,
-    as_json: commands.Json = False,
+    force: outputs.Force = False,
+    as_json: outputs.Json = False,
 ) -> None:
     """Measure the telephoto's mounting angles and field of view from the room. The head moves.
 
@@ -80,7 +80,7 @@ def tele(
 
     if out:
         _check_can_extend(Path(head), out)
-        commands.claim_output(out, force)
+        outputs.claim_output(out, force)
     with shared.opened_head(head) as opened:
         found = align_telephoto(opened, places)
     angles = [round(angle, 3) for angle in found.rotation_deg]
@@ -92,7 +92,7 @@ def tele(
         }
         out.write_text(shared.as_yaml(parent | fields), encoding="utf-8")
     outcome = f"Wrote {out}, with:\n\n{shared.as_yaml(fields).rstrip()}" if out else shared.advice(fields)
-    commands.show(
+    outputs.show(
         asdict(found), f"{found.places} places agree to {found.spread_deg:.3f}°.\n{outcome}", as_json
     )
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from fovsim.inputs import commands
+from fovsim.inputs import outputs
 from fovsim.inputs.errors import InputError
 from hw_bridge.cli import shared
 
@@ -17,7 +17,7 @@ def check(
         bool,
         typer.Option("--red", help="Something red fills the middle of each picture: check only the tiles."),
     ] = False,
-    as_json: commands.Json = False,
+    as_json: outputs.Json = False,
 ) -> None:
     """Measure eye order, Bayer tiles, axis signs, settling and frame rate. The head moves.
 
@@ -49,6 +49,6 @@ def check(
         lines += ["", shared.advice(changes), "", "Then check again."]
     elif undecided := [finding.name for finding in findings if finding.status == "unknown"]:
         lines += ["", f"Still unchecked: {', '.join(undecided)}."]
-    commands.show({"findings": list(map(asdict, findings)), "changes": changes}, "\n".join(lines), as_json)
+    outputs.show({"findings": list(map(asdict, findings)), "changes": changes}, "\n".join(lines), as_json)
     if any(finding.status == "change" for finding in findings):
         raise typer.Exit(1)

@@ -21,9 +21,9 @@ def emulate_ptu(
     """
     from fovsim.head.axis import Axis, TiltAxis
     from hw_bridge.clock import Clock
-    from hw_bridge.emulators.controller import Controller
-    from hw_bridge.emulators.server import serve_tcp, serve_terminal
-    from hw_bridge.emulators.shaft import Shaft
+    from hw_bridge.emulators.ptu.controller import Controller
+    from hw_bridge.emulators.ptu.server import serve_tcp, serve_terminal
+    from hw_bridge.emulators.ptu.shaft import Shaft
 
     controller = Controller(Shaft(Axis(), 0), Shaft(TiltAxis(), 0), echo, verbose, baud)
     announce = partial(print, flush=True)

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from ctypes import pointer
 from typing import Any
 
+from hw_bridge.cameras.dc1394.bindings import PROTOTYPES, CameraId, CameraList, Constant, Library, VideoFrame
+from hw_bridge.cameras.dc1394.settings import BUS_UNITS, FIXED_RATES, PACKET_OVERHEAD
 from hw_bridge.clock import Clock
-from hw_bridge.dc1394.bindings import PROTOTYPES, CameraId, CameraList, Constant, Library, VideoFrame
-from hw_bridge.dc1394.settings import BUS_UNITS, FIXED_RATES, PACKET_OVERHEAD
 from hw_bridge.emulators.firewire_camera import EmulatedCamera
 
 _CONTEXT = 1

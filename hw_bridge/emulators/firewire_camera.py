@@ -8,9 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from hw_bridge.cameras.bayer import MONO, mosaic
+from hw_bridge.cameras.dc1394.bindings import Constant, VideoFrame
+from hw_bridge.cameras.dc1394.settings import (
+    BAYER_REGISTER,
+    BYTE_ORDER_REGISTER,
+    EYE_ORDER_REGISTER,
+    FIXED_MODES,
+)
 from hw_bridge.clock import Clock
-from hw_bridge.dc1394.bindings import Constant, VideoFrame
-from hw_bridge.dc1394.settings import BAYER_REGISTER, BYTE_ORDER_REGISTER, EYE_ORDER_REGISTER, FIXED_MODES
 
 _BUS_CYCLES = 8000  # per second, each carrying one packet
 _STAMP_WRAP_SECONDS = 8

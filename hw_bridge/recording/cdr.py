@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fovsim.inputs.extras import needs_extra
+from fovsim.inputs.errors import needs_extra
 from hw_bridge.messages import Fields
 
 with needs_extra("bags", "Recording or replaying"):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,13 +12,48 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import TypeAdapter
 
-from fovsim.inputs.errors import InputError
-from fovsim.inputs.extras import needs_extra
+from fovsim.inputs.errors import InputError, needs_extra
 from fovsim.inputs.settings import validate
 from hw_bridge import messages
 from hw_bridge.recording import cdr
-from hw_bridge.recording.chunks import PREFIX, Message, unpack_chunk
 from hw_bridge.recording.contents import CALLS, MANIFEST, MAX_RECORD_BYTES, VERSION, Call, Manifest, Shot
+
+with needs_extra("bags", "Replaying"):
+    from mcap.data_stream import ReadDataStream
+    from mcap.opcode import Opcode
+    from mcap.records import Channel, Chunk
+    from mcap.stream_reader import get_chunk_data_stream
+
+PREFIX = struct.Struct("<BQ")  # of every record: its opcode and length
+_CHUNK = struct.Struct("<16xQII")  # two times, then the unpacked size, its CRC and the compression's length
+_MESSAGE = struct.Struct("<HI16x")  # channel and sequence, then two times
+
+
+class Message(NamedTuple):
+    channel_id: int
+    sequence: int
+    data: memoryview
+
+
+def unpack_chunk(content: bytes) -> list[Channel | Message]:
+    size, crc, is_compressed = _CHUNK.unpack_from(content)
+    data = memoryview(content)[_CHUNK.size + 8 :]
+    if is_compressed and size <= MAX_RECORD_BYTES:  # by another tool
+        stream, length = get_chunk_data_stream(Chunk.read(ReadDataStream(io.BytesIO(content))))
+        data = memoryview(stream.read(length))
+    if len(data) != size or (crc and crc != zlib.crc32(data)):
+        raise ValueError("checksum")
+    records: list[Channel | Message] = []
+    while data:
+        opcode, length = PREFIX.unpack_from(data)
+        body, data = data[PREFIX.size : PREFIX.size + length], data[PREFIX.size + length :]
+        if opcode == Opcode.MESSAGE:
+            channel, sequence = _MESSAGE.unpack_from(body)
+            records.append(Message(channel, sequence, body[_MESSAGE.size :]))
+        elif opcode == Opcode.CHANNEL:
+            records.append(Channel.read(ReadDataStream(io.BytesIO(body))))
+    return records
+
 
 with needs_extra("bags", "Replaying"):
     from mcap.data_stream import ReadDataStream

@@ -11,7 +11,7 @@ from typing import Any
 
 from fovsim.gaze.events import Detection
 from fovsim.head import Frame, Head, HeadError, Pose
-from fovsim.head.recording import check_new_recording
+from fovsim.head.protocol import check_new_recording
 from fovsim.inputs.errors import InputError
 from hw_bridge import messages
 from hw_bridge.recording.contents import CALLS, MANIFEST, MAX_RECORD_BYTES, VERSION, Call, Shot

@@ -9,8 +9,7 @@ import cv2
 
 from fovsim.head import Frame, HeadError, Pose
 from fovsim.head.camera import wrap_angle
-from fovsim.head.protocol import ExposingHead
-from fovsim.head.recording import RecordingEndedError
+from fovsim.head.protocol import ExposingHead, RecordingEndedError
 from fovsim.head.rig import check_resolution
 from fovsim.head.rig_file import RigFile
 from fovsim.inputs.errors import InputError

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from fovsim.inputs.extras import needs_extra
+from fovsim.inputs.errors import needs_extra
 from hw_bridge.messages import Fields, Topic
 from hw_bridge.recording import cdr
 from hw_bridge.recording.contents import MAX_RECORD_BYTES

@@ -7,8 +7,8 @@ from typing import Any
 
 from fovsim.inputs.plugins import find_plugin
 from hw_bridge.ros import topics
+from hw_bridge.ros.camera_head import DetectionRecorder
 from hw_bridge.ros.node import Node
-from hw_bridge.ros.recording import Minutes
 from hw_bridge.ros.settings import Settings
 
 
@@ -54,5 +54,5 @@ def _camera_head(settings: Settings, namer: Any, resources: ExitStack) -> Node:
     recorder = start_recording(resources.enter_context(opening))
     resources.callback(recorder.finish, complete=False)
     node = CameraHead(recorder)
-    node.listen(topics.SEARCH_STATUS, Minutes(recorder).hear)
+    node.listen(topics.SEARCH_STATUS, DetectionRecorder(recorder).hear)
     return node

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from fovsim.gaze.clock import taking
-from fovsim.gaze.search import move_head
+from fovsim.gaze.search import move_head, taking
 from fovsim.head import Head, HeadError, Pose
 from fovsim.head.rig import CAMERA_NAMES
 from fovsim.inputs.errors import InputError, unknown_name
@@ -11,7 +10,25 @@ from hw_bridge import messages
 from hw_bridge.ros import topics
 from hw_bridge.ros.description import urdf_of
 from hw_bridge.ros.node import Node, Outgoing, Recent
-from hw_bridge.ros.records import HeadStatus
+from hw_bridge.ros.records import HeadStatus, SearchStatus
+
+
+class DetectionRecorder:
+    """A recording holds one search: it is finished when that one is done."""
+
+    def __init__(self, recorder: Any) -> None:
+        self._recorder, self._noted = recorder, 0
+        self._has_begun = False
+
+    def hear(self, _: int, status: SearchStatus) -> None:
+        self._has_begun |= not status.done  # an earlier search's last status is latched
+        if self._has_begun:
+            for named in status.detections[self._noted :]:
+                self._recorder.add_detection(named)
+            self._noted = len(status.detections)
+            if status.done:
+                self._recorder.finish()
+
 
 _HEARTBEAT_SECONDS = 0.2
 

@@ -85,7 +85,7 @@ def ros(
     if "camera_head" in nodes:
         os.environ.update(frame_variables(os.environ))
 
-    from fovsim.head.recording import is_recording
+    from fovsim.head.protocol import is_recording
     from fovsim.inputs.plugins import find_plugin
     from hw_bridge.ros.process import run
 

@@ -4,8 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from fovsim.gaze.outline import outline_at
-from fovsim.gaze.sighting import sighting_in
+from fovsim.gaze.objects.outline import outline_at, sighting_in
 from fovsim.gaze.view import View
 from fovsim.head import Rig
 from hw_bridge import messages

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fovsim.gaze.recognizers import Namer
+from fovsim.gaze.objects.examiner import Namer
 from hw_bridge.ros import topics
 from hw_bridge.ros.node import Node, Outgoing, Parts, check_profile
 from hw_bridge.ros.records import Look, Probabilities

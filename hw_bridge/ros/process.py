@@ -11,7 +11,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from fovsim.inputs.errors import InputError
-from fovsim.vision.options import check_options
+from fovsim.vision.core.arrays import check_options
 from hw_bridge.ros import topics
 from hw_bridge.ros.assembly import make_nodes
 from hw_bridge.ros.middleware import describe_discovery

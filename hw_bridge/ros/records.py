@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat
 
-from fovsim.gaze.outline import Outline
+from fovsim.gaze.objects.outline import Outline
 from fovsim.vision.size_check import BINS
 from hw_bridge.messages import Fields, header
 

@@ -6,11 +6,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
-from fovsim.gaze.naming import Judgement
-from fovsim.gaze.naming_search import NamingSearch
-from fovsim.gaze.object_examiner import NamingExaminer
-from fovsim.gaze.outline import Outline
-from fovsim.gaze.sighting import Sighting
+from fovsim.gaze.objects.events import Judgement
+from fovsim.gaze.objects.examiner import NamingExaminer
+from fovsim.gaze.objects.outline import ObjectCrop, Outline
+from fovsim.gaze.objects.search import NamingSearch
 from fovsim.gaze.view import View
 from fovsim.head import Frame, HeadError, Pose, Rig
 from fovsim.head.rig import CAMERA_NAMES
@@ -127,7 +126,7 @@ class RemoteExaminer(NamingExaminer):
         )
         return parts[topics.OUTLINE].outline()
 
-    def _look(self, camera: str, round_mask: bool, afresh: bool) -> tuple[Sighting, Judgement]:
+    def _look(self, camera: str, round_mask: bool, afresh: bool) -> tuple[ObjectCrop, Judgement]:
         if afresh:
             self._attempt = self._asker.node.new_stamp()
         outline = OutlineRecord.of(self._outline)
@@ -149,7 +148,7 @@ class RemoteExaminer(NamingExaminer):
         source = frame_from(parts, stamp, self._rig, camera)
         lens = messages.read_camera(parts[topics.PICTURE_INFO], source.camera)
         picture = replace(source, image=parts[topics.PICTURE], camera=lens)
-        sighting = Sighting(camera, picture, parts[topics.MASK] > 0, source, self._outline)
+        sighting = ObjectCrop(camera, picture, parts[topics.MASK] > 0, source, self._outline)
         return sighting, Judgement(**belief.model_dump(exclude={"dropped"}))
 
 

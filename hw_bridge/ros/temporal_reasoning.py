@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fovsim.gaze.naming import judge
+from fovsim.gaze.objects.events import judge
 from fovsim.head import Pose
 from fovsim.vision.belief import Belief, SaccadeDetector
 from hw_bridge.ros import topics

@@ -5,9 +5,9 @@ from importlib.util import find_spec
 
 import numpy as np
 
+from fovsim.gaze.attention.objects import ObjectAttention
 from fovsim.gaze.events import Fixation, Ranking
-from fovsim.gaze.naming import NamedDetection
-from fovsim.gaze.object_attention import ObjectAttention
+from fovsim.gaze.objects.events import NamedDetection
 from fovsim.gaze.presets import preset_for
 from fovsim.head import Rig
 from hw_bridge import messages

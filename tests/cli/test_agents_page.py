@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from fovsim.envs import recognize_cache
-from fovsim.sim.locations import ASSETS
+from fovsim.envs.tasks import object_training
+from fovsim.sim.models.shipped import ASSETS
 
 TWO_CLASSES = """
 extends: objects
@@ -47,5 +47,5 @@ def test_naming_objects(doc_examples, run, monkeypatch):
     run(train)
     summary = run(with_model).splitlines()[:-1]
     assert "objects with" in summary[0] and summary[1].endswith(("dice", "rubber_duck"))
-    monkeypatch.setattr(recognize_cache, "cache_path", lambda _: Path("model.npz"))
+    monkeypatch.setattr(object_training, "cache_path", lambda _: Path("model.npz"))
     assert run(without).splitlines()[:-1] == summary

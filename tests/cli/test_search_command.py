@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from fovsim.inputs import images
-from fovsim.sim import scenario_file
+from fovsim.sim.scenario import loading
 
 USERS_SCENARIO = """\
 extends: exit_signs
@@ -69,7 +69,7 @@ def test_bad_input_gets_a_message_and_changes_nothing(fovsim_here, tmp_path, arg
 
 def test_the_scenario_and_the_sample_are_read_once(fovsim_here):
     with (
-        mock.patch.object(scenario_file, "read_yaml", wraps=scenario_file.read_yaml) as scenarios,
+        mock.patch.object(loading, "read_yaml", wraps=loading.read_yaml) as scenarios,
         mock.patch.object(images, "read_image", wraps=images.read_image) as pictures,
     ):
         assert fovsim_here("search").returncode == 0

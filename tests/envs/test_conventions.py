@@ -12,7 +12,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 from sklearn.dummy import DummyClassifier
 
-from fovsim.sim.scenario_file import built_in_scenarios, load_scenario
+from fovsim.sim.scenario.loading import built_in_scenarios, load_scenario
 
 IDS = [name for name in gym.registry if name.startswith("fovsim/")]
 # Few bodies make for quick resets, where the room is beside the point.

@@ -6,7 +6,7 @@ import fovsim
 from fovsim.envs.wrappers import WithGroundTruth
 from fovsim.gaze.codes import Action, CandidateColumn, GridAction, Mode, RecognitionField, TruthColumn
 from fovsim.inputs.errors import InputError
-from fovsim.sim.locations import ASSETS
+from fovsim.sim.models.shipped import ASSETS
 
 
 def test_a_masked_action_is_a_penalised_no_op():

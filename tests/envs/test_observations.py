@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import fovsim  # noqa: F401
-from fovsim.envs import pictures
-from fovsim.envs.pictures import DEPTH_LEVELS_PER_METRE
+from fovsim.envs import picture_observers
+from fovsim.envs.picture_observers import DEPTH_LEVELS_PER_METRE
 from fovsim.gaze.codes import Action, Mode
-from fovsim.sim.optics import lens_for
+from fovsim.sim.sensor import lens_for
 from fovsim.vision.log_polar import INNER_SHARE, log_polar
 from fovsim.vision.stereo import disparity_map
 
@@ -79,7 +79,7 @@ def test_a_views_pictures_are_made_once_however_many_envs_share_the_process():
         "fovsim/Search-v0", 5, scenario=room, verifier=len, observations=["depth", "log_polar"]
     )
     first, _ = envs.reset(seed=0)
-    with mock.patch.multiple(pictures, disparity_map=None, log_polar=None):
+    with mock.patch.multiple(picture_observers, disparity_map=None, log_polar=None):
         later = envs.step([Action.AGAIN] * 5)[0]
     envs.close()
     assert all(np.array_equal(first[name], later[name]) and first[name].any() for name in first)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from fovsim.sim.scenario_file import load_scenario
+from fovsim.sim.scenario.loading import load_scenario
 from fovsim.sim.simulation import Simulation
 
 ROOM = {"extends": "exit_signs", "room": {"furniture": 0, "tables": 0, "clutter": 0}}

@@ -7,8 +7,8 @@ import pytest
 
 from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode
-from fovsim.gaze.attention_choice import make_attention
-from fovsim.sim.locations import ASSETS
+from fovsim.gaze.attention.choice import make_attention
+from fovsim.sim.models.shipped import ASSETS
 from tests.gpu.conftest import emulator  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("emulator")

@@ -10,7 +10,7 @@ from fovsim.gaze.presets import preset_for
 from fovsim.gaze.view import View
 from fovsim.head import Pose, Rig
 from fovsim.head.camera import gaze_rotation
-from fovsim.sim.scenario_file import load_scenario
+from fovsim.sim.scenario.loading import load_scenario
 from fovsim.sim.simulation import Simulation
 from fovsim.vision.stereo import disparity_at
 

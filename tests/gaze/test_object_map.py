@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from fovsim.vision.centring import centre_on_object
-from fovsim.vision.colour_gate import colour_at, colour_field, colour_gate
-from fovsim.vision.object_map import find_regions
+from fovsim.vision.proposals.colour_gate import colour_at, colour_field, colour_gate
+from fovsim.vision.proposals.regions import centre_on_object, find_regions
 
 
 def blobs(shape, *peaks):

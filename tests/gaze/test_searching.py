@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fovsim.envs.referee import Referee
+from fovsim.envs.tasks.referees import Referee
 from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode, table_i_seconds
 from fovsim.gaze.codes import Action

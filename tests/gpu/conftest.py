@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from fovsim.inputs.errors import InputError
-from fovsim.vision.gpu.runtime import cupy
+from fovsim.vision.core.cuda.runtime import cupy
 
 EMULATOR = Path(__file__).parent / "emulator"
 

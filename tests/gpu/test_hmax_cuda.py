@@ -9,13 +9,12 @@ import pytest
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import read_image
 from fovsim.vision import Recognizer, segment
-from fovsim.vision.gpu import hmax as gpu
+from fovsim.vision.core.arrays import resize
 from fovsim.vision.hmax import cpu, layers
+from fovsim.vision.hmax import cuda as gpu
 from fovsim.vision.hmax.cells import Grid
-from fovsim.vision.hmax.dictionary import learn_dictionary
-from fovsim.vision.hmax.model import PRESETS
-from fovsim.vision.object_features import Features
-from fovsim.vision.resize import resize
+from fovsim.vision.hmax.model import PRESETS, learn_dictionary
+from fovsim.vision.recognition.features import ObjectFeatures
 
 POSTERS = Path(__file__).parents[2] / "assets" / "posters"
 NAMES = ["landscape_1", "chart_1", "event_1"]
@@ -58,7 +57,7 @@ def test_c2_matches_for_a_batch_and_for_one_view(cuda, is_emulated, name, reject
     hmax = replace(PRESETS[name], rejection=rejection)
     if is_emulated:
         hmax = replace(hmax, size=(48, 40), bands=(0, 1), sides=(2, 8), prototypes_per_side=70)
-    features = Features("paper", hmax, masked=True)
+    features = ObjectFeatures("paper", hmax, masked=True)
     views = [
         features.view(picture(name), mask)
         for name, mask in zip(NAMES, [None, disc(40), disc(9)], strict=True)

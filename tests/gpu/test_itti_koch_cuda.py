@@ -9,8 +9,9 @@ import pytest
 
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import read_image
-from fovsim.vision import IttiKoch, frames, saliency_map
-from fovsim.vision.frames import as_frames
+from fovsim.vision import IttiKoch, saliency_map
+from fovsim.vision.core import arrays
+from fovsim.vision.core.arrays import as_frames
 
 POSTERS = sorted((Path(__file__).parents[2] / "assets/posters").glob("*.jpg"))
 PROFILES = ["robust", "paper"]
@@ -107,8 +108,8 @@ def test_maps_agree_and_are_of_the_images_kind(cuda, shape, options):
 
 def test_a_batch_in_chunks_equals_its_frames(cuda, is_emulated, monkeypatch):
     if is_emulated:
-        monkeypatch.setattr(frames, "_MOST_REPLAYED", 1)
-        monkeypatch.setattr(frames, "_MOST_AT_ONCE", 2)
+        monkeypatch.setattr(arrays, "_MOST_REPLAYED", 1)
+        monkeypatch.setattr(arrays, "_MOST_AT_ONCE", 2)
     images = np.stack([poster(index % len(POSTERS))[::4, ::4] for index in range(3 if is_emulated else 300)])
     expected = [IttiKoch()(image) for image in images]
     np.testing.assert_allclose(IttiKoch(device="cuda")(cuda.asarray(images)).get(), expected, atol=1e-4)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from fovsim.vision.gpu.kernels import FOLDER, OPTIONS, signatures, source_of
+from fovsim.vision.core.cuda.kernels import OPTIONS, SOURCES, signatures, source_of
 
 nvrtc = pytest.importorskip("cuda.bindings.nvrtc", reason="needs the extra 'gpu'")
 CUPYS_OWN_OPTIONS = ("-ftz=true", "--device-as-default-execution-space")
@@ -24,7 +24,7 @@ def compiled(name, architecture, kind):
     return bytes(code)
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in FOLDER.glob("*.cu")))
+@pytest.mark.parametrize("name", sorted(name for name in SOURCES if name.endswith(".cu")))
 def test_kernels_compile_for_hopper_and_for_turing(name):
     launched = {kernel.encode() for kernel in signatures(name)}
     assert len(launched) == source_of(name).count("__global__")

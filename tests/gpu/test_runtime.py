@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from fovsim.inputs.errors import InputError
-from fovsim.vision.gpu import kernels
-from fovsim.vision.gpu.graphs import GRAPHS_KEPT, Replayed
-from fovsim.vision.gpu.runtime import cupy, per_device
-from fovsim.vision.options import check_options
+from fovsim.vision.core.arrays import check_options
+from fovsim.vision.core.cuda import kernels
+from fovsim.vision.core.cuda.graphs import GRAPHS_KEPT, Replayed
+from fovsim.vision.core.cuda.runtime import cupy, per_device
 
 SOURCE = """#include "common.cuh"
 extern "C" __global__ void row_sums(const float* __restrict__ rows, int width, float gain, float* sums) {

@@ -10,11 +10,12 @@ import pytest
 
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import read_image
-from fovsim.vision import SiftVerifier, sift_features
-from fovsim.vision.gpu import sift, sift_launches
-from fovsim.vision.pyramid import Region
-from fovsim.vision.sift_frame import HostFrame
-from fovsim.vision.sift_matching import Matcher
+from fovsim.vision import SiftVerifier
+from fovsim.vision.sift import cuda as sift
+from fovsim.vision.sift import cuda as sift_launches
+from fovsim.vision.sift import features as sift_features
+from fovsim.vision.sift.features import Region
+from fovsim.vision.sift.matching import HostFrame, Matcher
 
 ASSETS = Path(__file__).parents[2] / "assets"
 profiles = pytest.mark.parametrize("profile", ["robust", "paper"])

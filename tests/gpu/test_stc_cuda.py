@@ -7,9 +7,10 @@ import pytest
 
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import read_image
-from fovsim.vision import STC, stc_cpu
-from fovsim.vision.gpu import stc as stc_gpu
-from fovsim.vision.object_saliency import ObjectSaliency, find_peaks
+from fovsim.vision import STC
+from fovsim.vision.stc import cpu
+from fovsim.vision.stc import cuda as stc_gpu
+from fovsim.vision.stc.fine import ObjectSaliency, find_peaks
 
 POSTERS = Path(__file__).parents[2] / "assets" / "posters"
 
@@ -25,7 +26,7 @@ def peaks(saliency):
 @pytest.mark.parametrize("halvings", [0, 1, 2])
 def test_lab_matches_to_the_byte(cuda, halvings):
     images = np.random.default_rng(0).integers(0, 256, (2, 20, 28, 3), np.uint8)
-    expected = [stc_cpu.to_lab(image, halvings) for image in images]
+    expected = [cpu.to_lab(image, halvings) for image in images]
     np.testing.assert_array_equal(stc_gpu.to_lab(cuda.asarray(images), halvings).get(), expected)
 
 
@@ -36,7 +37,7 @@ def test_collation_matches_across_tiles_and_at_the_cut_off(cuda, count, samples)
     positions = (rng.integers(0, (9, 7), (count, 2)) / 10).astype(np.float32)  # many lie exactly 0.5 apart
     sums = stc_gpu.collate(*map(cuda.asarray, (templates, positions, gains)), 1)
     for frame in range(2):
-        expected = stc_cpu.collate(templates[frame], positions, gains[frame], 1)
+        expected = cpu.collate(templates[frame], positions, gains[frame], 1)
         np.testing.assert_allclose([each[frame].get() for each in sums], expected, rtol=1e-5)
 
 
@@ -73,7 +74,7 @@ def test_a_graph_serves_another_image_and_seed_and_stays_on_the_gpu(cuda, is_emu
 
 
 def test_a_batch_in_chunks_matches_single_frames_and_a_blank_one_is_zero(cuda, monkeypatch):
-    monkeypatch.setattr("fovsim.vision.stc.CHUNK_TEMPLATES", 2 * 40)
+    monkeypatch.setattr("fovsim.vision.stc.model.CHUNK_TEMPLATES", 2 * 40)
     images = np.stack([picture(), picture("chart_1"), np.full((480, 640, 3), 90, np.uint8)])
     found = STC(device="cuda", templates=40)(cuda.asarray(images)).get()
     np.testing.assert_allclose(found, [STC(templates=40)(image) for image in images], atol=1e-3)
@@ -89,7 +90,7 @@ def test_rate_control_changes_the_count(cuda):
 
 def test_object_saliency_proposes_the_same_peaks(cuda, is_emulated, monkeypatch):
     if is_emulated:
-        monkeypatch.setattr("fovsim.vision.object_saliency._TEMPLATES", 300)
+        monkeypatch.setattr("fovsim.vision.stc.fine._TEMPLATES", 300)
     expected, found = (ObjectSaliency(0, device)(picture("event_1")) for device in ("cpu", "cuda"))
     np.testing.assert_allclose(found, expected, atol=1e-3)
     assert peaks(found) == peaks(expected)

@@ -13,7 +13,7 @@ from fovsim.head import Rig
 from fovsim.inputs.settings import merge
 from hw_bridge.cli.app import app
 from hw_bridge.clock import VirtualClock
-from hw_bridge.emulators.bench import DEFAULT_HARDWARE, Bench, Emulator
+from hw_bridge.emulators.devices import DEFAULT_HARDWARE, EmulatedDevices, Emulator
 from hw_bridge.settings import Hardware
 
 COLOURS = {"left": (200, 100, 30), "right": (20, 90, 220), "tele": (10, 240, 130)}
@@ -29,7 +29,9 @@ def make_bench():
             return np.full((*bench.true_rig.camera(name).size[::-1], 3), COLOURS[name], np.uint8)
 
         devices = Hardware.model_validate(merge(DEFAULT_HARDWARE, hardware or {}))
-        bench = Bench(Rig.model_validate(believed or {}), devices, Emulator(**emulator), draw, VirtualClock())
+        bench = EmulatedDevices(
+            Rig.model_validate(believed or {}), devices, Emulator(**emulator), draw, VirtualClock()
+        )
         bench.exposures, bench.colours = [], COLOURS
         return bench
 

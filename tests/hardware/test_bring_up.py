@@ -14,21 +14,21 @@ import pytest
 import yaml
 from gymnasium.utils.env_checker import check_env
 
-from fovsim.envs.stage import sample_for
+from fovsim.envs.head_source import sample_for
 from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode
 from fovsim.head.rig_file import load_rig_file
 from fovsim.inputs.errors import HeadError, InputError
 from hw_bridge.cameras.bayer import TILES, mosaic
+from hw_bridge.cameras.dc1394.settings import FireWireSettings
 from hw_bridge.cameras.device import CameraSettings
+from hw_bridge.cameras.genicam.camera import GenICamSettings
+from hw_bridge.cameras.opencv import OpenCvSettings
 from hw_bridge.check.cameras import check_tile, possible_tiles
 from hw_bridge.check.motion import check_settling
 from hw_bridge.cli.bring_up import RIGS
-from hw_bridge.dc1394.settings import FireWireSettings
-from hw_bridge.emulators.bench import Emulator
-from hw_bridge.emulators.stage import EmulatedStage
-from hw_bridge.genicam.camera import GenICamSettings
-from hw_bridge.opencv.camera import OpenCvSettings
+from hw_bridge.emulators.devices import Emulator
+from hw_bridge.emulators.source import EmulatedHeadSource
 from hw_bridge.ptu.settings import PtuSettings
 from hw_bridge.settings import hardware_of
 
@@ -64,7 +64,7 @@ def test_the_commands_import_nothing_heavy():
 
 def test_list_shows_ports_and_guids(hw, make_bench, monkeypatch):
     monkeypatch.setattr("serial.tools.list_ports.comports", lambda: [SimpleNamespace(device="COM9")])
-    monkeypatch.setattr("hw_bridge.dc1394.bindings.Library", lambda: make_bench().bus)
+    monkeypatch.setattr("hw_bridge.cameras.dc1394.bindings.Library", lambda: make_bench().bus)
     guids = ["0x0000000000000001", "0x0000000000000002"]
     assert json.loads(hw("list", "--json").stdout) == {"serial_ports": ["COM9"], "firewire_guids": guids}
 
@@ -95,7 +95,9 @@ def test_the_tile_is_found_in_a_photograph(data, tile):
 
 
 def test_a_slow_camera_is_not_taken_for_a_shaking_one():
-    with closing(EmulatedStage(scenario={"extends": "exit_signs", "rig": {"frame_rate": 3.75}})) as stage:
+    with closing(
+        EmulatedHeadSource(scenario={"extends": "exit_signs", "rig": {"frame_rate": 3.75}})
+    ) as stage:
         assert check_settling(stage.reset(0)).status == "ok"
 
 
@@ -108,7 +110,7 @@ def test_check_corrects_a_wrongly_reported_tile(make_bench):
 def test_a_search_is_scored_by_a_survey_or_not_at_all(tmp_path):
     agent, survey = load_agent("kalman"), tmp_path / "survey.yaml"
     scenario = {"extends": "exit_signs", "rig": {"base": None, "tele": {"fov_deg": 10.8}}}
-    with closing(EmulatedStage(scenario=scenario)) as stage:
+    with closing(EmulatedHeadSource(scenario=scenario)) as stage:
         head, sample = stage.reset(1), sample_for(stage, None)  # one head for both episodes, as with hardware
         with make_env(agent, head=head, target=sample) as env:
             unscored = run_episode(env, agent, 1)
@@ -124,7 +126,7 @@ def test_a_search_is_scored_by_a_survey_or_not_at_all(tmp_path):
 
 def test_ground_truth_knows_where_a_misaligned_telephoto_points(tmp_path):
     (tmp_path / "rig.yaml").write_text("base: {}\nemulator: {rig: {tele: {rotation_deg: [8, 0, 0]}}}")
-    with closing(EmulatedStage(load_rig_file(tmp_path / "rig.yaml"))) as stage:
+    with closing(EmulatedHeadSource(load_rig_file(tmp_path / "rig.yaml"))) as stage:
         head = stage.reset(0)
         target = stage.truth.bodies("target")[0]
         centre, shares = stage.truth.centre(target), []

@@ -14,9 +14,9 @@ from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import read_image
 from fovsim.inputs.settings import merge
 from hw_bridge.cameras.bayer import TILES, demosaic, mosaic
+from hw_bridge.cameras.dc1394.bindings import PROTOTYPES, CameraId, CameraList, Constant, Library, VideoFrame
 from hw_bridge.check.cameras import check_frame_rate
-from hw_bridge.dc1394.bindings import PROTOTYPES, CameraId, CameraList, Constant, Library, VideoFrame
-from hw_bridge.emulators.bench import DEFAULT_HARDWARE
+from hw_bridge.emulators.devices import DEFAULT_HARDWARE
 from hw_bridge.settings import hardware_of
 
 STRUCTS = {

@@ -13,10 +13,10 @@ import yaml
 from typer.testing import CliRunner
 
 from fovsim.cli.main import app
-from fovsim.envs.survey import load_survey
+from fovsim.envs.tasks.referees import load_survey
 from fovsim.head.rig_file import load_rig_file
 from fovsim.inputs.settings import merge
-from fovsim.sim.scenario_file import load_scenario
+from fovsim.sim.scenario.loading import load_scenario
 from hw_bridge.clock import Clock
 from hw_bridge.emulators.base import EmulatedBase
 
@@ -57,10 +57,10 @@ def test_the_bring_up_finds_what_the_emulated_rig_hides(boards, monkeypatch):
     assert changes[1] == {"settle_seconds": pytest.approx(0.6, abs=0.15)}
     with monkeypatch.context() as patch:
         red = np.full((480, 640, 3), (180, 70, 60), np.uint8)
-        patch.setattr("hw_bridge.emulators.stage.expose", lambda *_: red)
+        patch.setattr("hw_bridge.emulators.source.expose", lambda *_: red)
         assert [finding["status"] for finding in run(check_red, "--json")["findings"]] == ["ok", "ok"]
         pictures = iter(picture for pair in boards for picture in (*pair, red[..., 0]))
-        patch.setattr("hw_bridge.emulators.stage.expose", lambda *_: cv2.merge([next(pictures)] * 3))
+        patch.setattr("hw_bridge.emulators.source.expose", lambda *_: cv2.merge([next(pictures)] * 3))
         run(capture, "--count", str(len(boards)))
     edit_rig(yaml.safe_load(run(stereo).splitlines()[-1]))
 

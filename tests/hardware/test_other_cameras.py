@@ -10,9 +10,9 @@ from fovsim.head import HeadError, Rig
 from fovsim.head.rig_file import RigFile
 from fovsim.inputs.errors import InputError
 from hw_bridge.cameras.device import Stream
+from hw_bridge.cameras.genicam.camera import GenICamCamera, GenICamSettings
+from hw_bridge.cameras.opencv import OpenCvCamera, OpenCvSettings
 from hw_bridge.clock import Clock, VirtualClock
-from hw_bridge.genicam.camera import GenICamCamera, GenICamSettings
-from hw_bridge.opencv.camera import OpenCvCamera, OpenCvSettings
 from hw_bridge.settings import hardware_of
 
 TELE = Stream("tele", (320, 200), 20)

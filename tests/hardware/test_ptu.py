@@ -5,8 +5,8 @@ import pytest
 from benchmarks.hardware_faults import KINDS, Trial
 from fovsim.head import HeadError
 from fovsim.head.axis import Axis, TiltAxis
-from hw_bridge.emulators.controller import Controller
-from hw_bridge.emulators.shaft import Shaft
+from hw_bridge.emulators.ptu.controller import Controller
+from hw_bridge.emulators.ptu.shaft import Shaft
 
 MODES = [(echo, verbose) for echo in (True, False) for verbose in (True, False)]
 

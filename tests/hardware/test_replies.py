@@ -6,8 +6,8 @@ from string import ascii_uppercase, digits
 import pytest
 
 from fovsim.head.axis import Axis, TiltAxis
-from hw_bridge.emulators.controller import Controller
-from hw_bridge.emulators.shaft import Shaft
+from hw_bridge.emulators.ptu.controller import Controller
+from hw_bridge.emulators.ptu.shaft import Shaft
 from hw_bridge.ptu.replies import WireFault, limit_hits, parse_reply
 
 FRAGMENTS = [

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from fovsim.envs.stage import open_stage
+from fovsim.envs.head_source import open_stage
 from fovsim.head import HeadError
 from fovsim.inputs.errors import InputError
 

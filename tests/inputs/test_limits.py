@@ -12,7 +12,7 @@ import pytest
 CAPPED = """
 import json, pathlib, resource, sys, time
 import psutil
-import fovsim.sim.meshes.collada
+import fovsim.sim.models.collada
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import read_image
 from fovsim.sim.scenario_file import load_scenario

@@ -1,8 +1,7 @@
 import pytest
 
-from fovsim.envs.recognize_cache import cached_recognizer
-from fovsim.envs.recognize_training import Training
-from fovsim.sim.scenario_file import load_scenario
+from fovsim.envs.tasks.object_training import Training, cached_recognizer
+from fovsim.sim.scenario.loading import load_scenario
 
 
 @pytest.fixture(scope="session")

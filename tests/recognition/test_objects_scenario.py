@@ -4,12 +4,12 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from fovsim.envs.recognize_views import crowded
+from fovsim.envs.tasks.object_views import crowded
 from fovsim.head import Pose
 from fovsim.head.camera import bearing
 from fovsim.inputs.errors import InputError
-from fovsim.sim.layout import lay_out
-from fovsim.sim.scenario_file import load_scenario
+from fovsim.sim.rooms.layout import lay_out
+from fovsim.sim.scenario.loading import load_scenario
 from fovsim.sim.simulation import Simulation
 
 

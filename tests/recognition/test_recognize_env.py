@@ -8,10 +8,9 @@ from gymnasium.utils.env_checker import check_env
 import fovsim
 from fovsim.envs.recognize import RecognizeEnv
 from fovsim.experiments.episode import run_episode
-from fovsim.gaze.naming import Naming
 from fovsim.gaze.naming_codes import BeliefField, NamingAction
-from fovsim.gaze.outline import Outline
-from fovsim.gaze.sighting import sight
+from fovsim.gaze.objects.events import Naming
+from fovsim.gaze.objects.outline import Outline, sight
 from fovsim.inputs.errors import InputError
 from fovsim_agents.recognize import Recognize
 

@@ -5,13 +5,12 @@ import numpy as np
 import pytest
 import trimesh
 
-from fovsim.envs import recognize_cache
 from fovsim.envs.recognize import RecognizeEnv
-from fovsim.envs.recognize_cache import cache_path, cached_recognizer
-from fovsim.envs.recognize_training import Training
+from fovsim.envs.tasks import object_training
+from fovsim.envs.tasks.object_training import Training, cache_path, cached_recognizer
 from fovsim.experiments.episode import run_episode
 from fovsim.inputs.errors import InputError
-from fovsim.sim.scenario_file import load_scenario
+from fovsim.sim.scenario.loading import load_scenario
 from fovsim.vision import Recognizer
 from fovsim.vision.size_check import colour_areas, fit_size_check
 from fovsim_agents.recognize import Recognize
@@ -36,7 +35,7 @@ def test_workers_that_start_together_train_once_and_replace_a_damaged_file(
         return Recognizer.load(model_path), []
 
     monkeypatch.setenv("FOVSIM_CACHE", str(tmp_path))
-    monkeypatch.setattr(recognize_cache, "train_in_rooms", train)
+    monkeypatch.setattr(object_training, "train_in_rooms", train)
     training = Training(load_scenario(few))
     cache_path(training).write_bytes(b"half a file")
     with ThreadPoolExecutor(3) as pool:

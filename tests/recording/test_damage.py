@@ -15,7 +15,7 @@ pytest.importorskip("rosbags")
 from mcap.reader import make_reader
 from mcap.writer import Writer
 
-from fovsim.head.recording import RecordingEndedError
+from fovsim.head.protocol import RecordingEndedError
 from fovsim.inputs.errors import InputError
 from hw_bridge.recording.replay import Recording
 

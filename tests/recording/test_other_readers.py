@@ -15,7 +15,7 @@ from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
 
 from fovsim.head import Pose, Rig
-from fovsim.sim.locations import ASSETS
+from fovsim.sim.models.shipped import ASSETS
 from hw_bridge import messages
 from hw_bridge.recording.recorder import Recorder
 

@@ -20,7 +20,7 @@ from fovsim.experiments.agents import default_agent, load_agent, make_env
 from fovsim.experiments.episode import run_episode
 from fovsim.head import HeadError
 from fovsim.inputs.errors import InputError
-from fovsim.sim.scenario_file import load_scenario
+from fovsim.sim.scenario.loading import load_scenario
 from hw_bridge.recording.recorder import Recorder
 
 SAME = ("detections", "fixations", "attempts", "task_seconds", "truncated", "seed")
@@ -152,7 +152,7 @@ def test_each_episode_has_a_file_and_replays_its_observations(tmp_path):
 
 
 def test_naming_objects_needs_no_model_but_the_bags(monkeypatch):
-    from fovsim.vision.recognizer import Recognizer
+    from fovsim.vision.recognition.recognizer import Recognizer
 
     rng, labels = np.random.default_rng(0), ["dark", "light"] * 6
     images = [rng.integers(0, 90 if name == "dark" else 255, (48, 64, 3), np.uint8) for name in labels]

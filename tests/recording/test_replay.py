@@ -10,7 +10,7 @@ pytest.importorskip("rosbags")
 
 from fovsim.envs.recordings import recorded_run, with_recorded_options
 from fovsim.head import HeadError
-from fovsim.head.recording import RecordingEndedError
+from fovsim.head.protocol import RecordingEndedError
 from fovsim.inputs.errors import InputError
 from hw_bridge.recording.recorder import Recorder
 from hw_bridge.recording.replay import Recording

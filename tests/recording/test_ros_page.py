@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from fovsim.sim.locations import ASSETS
+from fovsim.sim.models.shipped import ASSETS
 
 pytest.importorskip("rosbags", reason="needs the extra 'bags'")
 PAGE = "docs/ros.md"

@@ -9,7 +9,7 @@ import pytest
 
 from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode
-from fovsim.sim.scenario_file import load_scenario
+from fovsim.sim.scenario.loading import load_scenario
 
 for _module in ("sb3_contrib", "onnx", "onnxruntime", "minari"):
     pytest.importorskip(_module, reason="needs the extra 'rl'")

@@ -17,7 +17,7 @@ from fovsim.envs.wrappers import WithGroundTruth
 from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode
 from fovsim.inputs.errors import InputError
-from fovsim.sim.locations import ASSETS
+from fovsim.sim.models.shipped import ASSETS
 
 for _module in ("sb3_contrib", "onnx", "onnxruntime", "minari"):
     pytest.importorskip(_module, reason="needs the extra 'rl'")

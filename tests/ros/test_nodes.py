@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from fovsim.envs.recognize import RecognizeEnv
-from fovsim.envs.recognize_training import Training, train_in_rooms
+from fovsim.envs.tasks.object_training import Training, train_in_rooms
 from fovsim.experiments.episode import run_episode
-from fovsim.sim.scenario_file import load_scenario
+from fovsim.sim.scenario.loading import load_scenario
 from fovsim.sim.simulation import Simulation
 from fovsim_agents.recognize import Recognize
 from hw_bridge.ros.settings import NODES

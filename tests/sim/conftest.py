@@ -1,6 +1,6 @@
 import pytest
 
-from fovsim.sim.scenario_file import load_scenario
+from fovsim.sim.scenario.loading import load_scenario
 from fovsim.sim.simulation import Simulation
 
 BARE_ROOM = {

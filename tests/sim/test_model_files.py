@@ -8,10 +8,10 @@ import pytest
 import trimesh
 from PIL import Image
 
-from fovsim.experiments.trials.user_files import with_companions
+from fovsim.experiments.trials.dependencies import with_companions
 from fovsim.inputs.errors import InputError
-from fovsim.sim.meshes.files import read_meshes
-from fovsim.sim.urdf import load_model
+from fovsim.sim.models.mesh_files import read_meshes
+from fovsim.sim.models.urdf import load_model
 
 RED, BLUE = (200, 0, 0), (0, 0, 200)
 UPPER, LOWER = (trimesh.creation.box(bounds=[(-0.1, -0.2, z), (0.1, 0.2, z + 0.15)]) for z in (0.15, 0))

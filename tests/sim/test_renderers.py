@@ -7,8 +7,8 @@ from PIL import Image
 
 from fovsim.head import Pose
 from fovsim.inputs.images import read_image
-from fovsim.sim.bullet_renderer import camera_arguments
-from fovsim.sim.raster.renderer import RasterRenderer
+from fovsim.sim.render.bullet import camera_arguments
+from fovsim.sim.render.raster.renderer import RasterRenderer
 from fovsim.sim.simulation import Simulation
 
 

@@ -2,7 +2,7 @@ import pytest
 from PIL import Image
 
 from fovsim.inputs.errors import InputError
-from fovsim.sim.scenario_file import built_in_scenarios, load_scenario
+from fovsim.sim.scenario.loading import built_in_scenarios, load_scenario
 
 
 @pytest.mark.parametrize("name", built_in_scenarios())

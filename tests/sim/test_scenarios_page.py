@@ -6,7 +6,7 @@ import shutil
 
 from PIL import Image
 
-from fovsim.sim.locations import ASSETS
+from fovsim.sim.models.shipped import ASSETS
 from fovsim.sim.simulation import Simulation
 
 PAGE = "docs/scenarios.md"

@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from fovsim.sim.optics import defocus
-from fovsim.sim.raster.pixels import as_bytes
-from fovsim.sim.renderer import Canvas
+from fovsim.sim.render.base import Canvas
+from fovsim.sim.render.raster.simd import as_bytes
+from fovsim.sim.sensor import defocus
 
 CLEAN = {"shot_noise": 0, "read_noise": 0}
 

@@ -10,8 +10,8 @@ from threading import Lock
 import pytest
 from PIL import Image
 
-from fovsim.experiments.trials.bench import Bench
-from fovsim.sim.locations import ASSETS
+from fovsim.experiments.trials.jobs import JobRunner
+from fovsim.sim.models.shipped import ASSETS
 
 FILES = {
     "room.yaml": """\
@@ -90,17 +90,17 @@ def project(make_project, tmp_path, monkeypatch):
 def in_process(monkeypatch):
     """Jobs run here, which saves starting a worker where that is not the point."""
 
-    class Crew:
+    class WorkerPool:
         def __init__(self, payload, timeout):
-            self.bench, self.lock = Bench(payload, None), Lock()
+            self.bench, self.lock = JobRunner(payload, None), Lock()
             self.start, self.close = int, self.bench.clear
 
         def run(self, job):
             with self.lock:
                 return self.bench.do(*job)
 
-    for module in ("pools", "replaying"):
-        monkeypatch.setattr(f"fovsim.experiments.trials.{module}.Crew", Crew)
+    for module in ("pool", "replaying"):
+        monkeypatch.setattr(f"fovsim.experiments.trials.{module}.WorkerPool", WorkerPool)
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 from joblib.externals.loky import get_reusable_executor
 
 from fovsim.experiments.dataset import folder_names, write_dataset
-from fovsim.sim.scenario_file import load_scenario
+from fovsim.sim.scenario.loading import load_scenario
 
 
 def test_each_label_of_a_dataset_gets_a_folder_of_its_own():

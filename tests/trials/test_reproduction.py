@@ -5,12 +5,13 @@ import pytest
 
 from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode
-from fovsim.experiments.reproduction import eye_fixations, sampling
-from fovsim.experiments.reproduction.findings import Setup
-from fovsim.experiments.reproduction.run import PARTS, reproduce
-from fovsim.experiments.reproduction.shortcut import SparedKalman
 from fovsim.inputs.errors import InputError
-from fovsim.vision import STC, stc_cpu
+from fovsim.reproduction import eye_fixations, sampling
+from fovsim.reproduction.findings import Setup
+from fovsim.reproduction.ideal_verifier import SparedKalman
+from fovsim.reproduction.run import PARTS, reproduce
+from fovsim.vision import STC
+from fovsim.vision.stc import cpu
 
 
 def test_the_shortcut_gives_the_episode_of_a_verifier_without_false_positives(project):
@@ -38,7 +39,7 @@ def test_stc_without_its_cut_off_matches_plain_numpy(monkeypatch):
 
     image = np.random.default_rng(0).integers(0, 256, (12, 16, 3), np.uint8)
     uncut, cut = eye_fixations.without_cut_off(image), STC(profile="paper")(image)
-    monkeypatch.setattr(stc_cpu, "collate", every_pair)
+    monkeypatch.setattr(cpu, "collate", every_pair)
     assert uncut == pytest.approx(STC(profile="paper")(image), abs=1e-3)
     assert np.abs(uncut - cut).max() > 0.01
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fovsim.experiments.trials.intervals import count_difference, mean, mean_count, share, share_difference
+from fovsim.experiments.trials.statistics import count_difference, mean, mean_count, share, share_difference
 from fovsim.experiments.trials.summary import Tally
 
 
@@ -73,7 +73,7 @@ def test_a_small_experiment_worked_by_hand():
 
 def test_a_scripts_own_objects_are_recognised_in_another_process(tmp_path):
     (tmp_path / "script.py").write_text(
-        "import sys\nfrom fovsim.experiments.trials.fingerprints import describe_object\n"
+        "import sys\nfrom fovsim.experiments.trials.manifest import describe_object\n"
         "class Model:\n    def verify(self, image):\n        return True\n"
         "def above(level):\n    return lambda image: image > level\n"
         "for each in (Model(), above(1), above(2)):\n    print(describe_object(each)['sha256'])\n"

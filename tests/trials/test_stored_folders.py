@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from fovsim.experiments.trials import bench, replay, run_trials
+from fovsim.experiments.trials import jobs, replay, run_trials
 from fovsim.experiments.trials.arguments import parse_sweep
 from fovsim.inputs.errors import InputError
 
@@ -25,13 +25,13 @@ def test_a_version_1_folder_replays_and_resumes(tmp_path, monkeypatch, in_proces
     assert (result["seed"], result["targets"]) == (1, 4) and result["same_as_recorded"] is not None
 
     def resume(versions):
-        monkeypatch.setattr(bench, "_versions", lambda: versions)
+        monkeypatch.setattr(jobs, "_versions", lambda: versions)
         sweep = parse_sweep(["max_steps=2", "light.brightness=9e-1"])
         return run_trials("room.yaml", "bottom-up", 2, "out", sweep=sweep)
 
     journal.write_bytes(first_line)
     versions, (settings,) = map(json.loads(manifest.read_text()).get, ("versions", "settings"))
-    monkeypatch.setattr(bench, "settings_in_force", lambda env: settings)  # later presets may differ
+    monkeypatch.setattr(jobs, "settings_in_force", lambda env: settings)  # later presets may differ
     with pytest.raises(InputError, match=r"versions\.numpy"):
         resume({**versions, "numpy": "0"})
     assert resume(versions)["conditions"][0]["targets"] == 8

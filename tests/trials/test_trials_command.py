@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from fovsim.cli.main import app
 from fovsim.experiments.trials import replay, run_trials
 from fovsim.experiments.trials.arguments import parse_seeds, parse_sweep
-from fovsim.experiments.trials.env_options import typed_options
+from fovsim.experiments.trials.conditions import typed_options
 from fovsim.experiments.trials.folder import Folder
 from fovsim.inputs.errors import InputError
 from fovsim_agents.ranked import Kalman

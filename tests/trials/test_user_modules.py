@@ -1,4 +1,4 @@
-from fovsim.experiments.trials.user_modules import user_modules
+from fovsim.experiments.trials.dependencies import user_modules
 
 
 def test_a_package_that_pip_put_on_the_path_is_not_the_users(tmp_path, monkeypatch):

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from fovsim.experiments.viewer.choices import Menu
+from fovsim.viewer.choices import Menu
 
 BARE_ROOM = """
 extends: exit_signs
@@ -38,8 +38,8 @@ def open_session(room):
 def serve(room):
     """Runs a viewer in a thread, and gives it with its address."""
     pytest.importorskip("viser")
-    from fovsim.experiments.viewer.app import Viewer
-    from fovsim.experiments.viewer.server import address_of, listen
+    from fovsim.viewer.app import Viewer
+    from fovsim.viewer.server import address_of, listen
 
     done, threads = threading.Event(), []
 

@@ -20,7 +20,7 @@ viser = pytest.importorskip("viser")
 from websockets.exceptions import InvalidStatus  # noqa: E402
 from websockets.sync.client import connect  # noqa: E402
 
-from fovsim.experiments.viewer.server import listen  # noqa: E402
+from fovsim.viewer.server import listen  # noqa: E402
 
 
 def status(viewer):
@@ -116,7 +116,7 @@ def test_a_busy_port_is_a_message(fovsim_command):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can be without a screen")
 def test_gui_without_a_screen_is_a_message(monkeypatch):
-    from fovsim.sim.gui import BulletWindow
+    from fovsim.viewer.bullet_window import BulletWindow
 
     monkeypatch.delenv("DISPLAY", raising=False)
     with pytest.raises(InputError, match="DISPLAY is not set"):
@@ -125,8 +125,8 @@ def test_gui_without_a_screen_is_a_message(monkeypatch):
 
 def test_the_window_s_copy_of_the_room_is_the_same_room(open_session):
     from fovsim.head import Pose
-    from fovsim.sim.gui import Mirror
-    from fovsim.sim.world import World
+    from fovsim.sim.world.bullet import World
+    from fovsim.viewer.bullet_window import Mirror
 
     session, mirror = open_session(), Mirror(World(visuals=True))
     mirror.build(session.env.stage.scenario, 0)

@@ -5,8 +5,8 @@ import pytest
 from PIL import Image, ImageSequence
 
 from fovsim.cli.animate import animate
-from fovsim.experiments.viewer.choices import Menu
 from fovsim.inputs.errors import HeadError, InputError
+from fovsim.viewer.choices import Menu
 
 
 def signs(session):

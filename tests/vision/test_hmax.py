@@ -6,11 +6,17 @@ import pytest
 from scipy import ndimage
 from scipy.spatial.distance import cdist
 
+from fovsim.vision.core.masked_image import cropped_view, whole_view
 from fovsim.vision.hmax import cpu, gabors, layers, primitives
 from fovsim.vision.hmax.cells import Grid
-from fovsim.vision.hmax.dictionary import learn_dictionary, most_significant
-from fovsim.vision.hmax.model import PRESETS, Bands, informative, sample_templates
-from fovsim.vision.object_view import cropped_view, whole_view
+from fovsim.vision.hmax.model import (
+    PRESETS,
+    Bands,
+    informative,
+    learn_dictionary,
+    most_significant,
+    sample_templates,
+)
 
 
 def texture(seed=0, shape=(60, 80)):

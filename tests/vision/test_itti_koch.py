@@ -4,7 +4,8 @@ import pytest
 from scipy import ndimage
 
 from fovsim.inputs.errors import InputError
-from fovsim.vision import IttiKoch, itti_koch_cpu
+from fovsim.vision import IttiKoch
+from fovsim.vision.itti_koch import cpu
 from fovsim.vision.saliency_map import peak
 from fovsim.vision.weights import GROUPS, KalmanWeights
 
@@ -137,7 +138,7 @@ def test_iterative_normalisation_leaves_only_the_strong_peak():
 def test_orientations_are_those_of_lines_anticlockwise_on_screen(channel, line):
     plane = np.zeros((41, 41), np.float32)
     cv2.line(plane, (20 - 15 * line[0], 20 - 15 * line[1]), (20 + 15 * line[0], 20 + 15 * line[1]), 1)
-    assert 3 + itti_koch_cpu.with_orientations(np.stack([plane] * 3))[3:, 20, 20].argmax() == channel
+    assert 3 + cpu.with_orientations(np.stack([plane] * 3))[3:, 20, 20].argmax() == channel
 
 
 @pytest.mark.parametrize("profile", PROFILES)

@@ -8,8 +8,8 @@ from scipy import sparse, stats
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import read_image
 from fovsim.vision import segment
-from fovsim.vision.image_paths import barrier_distance, colour_steps, geodesic_distance
-from fovsim.vision.reference_template import template_distance
+from fovsim.vision.segmentation.evidence import barrier_distance, colour_steps, geodesic_distance
+from fovsim.vision.segmentation.segmenter import template_distance
 
 PROFILES = ["robust", "paper"]
 RED, BLUE, YELLOW = (200, 40, 40), (40, 60, 190), (230, 210, 50)

@@ -13,7 +13,8 @@ from typer.testing import CliRunner
 from fovsim.cli.main import app
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import read_image
-from fovsim.vision import Recognizer, model_file, segment
+from fovsim.vision import Recognizer, segment
+from fovsim.vision.recognition import model_file
 
 KINDS = {"ball": (40, (200, 40, 40)), "box": (4, (40, 160, 60)), "wedge": (3, (50, 70, 200))}
 

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from fovsim.inputs.images import read_image
-from fovsim.sim.locations import ASSETS
-from fovsim.vision.sample_finder import SampleFinder
+from fovsim.sim.models.shipped import ASSETS
+from fovsim.vision.proposals.template_search import SampleFinder
 
 SIGN = read_image(ASSETS / "signs/exit.png")
 BLURRED = cv2.GaussianBlur(SIGN, (0, 0), 3)

@@ -7,13 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from fovsim.vision.homography import corners, inside, is_plausible, jacobian, project
-from fovsim.vision.pyramid import Level, whole_levels
-from fovsim.vision.sift_features import Features, octave_features, pyramid_features
-from fovsim.vision.sift_frame import HostFrame
-from fovsim.vision.sift_matching import Matcher, Pairs
-from fovsim.vision.sift_pose import find_pose
-from fovsim.vision.window_fit import CELL, PENALTIES, fit_windows
+from fovsim.vision.core.homography import corners, inside, is_plausible, jacobian, project
+from fovsim.vision.sift.features import Features, Level, octave_features, pyramid_features, whole_levels
+from fovsim.vision.sift.matching import HostFrame, Matcher, Pairs
+from fovsim.vision.sift.pose import find_pose
+from fovsim.vision.sift.window_fit import CELL, PENALTIES, fit_windows
 
 SHAPE = (300, 400)
 seeds = st.integers(0, 2**32 - 1)
@@ -54,7 +52,7 @@ def test_features_turn_with_the_image():
 def test_bands_give_the_whole_images_features(monkeypatch):
     image = texture(0, (1000, 90)).astype(np.uint8)
     whole = octave_features(image)
-    monkeypatch.setattr("fovsim.vision.sift_features.BAND_PIXELS", 0)
+    monkeypatch.setattr("fovsim.vision.sift.features.BAND_PIXELS", 0)
     for expected, banded in zip(whole, octave_features(image), strict=True):
         np.testing.assert_allclose(banded, expected, atol=2e-3)
 

@@ -17,7 +17,7 @@ from fovsim.cli.match import match as match_command
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import read_image
 from fovsim.vision import SiftVerifier
-from fovsim.vision.homography import corners, project
+from fovsim.vision.core.homography import corners, project
 from fovsim.vision.match_picture import AMBER, GREEN, RED, draw_match
 
 ASSETS = Path(__file__).parents[2] / "assets"

@@ -7,9 +7,10 @@ from scipy.spatial.distance import cdist
 from scipy.stats import entropy
 
 from fovsim.inputs.errors import InputError
-from fovsim.vision import STC, stc_cpu
+from fovsim.vision import STC
 from fovsim.vision.rate_control import MAX_TEMPLATES, MIN_TEMPLATES, RateControl
 from fovsim.vision.saliency_map import peak
+from fovsim.vision.stc import cpu
 
 
 def disc_on_grey(colour, centre, noise=0.0):
@@ -28,20 +29,20 @@ def test_collation_sums_the_symmetric_score_of_every_pair(count, samples, offset
     apart = cdist(positions, positions)
     weight = (1 - apart) * (apart <= 0.5)
     pairs = ((light + offset) * (a + b + offset) - offset) * weight * np.outer(gains, gains)
-    sums = stc_cpu.collate(templates, positions, gains, offset)
+    sums = cpu.collate(templates, positions, gains, offset)
     np.testing.assert_allclose(sums, [pairs.sum(axis=1), weight.sum(axis=0)], rtol=1e-4)
 
 
 def test_identical_templates_score_zero():
     templates = np.tile(np.random.default_rng(0).random((1, 3, 64), np.float32) * 100, (70, 1, 1))
-    assert not stc_cpu.collate(templates, np.zeros((70, 2)), np.ones(70), 1)[0].any()
+    assert not cpu.collate(templates, np.zeros((70, 2)), np.ones(70), 1)[0].any()
 
 
 @pytest.mark.parametrize("samples", [4, 6, 12])
 def test_templates_and_entropies_match_plain_slices(samples):
     lab = np.random.default_rng(0).integers(0, 256, (30, 40, 3), np.uint8)
     corners = np.array([(0, 0), (28, 18), (5, 11)])
-    templates, bits = stc_cpu.cut_templates(lab, corners, 12, samples), stc_cpu.entropies(lab, corners, 12)
+    templates, bits = cpu.cut_templates(lab, corners, 12, samples), cpu.entropies(lab, corners, 12)
     for index, (x, y) in enumerate(corners):
         square = lab[y : y + 12, x : x + 12]
         means = square.reshape(samples, 12 // samples, samples, -1, 3).mean(axis=(1, 3)) * (100 / 255, 1, 1)

@@ -7,7 +7,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
-from fovsim.vision import svm
+from fovsim.vision.recognition import svm
 
 CLASSES = np.arange(45) % 3
 POINTS = np.random.default_rng(0).normal(size=(45, 4)) + CLASSES[:, None]

@@ -6,7 +6,7 @@ import shlex
 import pytest
 from PIL import Image
 
-from fovsim.sim.locations import ASSETS
+from fovsim.sim.models.shipped import ASSETS
 
 PAGE = "docs/vision.md"
 BARE_ROOM = """

@@ -10,11 +10,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fovsim.experiments.trials.crew import Crew, Job, mirrored
-from fovsim.experiments.trials.experiment import Experiment
-from fovsim.experiments.trials.pools import Pool
-from fovsim.inputs.errors import InputError
-from fovsim.inputs.extras import needs_extra
+from fovsim.experiments.trials.manifest import Experiment
+from fovsim.experiments.trials.pool import Executor, Job, WorkerPool, mirrored
+from fovsim.inputs.errors import InputError, needs_extra
 
 with needs_extra("cluster", "A cluster"):
     import distributed
@@ -45,7 +43,7 @@ class _Outpost(distributed.WorkerPlugin):
             mirrored(root, file).parent.mkdir(parents=True, exist_ok=True)
             mirrored(root, file).write_bytes(contents)
         folders = [mirrored(root, folder) for folder in self._module_folders]
-        self.crew = Crew(self._payload, self._timeout, root, mirrored(root, self._cwd), folders)
+        self.crew = WorkerPool(self._payload, self._timeout, root, mirrored(root, self._cwd), folders)
 
     def teardown(self, worker: distributed.Worker) -> None:
         self.crew.close()
@@ -73,7 +71,7 @@ def _collect(future: distributed.Future) -> dict[str, Any]:
 
 
 @contextmanager
-def cluster_pool(address: str, experiment: Experiment, timeout: float, run_name: str) -> Iterator[Pool]:
+def cluster_pool(address: str, experiment: Experiment, timeout: float, run_name: str) -> Iterator[Executor]:
     """A resumed run has the same `run_name`, and so replaces what the killed one left on the workers."""
     outpost, name = _Outpost(experiment, timeout), _PREFIX + uuid.uuid5(uuid.NAMESPACE_URL, run_name).hex
     try:
@@ -85,7 +83,7 @@ def cluster_pool(address: str, experiment: Experiment, timeout: float, run_name:
     with client:
         client.register_plugin(outpost, name=name)
         try:
-            yield Pool(lambda job: client.submit(_run, name, job, pure=False), _collect, _WINDOW)
+            yield Executor(lambda job: client.submit(_run, name, job, pure=False), _collect, _WINDOW)
         finally:
             if client.status == "running":
                 client.cancel([distributed.Future(key, client) for key in list(client.futures)])

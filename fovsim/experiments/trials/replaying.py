@@ -6,15 +6,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from fovsim.experiments.trials.crew import Crew
-from fovsim.experiments.trials.env_options import check_options
-from fovsim.experiments.trials.experiment import pickled
-from fovsim.experiments.trials.fingerprints import FILE, OBJECT, digest
+from fovsim.experiments.trials.conditions import check_options
+from fovsim.experiments.trials.dependencies import with_companions
 from fovsim.experiments.trials.folder import JOURNAL, MANIFEST, Folder
 from fovsim.experiments.trials.leaves import leaves
-from fovsim.experiments.trials.user_files import with_companions
-from fovsim.inputs.commands import claim_output
+from fovsim.experiments.trials.manifest import FILE, OBJECT, digest, pickled
+from fovsim.experiments.trials.pool import WorkerPool
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.outputs import claim_output
 
 REPORT, RESULT = "report.html", "result.json"
 
@@ -50,7 +49,7 @@ def replay(
     destination = Path(out) if out else source.path / "replays" / str(row)
     for name in (REPORT, RESULT):
         claim_output(destination / name, force or not out)
-    with closing(Crew(pickled([{**condition, "record": record}]), timeout)) as crew:
+    with closing(WorkerPool(pickled([{**condition, "record": record}]), timeout)) as crew:
         reply = crew.run(("replay", 0, seed))
     if reply["error"]:
         raise InputError(f"Row {row} fails: {reply['error']}\n{reply.get('traceback', '')}".strip())

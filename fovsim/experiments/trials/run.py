@@ -1,5 +1,6 @@
 """Runs an experiment, or the rest of one, and writes its outputs."""
 
+import json
 import socket
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -9,13 +10,26 @@ from typing import Any
 import joblib
 
 from fovsim.experiments.trials.conditions import check_seeds, plan_conditions
-from fovsim.experiments.trials.experiment import Experiment
-from fovsim.experiments.trials.folder import Folder
-from fovsim.experiments.trials.pools import Pool, local_pool
-from fovsim.experiments.trials.tables import growing_episodes
-from fovsim.experiments.trials.wording import title
+from fovsim.experiments.trials.folder import REPORT, SUMMARY, Folder, growing_episodes, write_tables
+from fovsim.experiments.trials.formatting import title
+from fovsim.experiments.trials.manifest import Experiment
+from fovsim.experiments.trials.pool import Executor, local_pool
+from fovsim.experiments.trials.report import trials_page
+from fovsim.experiments.trials.summary import summarise
 from fovsim.inputs.errors import InputError
-from fovsim.sim.scenario_file import ScenarioSource
+from fovsim.sim.scenario.loading import ScenarioSource
+
+
+def write_outputs(experiment: Experiment, folder: Folder, description: dict[str, Any]) -> dict[str, Any]:
+    """Returns the summary."""
+    write_tables(experiment, folder)
+    summary = summarise(experiment, folder)
+    with folder.replacing(SUMMARY) as file:
+        json.dump(summary, file, indent=1, allow_nan=False)
+    with folder.replacing(REPORT) as file:
+        file.write(trials_page(summary, description))
+    return summary
+
 
 MAX_JOBS, MAX_TIMEOUT = 512, 1e6
 Progress = Callable[[int, int, int], None]
@@ -68,8 +82,6 @@ def run_trials(
     folder.refuse_another(description)
 
     with _open_pool(experiment, folder, jobs, cluster, timeout) as pool:
-        from fovsim.experiments.trials.outputs import write_outputs  # SciPy loads while the workers start
-
         description |= _check(pool, experiment)
         with folder.claimed(description):
             if retry_failed:
@@ -80,7 +92,7 @@ def run_trials(
 
 def _open_pool(
     experiment: Experiment, folder: Folder, jobs: int | None, cluster: str | None, timeout: float
-) -> AbstractContextManager[Pool]:
+) -> AbstractContextManager[Executor]:
     if cluster is None:
         return local_pool(experiment.payload, min(jobs or joblib.cpu_count(), len(experiment.rows)), timeout)
     if not cluster.strip():  # Dask would start a cluster of its own
@@ -90,7 +102,7 @@ def _open_pool(
     return cluster_pool(cluster, experiment, timeout, f"{socket.gethostname()}:{folder.path.resolve()}")
 
 
-def _check(pool: Pool, experiment: Experiment) -> dict[str, Any]:
+def _check(pool: Executor, experiment: Experiment) -> dict[str, Any]:
     """Makes each condition's env and a room where it will run, so that mistakes show before any output."""
     replies = {}
     jobs = ((index, ("check", index, experiment.seeds[0])) for index in range(len(experiment.conditions)))
@@ -101,7 +113,7 @@ def _check(pool: Pool, experiment: Experiment) -> dict[str, Any]:
     return {"versions": replies[0]["versions"], "settings": [replies[i]["settings"] for i in sorted(replies)]}
 
 
-def _run_the_rest(pool: Pool, experiment: Experiment, folder: Folder, progress: Progress) -> None:
+def _run_the_rest(pool: Executor, experiment: Experiment, folder: Folder, progress: Progress) -> None:
     total = len(experiment.rows)
     jobs = (
         (row, ("episode", *experiment.place(row))) for row in experiment.rows if row not in folder.offsets

@@ -34,9 +34,17 @@ from typing import Any
 
 import numpy as np
 
-from fovsim.experiments.trials.experiment import Experiment
-from fovsim.experiments.trials.folder import FORMAT_VERSION, Folder, Record
-from fovsim.experiments.trials.intervals import (
+from fovsim.experiments.trials.folder import (
+    FORMAT_VERSION,
+    MISSES,
+    NAMELESS,
+    UNKNOWN,
+    Folder,
+    Record,
+    is_correct,
+)
+from fovsim.experiments.trials.manifest import Experiment
+from fovsim.experiments.trials.statistics import (
     Estimate,
     count_difference,
     mean,
@@ -44,7 +52,6 @@ from fovsim.experiments.trials.intervals import (
     share,
     share_difference,
 )
-from fovsim.experiments.trials.tables import MISSES, NAMELESS, UNKNOWN, is_correct
 
 MEANS = ("fixations", "false_positives", "task_seconds", "table_i_seconds")
 _SHARES = {

@@ -16,7 +16,7 @@ def serve(jobs: BinaryIO, replies: BinaryIO) -> None:
     gc.disable()  # imports make many objects that last, and no garbage worth the search
     import cv2
 
-    from fovsim.experiments.trials.bench import Bench
+    from fovsim.experiments.trials.jobs import JobRunner
 
     gc.freeze()
     gc.enable()
@@ -24,7 +24,7 @@ def serve(jobs: BinaryIO, replies: BinaryIO) -> None:
     briefing = inbox.get()
     if briefing is None:
         return
-    bench = Bench(*briefing)
+    bench = JobRunner(*briefing)
     for job in iter(inbox.get, None):
         with suppress(BrokenPipeError):
             replies.write(pickle.dumps(bench.do(*job)))

@@ -29,7 +29,7 @@ class Grid(NamedTuple):
         return [(self.shape[0] // stride - 1, self.shape[1] // stride - 1) for stride in self.strides]
 
 
-class Places(NamedTuple):
+class Positions(NamedTuple):
     """Everywhere that a template of one side fits, as int32."""
 
     corners: np.ndarray
@@ -57,7 +57,7 @@ def windows(grid: Grid) -> np.ndarray:
 
 
 @lru_cache(maxsize=64)
-def places(grid: Grid, side: int) -> Places:
+def places(grid: Grid, side: int) -> Positions:
     by_band, first = [], 0
     for rows, columns in grid.band_shapes:
         cells = first + np.add.outer(np.arange(rows - side + 1) * columns, np.arange(columns - side + 1))
@@ -66,4 +66,4 @@ def places(grid: Grid, side: int) -> Places:
     corners = np.concatenate(by_band, dtype=np.int32)
     # RandomState's stream is frozen, so a saved model meets the same samples under any NumPy release.
     order = np.random.RandomState(0).permutation(len(corners)).astype(np.int32)
-    return Places(corners, corners[:, 0] + side // 2 * (corners[:, 1] + 1), order)
+    return Positions(corners, corners[:, 0] + side // 2 * (corners[:, 1] + 1), order)

@@ -1,4 +1,4 @@
-"""The steps of HMAX on the CPU, for one view at a time. `gpu/hmax.py` has the same ones for batches."""
+"""The steps of HMAX on the CPU, for one view at a time. `cuda.py` has the same ones for batches."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view

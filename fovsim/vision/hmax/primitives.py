@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from fovsim.vision.kernel_options import kernel
+from fovsim.vision.core.kernel_options import kernel
 
 
 def filter_dense(image: np.ndarray, taps: np.ndarray) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""What is sought, and how it is scored."""

@@ -1,0 +1,145 @@
+"""Trains a recogniser on a scenario's simulated rooms, once, and keeps it in the user's cache."""
+
+import hashlib
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from fovsim.envs.tasks.object_views import crowded, views_of_room
+from fovsim.envs.tasks.referees import STRANGER
+from fovsim.inputs.array_cache import cache_folder, file_digest
+from fovsim.inputs.errors import InputError
+from fovsim.sim.models.shipped import ASSETS
+from fovsim.sim.models.urdf import load_model
+from fovsim.sim.scenario.schema import Scenario
+from fovsim.sim.simulation import Simulation
+from fovsim.vision.belief import BACKGROUND
+from fovsim.vision.core.arrays import check_options
+from fovsim.vision.recognition import model_file
+from fovsim.vision.recognition.classifier import MAX_IMAGES
+from fovsim.vision.recognition.recognizer import Recognizer
+
+ROOMS = {"paper": 16, "robust": 40}
+MAX_ROOMS = 150
+FIRST_SEED = 2**63
+"""Above every seed that a command takes or an env draws, so no episode meets a room that was trained on."""
+SETTINGS = {"paper": {}, "robust": {"layout_weight": 0.0, "novelty_rate": 0.01}}
+
+Progress = Callable[[range, str], Iterable[int]]
+"""Wraps a stage's loop, given its name, as `rich.progress.track` does."""
+
+
+@dataclass(frozen=True)
+class Training:
+    scenario: Scenario
+    profile: str = "robust"
+    renderer: str = "raster"
+    rooms: int | None = None
+    masks: bool = True
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_options(self.profile)
+        if self.rooms is not None and self.rooms not in range(2, MAX_ROOMS + 1):
+            raise InputError(f"Train on 2 to {MAX_ROOMS} rooms, not {self.rooms!r}.")
+
+    @property
+    def rooms_scenario(self) -> Scenario:
+        return crowded(self.scenario)
+
+    @property
+    def seeds(self) -> range:
+        first = FIRST_SEED + self.seed * MAX_ROOMS
+        return range(first, first + int(self.rooms or ROOMS[self.profile]))
+
+
+def train_in_rooms(
+    training: Training, device: str = "cpu", progress: Progress = lambda steps, _: steps
+) -> tuple[Recognizer, list[str]]:
+    """The recogniser, and the label of each view that it learnt from."""
+    images: list[np.ndarray] = []
+    labels, masks, rooms, areas = [], [], [], []
+    with closing(Simulation(training.rooms_scenario, training.renderer)) as simulation:
+        for room in progress(range(len(training.seeds)), "Looking round rooms"):
+            for view in views_of_room(simulation, training.seeds[room], training.profile, device):
+                if view.label != STRANGER and len(images) < MAX_IMAGES:
+                    images.append(view.sighting.frame.image)
+                    masks.append(view.sighting.mask)
+                    labels.append(view.label)
+                    rooms.append(room)
+                    areas.append(view.sighting.outline.areas)
+    _check_seen(training.scenario, labels, rooms)
+    recognizer = Recognizer(training.profile, device, random_state=training.seed)
+    recognizer.set_params(**SETTINGS[training.profile])
+    shown = masks if training.masks else None
+    sizes = areas if training.masks and training.profile != "paper" else None
+    recognizer.fit(images, labels, shown, rooms, lambda steps: progress(steps, "Learning"), sizes)
+    return recognizer, labels
+
+
+def _check_seen(scenario: Scenario, labels: list[str], rooms: list[int]) -> None:
+    rooms_of = defaultdict(set)
+    for label, room in zip(labels, rooms, strict=True):
+        rooms_of[label].add(room)
+    if rare := [name for name in (*scenario.classes, BACKGROUND) if len(rooms_of[name]) < 2]:
+        raise InputError(
+            f"{scenario.name}: the head saw {', '.join(rare)} in under two rooms, too few to learn from. "
+            "Check that the size is in metres and the position in sight, or add tables or rooms."
+        )
+
+
+RECIPE = 2  # raise it whenever rooms, outlines or sightings change between releases
+_LONGEST_WAIT = 3600
+
+
+def cached_recognizer(training: Training, device: str, progress: Progress) -> Recognizer:
+    """Of processes that start together, one trains and the rest wait for it."""
+    path = cache_path(training)
+    with suppress(InputError):
+        return Recognizer.load(path, device)
+    with _alone(path.with_suffix(".lock")):
+        with suppress(InputError):  # still missing, or damaged
+            return Recognizer.load(path, device)
+        train_in_rooms(training, device, progress)[0].save(path)
+    return Recognizer.load(path, device)
+
+
+def cache_path(training: Training) -> Path:
+    """Named after all that training depends on. Files count by their contents."""
+    scenario = training.rooms_scenario
+    settings = [
+        (version("fovsim"), RECIPE, model_file.VERSION, SETTINGS[training.profile]),
+        (training.profile, training.renderer, training.masks, str(training.seeds)),
+        scenario.model_dump(exclude={"name"}),
+        sorted(path for path in (ASSETS / "models").rglob("*") if path.is_file()),
+    ]
+    digest = hashlib.sha256(json.dumps(settings, default=file_digest, sort_keys=True).encode())
+    for spec in scenario.objects:  # a URDF's meshes and textures are in other files
+        path = spec.urdf or spec.mesh
+        assert path is not None
+        for part in load_model(path, spec.scale).parts:
+            for values in (part.vertices, part.uv, part.faces, part.texture.image()):
+                digest.update(values.tobytes())
+    return cache_folder() / f"recognizer-{digest.hexdigest()[:20]}.npz"
+
+
+@contextmanager
+def _alone(lock: Path) -> Iterator[None]:
+    """SQLite's lock works on every platform, and ends with its process."""
+    try:
+        lock.parent.mkdir(parents=True, exist_ok=True)
+        connection = sqlite3.connect(lock, timeout=_LONGEST_WAIT)
+        connection.execute("BEGIN EXCLUSIVE")
+    except (OSError, sqlite3.Error) as error:
+        raise InputError(
+            f"{lock.parent}: cannot keep a model here ({error}). Set FOVSIM_CACHE to a writable folder."
+        ) from None
+    with closing(connection):
+        yield

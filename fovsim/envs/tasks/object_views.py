@@ -1,0 +1,104 @@
+"""Labelled views of a scenario's objects, taken the way an episode takes them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fovsim.envs.tasks.referees import NamingReferee
+from fovsim.gaze.attention.objects import ObjectAttention
+from fovsim.gaze.coverage import plan_views
+from fovsim.gaze.objects.outline import (
+    LARGEST_FOR_TELE,
+    ObjectCrop,
+    Outline,
+    camera_for,
+    is_seen_better,
+    outline_at,
+    sight,
+)
+from fovsim.gaze.presets import preset_for
+from fovsim.gaze.view import View
+from fovsim.inputs.errors import InputError
+from fovsim.sim.scenario.schema import Exhibits, Scenario
+from fovsim.sim.simulation import Simulation
+
+_CROWD = 36
+_BACKGROUNDS_PER_VIEW = 3
+_PEAKS_PER_OBJECT = 2
+_SMALLEST = 12  # wide pixels
+_NEARLY_WIDE = 0.7  # few objects are large enough for the wide camera, so it learns from these too
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledView:
+    sighting: ObjectCrop
+    label: str
+    """A class, "stranger" or "background"."""
+    true_mask: np.ndarray
+    distance: float
+
+
+def crowded(scenario: Scenario) -> Scenario:
+    """The same rooms with many objects of the classes in each, and no stranger."""
+    if not scenario.classes:
+        raise InputError(
+            f"{scenario.name}: there is nothing to recognise. Add 'exhibits', give 'objects' a 'label', "
+            "or use the scenario 'objects'."
+        )
+    exhibits = scenario.exhibits or Exhibits.model_validate({"classes": []})
+    changes = {"count": (_CROWD, _CROWD), "strangers": (), "stranger_count": (0, 0), "copies": True}
+    return scenario.model_copy(update={"exhibits": exhibits.model_copy(update=changes)})
+
+
+def views_of_room(
+    simulation: Simulation, seed: int, profile: str = "robust", device: str = "cpu"
+) -> Iterator[LabelledView]:
+    """Every object in sight, and some of the other things that draw attention."""
+    head, rng = simulation.reset(seed), np.random.default_rng(seed)
+    referee = NamingReferee(simulation.truth, simulation.scenario.classes)
+    attention = ObjectAttention(profile, device)
+    attention.reset(seed)
+    plan = plan_views(head.rig, preset_for(profile).view_overlap)
+    for index, pose in enumerate(plan):
+        head.turn_to(pose.yaw)
+        head.move_to(pose.pan, pose.tilt)
+        view = View(*head.grab_stereo(), index)
+        peaks = [proposal.pixel for proposal in attention.propose(view)]
+        ids = simulation.truth.ids(view.left.camera, view.left.pose)
+        for pixel in _choose_pixels(peaks, ids, list(referee.labels), rng):
+            if is_seen_better(view, pixel, plan):
+                continue
+            outline = outline_at(view, pixel, profile, device)
+            aim = head.rig.aim(outline.centre, pose.yaw)
+            head.move_to(aim.pan, aim.tilt)
+            for camera in _cameras(outline, simulation.scenario):
+                sighting = sight(head, outline, profile, camera)
+                if sighting.mask.any():
+                    seen = referee.ids(sighting)
+                    body = referee.subject(sighting, seen)
+                    true_mask = np.zeros(seen.shape, bool) if body is None else seen == body
+                    distance = float(np.linalg.norm(outline.centre - head.rig.pivot))
+                    yield LabelledView(sighting, referee.label_of(body), true_mask, distance)
+
+
+def _cameras(outline: Outline, scenario: Scenario) -> list[str]:
+    chosen = camera_for(outline, scenario.rig)
+    is_large = outline.extent > _NEARLY_WIDE * LARGEST_FOR_TELE * scenario.rig.camera("tele").fov[0]
+    return [chosen, "left"] if chosen == "tele" and is_large else [chosen]
+
+
+def _choose_pixels(
+    peaks: list[tuple[float, float]], ids: np.ndarray, objects: list[int], rng: np.random.Generator
+) -> Iterator[tuple[float, float]]:
+    """An object that drew no peak is fixated anywhere."""
+    under = [ids[round(y), round(x)] for x, y in peaks]
+    areas = np.bincount(ids.ravel() + 1, minlength=max(objects, default=0) + 2)[1:]
+    for body in objects:
+        if own := [peak for peak, hit in zip(peaks, under, strict=True) if hit == body]:
+            yield from own[:_PEAKS_PER_OBJECT]
+        elif areas[body] >= _SMALLEST:
+            row, column = divmod(int(rng.choice(np.flatnonzero(ids == body))), ids.shape[1])
+            yield float(column), float(row)
+    others = [peak for peak, hit in zip(peaks, under, strict=True) if hit not in objects]
+    yield from (others[index] for index in rng.permutation(len(others))[:_BACKGROUNDS_PER_VIEW])

@@ -1,0 +1,134 @@
+"""Referees score what a search reports against the truth. Nothing they know reaches an observation."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from fovsim.gaze.events import Detection
+from fovsim.gaze.objects.events import NamedDetection
+from fovsim.gaze.objects.outline import ObjectCrop
+from fovsim.head.camera import Vector
+from fovsim.inputs.settings import Settings, validate
+from fovsim.inputs.yaml_files import read_yaml
+from fovsim.sim.truth import GroundTruth
+from fovsim.vision.belief import BACKGROUND
+
+
+class Referee:
+    """A report is true if its frame holds at least half of a target, or is at least half filled by one.
+
+    Each target is found once; a second true report of it counts neither way.
+    """
+
+    def __init__(self, truth: GroundTruth) -> None:
+        self._truth = truth
+        self.targets = truth.bodies("target")
+        self.found: set[int] = set()
+        self.false_positives = 0
+
+    def judge(self, detection: Detection) -> None:
+        shares = self._truth.poster_shares(detection.frame, self.targets)
+        shown = [
+            (max(share), body.id)
+            for body, share in zip(self.targets, shares, strict=True)
+            if max(share) >= 0.5
+        ]
+        self.false_positives += not shown
+        if new := [entry for entry in shown if entry[1] not in self.found]:
+            self.found.add(max(new)[1])
+
+
+class Survey(Settings):
+    version: Literal[1] = 1
+    targets: tuple[Vector, ...] = Field(max_length=10_000)
+    """Their centres: metres forward, left and up from the floor under the pivot, at zero pan and yaw."""
+    tolerance: float = Field(default=0.2, gt=0, le=10)
+    """Metres, across the line of sight."""
+
+
+def load_survey(path: str | Path) -> Survey:
+    return validate(Survey, read_yaml(Path(path)), path)
+
+
+class SurveyReferee:
+    """A report is true if the telephoto's line of sight through it passes near a target.
+
+    Range is not scored, as in simulation. A second report of one target counts neither way.
+    """
+
+    def __init__(self, survey: Survey) -> None:
+        self.targets = np.reshape(survey.targets, (-1, 3))
+        self._tolerance = survey.tolerance
+        self.found: set[int] = set()
+        self.false_positives = 0
+
+    def judge(self, detection: Detection) -> None:
+        origin = detection.frame.camera.placement(detection.frame.pose)[1]
+        sight = (detection.position - origin) / np.linalg.norm(detection.position - origin)
+        offsets = self.targets - origin
+        misses = np.where(offsets @ sight > 0, np.linalg.norm(np.cross(offsets, sight), axis=1), np.inf)
+        if misses.min(initial=np.inf) <= self._tolerance:
+            self.found.add(int(misses.argmin()))
+        else:
+            self.false_positives += 1
+
+
+STRANGER = "stranger"
+_LEAST_SHARE = 1 / 3
+
+
+class NamingReferee:
+    """A sighting is of the object on the line of sight; failing that, of one that fills a third of the mask.
+
+    An object is found once it has been reported under its own name. Any other report is a false positive.
+    """
+
+    def __init__(self, truth: GroundTruth, classes: Sequence[str]) -> None:
+        self._truth = truth
+        self.labels = {
+            body.id: body.item.label if body.item.label in classes else STRANGER
+            for body in truth.bodies("object", "stranger", "user")
+        }
+        """By body id. Clutter, furniture and posters are background."""
+        self.targets = [body for body in truth.bodies() if self.labels.get(body.id, STRANGER) != STRANGER]
+        self.found: set[int] = set()
+        self.false_positives = 0
+        self.subjects: list[int | None] = []
+        """The body that each answer was about."""
+
+    def ids(self, sighting: ObjectCrop) -> np.ndarray:
+        """The body id at each pixel of its picture."""
+        source, seen = sighting.source, sighting.frame.camera
+        actual = self._truth.as_it_was(source)
+        if sighting.camera == "tele":
+            return self._truth.ids(actual.camera.resized(*seen.size), actual.pose)
+        ids, whole = self._truth.ids(actual.camera, actual.pose), source.camera
+        columns = np.rint((np.arange(seen.width) - seen.cx) * whole.fx / seen.fx + whole.cx).astype(int)
+        rows = np.rint((np.arange(seen.height) - seen.cy) * whole.fy / seen.fy + whole.cy).astype(int)
+        return ids.take(rows, 0, mode="clip").take(columns, 1, mode="clip")
+
+    def subject(self, sighting: ObjectCrop, ids: np.ndarray) -> int | None:
+        """The id of the object that it shows, or None for background."""
+        if (central := int(ids[len(ids) // 2, ids.shape[1] // 2])) in self.labels:
+            return central
+        bodies, counts = np.unique(ids[sighting.mask], return_counts=True)
+        shown = [
+            (count, int(body)) for body, count in zip(bodies, counts, strict=True) if body in self.labels
+        ]
+        return max(shown)[1] if shown and max(shown)[0] >= _LEAST_SHARE * counts.sum() else None
+
+    def label_of(self, body: int | None) -> str:
+        return BACKGROUND if body is None else self.labels[body]
+
+    def hear(self, sighting: ObjectCrop) -> None:
+        self.subjects.append(self.subject(sighting, self.ids(sighting)))
+
+    def judge(self, detection: NamedDetection) -> None:
+        body = self.subject(detection.sighting, self.ids(detection.sighting))
+        if body is not None and self.labels[body] == detection.label != STRANGER:
+            self.found.add(body)
+        else:
+            self.false_positives += 1

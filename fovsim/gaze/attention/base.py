@@ -1,0 +1,73 @@
+"""Attentions: what proposes places to look at."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from fovsim.gaze.codes import SLOTS
+from fovsim.gaze.events import Fixation, Proposal
+from fovsim.gaze.presets import Preset, preset_for
+from fovsim.gaze.view import View
+from fovsim.inputs.errors import InputError
+from fovsim.vision.core.cuda.runtime import to_host
+from fovsim.vision.proposals.regions import centre_on_object, find_regions
+
+
+class Attention(Protocol):
+    """A class is made anew for each episode, and an object is kept.
+
+    It may also have `reset(seed)` and `prime(sample)`, called before each episode; `saliency` and
+    `weights` to show; and `sweeps_by_pan = True`, to cover the room without turning the base.
+    """
+
+    def propose(self, view: View) -> Sequence[Proposal]:
+        """Best first. Called for each new view, and again after each fixation.
+
+        `view` has `image`, the `left` and `right` frames, and `point_at(pixel)`.
+        """
+
+    def learn(self, fixation: Fixation) -> None:
+        """Called after every fixation. Its `detection` is None unless it made a new report."""
+
+
+class MapAttention:
+    """Proposes the peaks of any function from image to map."""
+
+    def __init__(self, model: Callable[[np.ndarray], Any], profile: str = "robust") -> None:
+        self.model, self.preset = model, preset_for(profile)
+        self.saliency: np.ndarray | None = None
+        self._view: View | None = None
+
+    def propose(self, view: View) -> Sequence[Proposal]:
+        if view is not self._view:
+            self.saliency = np.asarray(to_host(self.model(view.image)), np.float32)
+            if self.saliency.ndim != 2 or not self.saliency.size or not np.isfinite(self.saliency).all():
+                shape = self.saliency.shape
+                raise InputError(
+                    f"An attention function must return a finite 2-D map; got the shape {shape}."
+                )
+            self._view, self._proposals = (
+                view,
+                proposals_from(self.saliency, view, self.preset, self.preset.threshold),
+            )
+        return self._proposals
+
+    def learn(self, fixation: Fixation) -> None:
+        """A fixed map has nothing to learn."""
+
+
+def proposals_from(
+    saliency: np.ndarray, view: View, preset: Preset, threshold: float, sprawl: float = 1.0
+) -> list[Proposal]:
+    """Best first. `sprawl` scales the score of a peak that lies on no small, separate object."""
+    proposals = []
+    regions = find_regions(saliency, view.left.camera.size, threshold, preset.split_regions)
+    for region in regions[: 3 * SLOTS]:  # some will turn out to be doubles, or visited
+        centre = (
+            centre_on_object(view.image, region.centroid) if preset.centre_on_objects else region.centroid
+        )
+        score = region.peak if centre else region.peak * sprawl
+        proposals.append(Proposal(centre or region.centroid, score, region.mask))
+    proposals.sort(key=lambda proposal: -proposal.score)
+    return [proposal for proposal in proposals if proposal.score >= threshold * proposals[0].score]

@@ -1,0 +1,1 @@
+"""Outlining and naming fixated objects."""

@@ -1,0 +1,136 @@
+"""Gathers belief about the fixated object, a frame at a time."""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fovsim.gaze.objects.events import Judgement, Naming, judge
+from fovsim.gaze.objects.outline import ObjectCrop, Outline, camera_for, outline_at, sight
+from fovsim.gaze.search import taking
+from fovsim.gaze.view import View
+from fovsim.head import Head, Rig
+from fovsim.inputs.errors import InputError
+from fovsim.inputs.plugins import find_plugin
+from fovsim.vision.belief import BACKGROUND, UNKNOWN, Belief
+from fovsim.vision.match import Match
+from fovsim.vision.recognition.recognizer import Recognizer
+
+
+class Namer:
+    """From a model file, `module:name`, a class, or any object with `predict_proba(images)`.
+
+    Its columns are its `classes_`; without those, `classes` and perhaps one more for the background.
+    It is given `masks=` if it takes them, and asked `is_familiar` if it has that.
+    """
+
+    def __init__(self, choice: Any, classes: Sequence[str], device: str = "cpu", masks: bool = True) -> None:
+        if isinstance(choice, str) and ":" in choice and not choice.endswith(".npz"):
+            choice = Path(choice) if Path(choice).is_file() else find_plugin("recognizer", choice)
+        if isinstance(choice, str | Path):
+            choice = Recognizer.load(choice, device)
+        self.model = choice() if isinstance(choice, type) else choice
+        if not callable(getattr(self.model, "predict_proba", None)):
+            raise InputError("A recognizer needs predict_proba(images). Or give a file from 'fovsim train'.")
+        if isinstance(self.model, Recognizer) and not hasattr(self.model, "model_"):
+            raise InputError("This Recognizer has not been trained. Call fit, or leave recognizer out.")
+        self._masks = masks and "masks" in inspect.signature(self.model.predict_proba).parameters
+        self._has_classes = hasattr(self.model, "classes_")
+        self.classes = [str(name) for name in getattr(self.model, "classes_", [*classes, BACKGROUND])]
+        if len(self.classes) < 2:
+            raise InputError("The recognizer needs classes_: at least two names, one for each probability.")
+
+    def __call__(
+        self, image: np.ndarray, mask: np.ndarray, areas: np.ndarray
+    ) -> tuple[np.ndarray | None, bool]:
+        """The probability of each class (None for an empty mask), and whether the object is familiar.
+
+        `areas` are those of the object's `Outline`.
+        """
+        if not mask.any():
+            return None, False
+        images, masks = [image], {"masks": [mask]} if self._masks else {}
+        if isinstance(self.model, Recognizer):
+            result = self.model.recognize(images, masks.get("masks"), [areas])
+            return result.probabilities[0], bool(result.familiar[0])
+        shares = np.asarray(self.model.predict_proba(images, **masks), float)
+        if not self._has_classes and shares.shape == (1, len(self.classes) - 1):
+            shares = np.append(shares, [[0.0]], axis=1)
+        if shares.shape != (1, len(self.classes)):
+            raise InputError(
+                f"For one image, predict_proba must return the shape (1, {len(self.classes)}), not "
+                f"{shares.shape}. Give the recognizer classes_, with a name for each column."
+            )
+        asks = hasattr(self.model, "is_familiar")
+        return shares[0], not asks or bool(self.model.is_familiar(images, **masks)[0])
+
+
+class NamingExaminer(ABC):
+    """Chooses the camera and mask for each frame. Where the stages run is left to a subclass."""
+
+    def __init__(self, rig: Rig, profile: str) -> None:
+        self._rig, self.profile = rig, profile
+
+    @abstractmethod
+    def outline_at(self, view: View, pixel: tuple[float, float]) -> Outline: ...
+
+    @abstractmethod
+    def _look(self, camera: str, round_mask: bool, afresh: bool) -> tuple[ObjectCrop, Judgement]:
+        """Takes a frame of the attended outline and adds it to the belief, or `afresh` to a new one."""
+
+    def attend(self, outline: Outline) -> None:
+        """Starts on another object: nothing carries over a saccade."""
+        self._outline = outline
+        self._ways = [("left", False)] if camera_for(outline, self._rig) == "left" else []
+        self._ways.append(("tele", False))
+        if self.profile != "paper" and len(outline.edge):
+            self._ways.append(("tele", True))
+        self._frames = 0
+        self._history: tuple[dict[str, float], ...] = ()
+        self._can_retry = False
+
+    def examine(self, distance: float = 0.0) -> Naming:
+        """Adds one frame; after "unknown", in the next way of looking. The range is in the outline."""
+        if self._can_retry:  # the mask may hold several things, or a part
+            del self._ways[0]
+        sighting, judgement = self._look(*self._ways[0], afresh=self._can_retry or not self._frames)
+        probabilities, familiar, belief, verdict, reason = judgement
+        self._frames += 1
+        self._can_retry = verdict == UNKNOWN and len(self._ways) > 1
+        if probabilities is not None:
+            self._history += (probabilities,)
+        return Naming(
+            sighting.source,
+            self._outline.centre,
+            Match(found=familiar, score=max(belief.values()), doubtful=verdict is None),
+            self._frames,
+            sighting=sighting,
+            belief=belief,
+            probabilities=self._history,
+            verdict=verdict,
+            reason=reason,
+            can_retry=self._can_retry,
+        )
+
+
+class ObjectExaminer(NamingExaminer):
+    """Runs every stage in this process."""
+
+    def __init__(self, head: Head, namer: "Namer", profile: str, device: str) -> None:
+        super().__init__(head.rig, profile)
+        self._head, self._namer, self.device = head, namer, device
+        self._belief = Belief(namer.classes, profile)
+
+    def outline_at(self, view: View, pixel: tuple[float, float]) -> Outline:
+        return outline_at(view, pixel, self.profile, self.device)
+
+    def _look(self, camera: str, round_mask: bool, afresh: bool) -> tuple[ObjectCrop, Judgement]:
+        if afresh:
+            self._belief.reset()
+        sighting = sight(self._head, self._outline, self.profile, camera, round_mask)
+        with taking(self._head, self._rig.compute_seconds.recognition):
+            shares, familiar = self._namer(sighting.frame.image, sighting.mask, self._outline.areas)
+            return sighting, judge(self._belief, shares, familiar)

@@ -1,0 +1,113 @@
+"""A search whose fixations last until the caller answers or looks elsewhere."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fovsim.gaze.attention.objects import PEAKS
+from fovsim.gaze.codes import SLOTS
+from fovsim.gaze.events import Candidate, Fixation
+from fovsim.gaze.memory import Places
+from fovsim.gaze.objects.events import NamedDetection, Naming
+from fovsim.gaze.objects.examiner import NamingExaminer
+from fovsim.gaze.objects.outline import Outline, is_seen_better
+from fovsim.gaze.search import Search
+from fovsim.gaze.view import ASSUMED_RANGE, View
+from fovsim.vision.belief import UNKNOWN
+
+_SAME_OBJECT = 0.25  # metres across the line of sight, for two answers of one name
+
+
+class NamingSearch(Search):
+    """Listeners hear of each fixation once, when it ends."""
+
+    examiner: NamingExaminer
+    open: Naming | None = None
+    """The fixation in progress."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.answers: list[str] = []
+
+    def visit(self, candidate: Candidate) -> Fixation:
+        self.end_fixation()
+        self.examiner.attend(self._outlines[candidate.view, candidate.proposal.pixel])
+        return self.look_at(candidate.point, candidate)
+
+    def fixate(self, distance: float = ASSUMED_RANGE, candidate: Candidate | None = None) -> Fixation:
+        self.fixations += 1
+        naming = self._add_frame(candidate)
+        self._rank(announce=False)
+        return naming
+
+    def keep_looking(self) -> None:
+        assert self.open is not None
+        self._add_frame(self.open.candidate)
+
+    def answer(self) -> Naming:
+        """Says what the belief has decided, or else "unknown". A new name for a place is a detection."""
+        assert self.open is not None
+        label = self.open.verdict or UNKNOWN
+        naming = replace(self.open, answer=label)
+        self.answers.append(label)
+        if label != UNKNOWN and not self._has_reported(label, naming.point):
+            seen = self.head.now(), naming.point, naming.match.score, naming.frame
+            detection = NamedDetection(*seen, label=label, sighting=naming.sighting)
+            self.detections.append(detection)
+            naming = replace(naming, detection=detection)
+        self.open = self.fixation = naming
+        self.end_fixation()
+        self._rank(announce=False)
+        return naming
+
+    def end_fixation(self) -> None:
+        if self.open:
+            naming, self.open = self.open, None
+            self.attention.learn(naming)
+            self._tell(naming)
+
+    def turn(self) -> None:
+        self.end_fixation()
+        super().turn()
+
+    def _add_frame(self, candidate: Candidate | None) -> Naming:
+        self.attempts += 1
+        self.open = self.fixation = replace(self.examiner.examine(), candidate=candidate)
+        return self.open
+
+    def _has_reported(self, label: str, point: np.ndarray) -> bool:
+        pivot = self.head.rig.pivot
+        reported = Places(pivot)
+        for detection in self.detections:
+            if isinstance(detection, NamedDetection) and detection.label == label:
+                reported.add(detection.position, _SAME_OBJECT / float(np.linalg.norm(point - pivot)))
+        return point in reported
+
+    def _forget_view(self) -> None:
+        super()._forget_view()
+        self._outlines: dict[tuple[View, tuple[float, float]], Outline] = {}
+        self._candidates: dict[tuple[View, tuple[float, float]], Candidate | None] = {}
+
+    def _select(self, view: View) -> list[Candidate]:
+        """Each peak is moved to the middle of its object, so that peaks on one object become one."""
+        listed = Places(self.head.rig.pivot)
+        chosen: list[Candidate] = []
+        for proposal in list(self.attention.propose(view))[:PEAKS]:
+            key = proposal.view or view, (float(proposal.pixel[0]), float(proposal.pixel[1]))
+            if key not in self._candidates and is_seen_better(key[0], key[1], self.plan):
+                self._candidates[key] = None
+            elif key not in self._candidates:
+                outline = self.examiner.outline_at(*key)
+                self._outlines.setdefault((key[0], outline.pixel), outline)
+                centred = Candidate(replace(proposal, pixel=outline.pixel), outline.centre, key[0])
+                self._candidates[key] = centred if self._can_reach(outline.centre) else None
+            candidate = self._candidates[key]
+            if candidate is None or candidate.point in self._visited:
+                self._candidates[key] = None
+            elif candidate.point not in listed:
+                listed.add(candidate.point, self._radius)
+                chosen.append(candidate)
+            if len(chosen) == SLOTS:
+                break
+        return chosen

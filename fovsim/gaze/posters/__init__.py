@@ -1,0 +1,1 @@
+"""Deciding whether a fixated poster is the one sought."""

@@ -1,0 +1,140 @@
+"""Listens to a search, and keeps what the report will show."""
+
+import base64
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from fovsim.gaze.events import Fixation, Ranking
+from fovsim.gaze.objects.events import Naming
+from fovsim.inputs.images import ImageSource, as_rgb
+from fovsim.report import naming_cards
+from fovsim.vision.belief import UNKNOWN
+from fovsim.vision.match_picture import draw_match
+from fovsim.vision.overlay import heat_overlay
+
+_WIDE_WIDTH, _MATCH_WIDTH, _THUMBNAIL_WIDTH = 640, 640, 240
+
+
+@dataclass(frozen=True)
+class FixationEntry:
+    number: int
+    time: float
+    verdict: str
+    picture: str
+    point: np.ndarray
+    inliers: int
+    attempts: int
+    has_matches: bool
+    card: naming_cards.NamingCard | None = None
+
+
+@dataclass
+class Section:
+    """One ranking, if there was one, and the fixations that followed it."""
+
+    title: str
+    image: str = ""
+    saliency: str = ""
+    size: tuple[int, int] = (0, 0)
+    candidates: list[tuple[int, float, float, bool]] = field(default_factory=list)
+    """Rank, x, y, and whether it is a reserve."""
+    recalled: int = 0
+    fixations: list[FixationEntry] = field(default_factory=list)
+
+
+class EpisodeLog:
+    """Pictures are compressed as they come, so a long episode does not hold its frames."""
+
+    def __init__(self, sample: ImageSource | None) -> None:
+        self._sample = None if sample is None else as_rgb(sample)
+        self.sample_picture = "" if self._sample is None else data_url(self._sample, _THUMBNAIL_WIDTH)
+        self.sections: list[Section] = []
+        self.fixations: list[FixationEntry] = []
+        self.weights: list[tuple[int, np.ndarray]] = []
+        """Each with the number of fixations made by then."""
+        self._view_index: int | None = None
+        self._heat: np.ndarray | None = None
+
+    def __call__(self, event: Ranking | Fixation) -> None:
+        if isinstance(event, Ranking):
+            self._note_ranking(event)
+        else:
+            self._note_fixation(event)
+
+    def _note_ranking(self, ranking: Ranking) -> None:
+        view = ranking.view
+        title = f"View {view.index + 1}" + (", ranked again" if view.index == self._view_index else "")
+        self._view_index = view.index
+        section = Section(title, data_url(view.image, _WIDE_WIDTH), size=view.left.camera.size)
+        self._heat = None
+        if ranking.saliency is not None:
+            self._heat = heat_picture(view.image, ranking.saliency)
+            section.saliency = data_url(self._heat, _WIDE_WIDTH)
+        for rank, candidate in enumerate(ranking.candidates, 1):
+            if candidate.view is view:
+                section.candidates.append((rank, *candidate.proposal.pixel, candidate.proposal.reserve))
+            else:
+                section.recalled += 1
+        self.sections.append(section)
+        if ranking.weights is not None:
+            self.weights.append((len(self.fixations), np.array(ranking.weights)))
+
+    def _note_fixation(self, fixation: Fixation) -> None:
+        match, frame = fixation.match, fixation.frame
+        has_matches = self._sample is not None and match.inliers > 0
+        card = None
+        if isinstance(fixation, Naming):
+            picture = data_url(naming_cards.masked_picture(fixation), _THUMBNAIL_WIDTH)
+            card = naming_cards.card_for(fixation, self._heat_at(fixation))
+        elif has_matches and self._sample is not None:
+            picture = data_url(draw_match(self._sample, frame.image, match), _MATCH_WIDTH)
+        else:
+            picture = data_url(frame.image, _THUMBNAIL_WIDTH)
+        number, verdict = len(self.fixations) + 1, verdict_of(fixation)
+        entry = FixationEntry(
+            number,
+            frame.time,
+            verdict,
+            picture,
+            fixation.point,
+            match.inliers,
+            fixation.attempts,
+            has_matches,
+            card,
+        )
+        if not self.sections:
+            self.sections.append(Section("Fixations"))
+        self.sections[-1].fixations.append(entry)
+        self.fixations.append(entry)
+
+    def _heat_at(self, fixation: Fixation) -> str:
+        candidate = fixation.candidate
+        if self._heat is None or candidate is None or candidate.view.index != self._view_index:
+            return ""
+        return data_url(naming_cards.heat_around(self._heat, candidate.proposal.pixel), _THUMBNAIL_WIDTH)
+
+
+def heat_picture(image: np.ndarray, saliency: np.ndarray) -> np.ndarray:
+    return heat_overlay(image, saliency / max(saliency.max(), 1e-9))
+
+
+def verdict_of(fixation: Fixation) -> str:
+    if fixation.detection:
+        return "reported"
+    if isinstance(fixation, Naming):
+        return "rejected" if fixation.answer in (None, UNKNOWN) else "seen before"
+    if fixation.next_aim is not None:
+        return "seen in part"
+    if fixation.match.identical:
+        return "seen before"
+    return "look-alike" if fixation.match.found else "rejected"
+
+
+def data_url(image: np.ndarray, most_width: int) -> str:
+    scale = min(1.0, most_width / max(image.shape[:2]))
+    size = max(1, round(image.shape[1] * scale)), max(1, round(len(image) * scale))
+    small = cv2.cvtColor(cv2.resize(image, size, interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2BGR)
+    encoded = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 85])[1]
+    return "data:image/jpeg;base64," + base64.b64encode(encoded).decode()

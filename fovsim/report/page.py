@@ -1,0 +1,77 @@
+"""Fills in the report's template. The page is one file, with no scripts and no links to outside."""
+
+from typing import Any
+
+import cv2
+import jinja2
+import numpy as np
+
+from fovsim.report.log import EpisodeLog
+from fovsim.sim.truth import GroundTruth
+from fovsim.vision.weights import CHANNELS, NAMES
+
+_HIDDEN_KINDS = ("shell", "lamp")
+
+
+def floor_plan(journal: EpisodeLog, truth: GroundTruth | None) -> dict[str, Any]:
+    """In metres, from above, with the head's first view pointing up the page."""
+    points = np.reshape([entry.point for entry in journal.fixations], (-1, 3))
+    half = np.array(truth.room_size[:2]) / 2 if truth else np.abs(points[:, :2]).max(0, initial=1)
+    bodies = []
+    for body in truth.bodies() if truth else ():
+        if truth and body.item.kind not in _HIDDEN_KINDS:
+            outline = cv2.convexHull(_from_above(truth.corners(body)).astype(np.float32)).reshape(-1, 2)
+            bodies.append({"kind": body.item.kind, "label": body.item.label, "outline": _path(outline)})
+    # A little inside the walls, so that the marks leave the posters in sight.
+    gaze = _from_above(np.clip(points[:, :2], 0.22 - half, half - 0.22))
+    marks = list(zip(journal.fixations, gaze.round(3).tolist(), strict=True))
+    return {
+        "half": half[::-1].tolist(),
+        "has_walls": bool(truth),
+        "bodies": bodies,
+        "path": _path(gaze),
+        "marks": marks,
+    }
+
+
+def weight_chart(journal: EpisodeLog, margin: float = 0.0) -> dict[str, Any] | None:
+    """Step lines in a unit square: the three conspicuity weights, and each channel's mean over scales.
+
+    The latest weights also fill a `margin`, a share of the width, so that they show as soon as they change.
+    """
+    history = [(at, weights) for at, weights in journal.weights if weights.shape == (len(NAMES),)]
+    if not history:
+        return None
+    end = max(len(journal.fixations), 1)
+    times = np.repeat([*(at / end * (1 - margin) for at, _ in history), 1], 2)[1:-1]
+    weights = np.repeat([weights for _, weights in history], 2, axis=0)
+    channels = weights[:, 3:].reshape(len(weights), len(CHANNELS), -1).mean(2)
+
+    def panel(names: tuple[str, ...], values: np.ndarray) -> dict[str, Any]:
+        top = int(np.ceil(max(values.max(), 2)))
+        lines = [_path(np.column_stack([times, 1 - column / top])) for column in values.T]
+        return {"top": top, "lines": list(zip(names, lines, strict=True))}
+
+    return {
+        "end": end,
+        "panels": {
+            "Conspicuity maps": panel(("intensity", "colour", "orientation"), weights[:, :3]),
+            "Feature maps, mean over scales": panel(CHANNELS, channels),
+        },
+    }
+
+
+def _from_above(points: np.ndarray) -> np.ndarray:
+    return -points[:, 1::-1]
+
+
+def _path(points: np.ndarray) -> str:
+    return " ".join(f"{x:.3f},{y:.3f}" for x, y in points)
+
+
+def report_page(result: dict[str, Any], journal: EpisodeLog, truth: GroundTruth | None) -> str:
+    loader = jinja2.PackageLoader(__package__)
+    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    return templates.get_template("report.html").render(
+        result=result, journal=journal, plan=floor_plan(journal, truth), chart=weight_chart(journal)
+    )

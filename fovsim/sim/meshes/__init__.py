@@ -1,1 +1,0 @@
-"""Reading mesh files. Only OBJ is read without a library that is slow to import."""

@@ -1,0 +1,149 @@
+"""What the two renderers share. Both draw ideal pinhole pictures; `sensor` adds the faults."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from fovsim.compiled import compiled
+from fovsim.head import Camera, Pose
+from fovsim.sim.render.raster.simd import as_bytes, padded_buffer
+from fovsim.sim.world.bullet import LinkPose, World
+from fovsim.sim.world.plan import GLOW
+
+
+class Scene:
+    """Row i of `ranges`, `spheres`, `mipmaps` and `body_ids` describes `parts[i]`."""
+
+    def __init__(self, world: World) -> None:
+        self.world, self.bodies = world, world.bodies
+        self.parts = [
+            (body, part, link)
+            for body in world.bodies
+            for part, link in zip(body.item.model.parts, body.links, strict=True)
+        ]
+        meshes = [part for _, part, _ in self.parts]
+        sizes = np.array([(len(part.vertices), len(part.faces)) for part in meshes])
+        ends = sizes.cumsum(0)
+        self.ranges = np.stack([ends - sizes, ends], -1).reshape(-1, 4)
+        self.largest_part = int(sizes[:, 0].max())
+        self.faces = np.concatenate([part.faces for part in meshes]).view(np.uint32)
+        self.vertices = np.empty((ends[-1, 0], 3), np.float32)
+        self.attributes = np.empty_like(self.vertices)
+        self.spheres = np.empty((len(meshes), 4))
+        self.mipmaps = np.stack([part.texture.levels for part in meshes])
+        self.body_ids = np.array([body.id for body, _, _ in self.parts], np.int32)
+        self._poses: list[LinkPose | None] = [None] * len(meshes)
+        self._revision = -1
+
+    def follow_bodies(self) -> None:
+        world = self.world
+        if self._revision == world.revision and not world.shared:
+            return
+        self._revision = world.revision
+        for index, (body, _, link) in enumerate(self.parts):
+            pose = world.link_pose(body.id, link)
+            if pose != self._poses[index]:
+                self._poses[index] = pose
+                self._place(index, pose)
+
+    def _place(self, index: int, pose: LinkPose) -> None:
+        body, part, _ = self.parts[index]
+        rows = slice(*self.ranges[index, :2])
+        rotation = np.array(self.world.client.getMatrixFromQuaternion(pose[1])).reshape(3, 3)
+        normals = np.empty_like(part.normals)
+        _transform(part.normals, rotation, (0.0, 0.0, 0.0), normals)
+        self.spheres[index] = _transform(part.vertices, rotation, pose[0], self.vertices[rows])
+        self.attributes[rows, :2] = part.uv
+        lighting = self.world.plan.lighting
+        self.attributes[rows, 2] = GLOW if body.item.glows else lighting.at(self.vertices[rows], normals)
+
+
+@compiled(fastmath=True)
+def _transform(
+    points: np.ndarray, rotation: np.ndarray, shift: tuple[float, float, float], moved: np.ndarray
+) -> tuple[float, float, float, float]:
+    """Fills `moved`, and returns a sphere that holds it: centre and radius."""
+    low, high = np.full(3, 1e9), np.full(3, -1e9)
+    for i in range(len(points)):
+        x, y, z = points[i, 0], points[i, 1], points[i, 2]
+        for axis in range(3):
+            value = rotation[axis, 0] * x + rotation[axis, 1] * y + rotation[axis, 2] * z + shift[axis]
+            moved[i, axis] = value
+            low[axis], high[axis] = min(low[axis], value), max(high[axis], value)
+    diagonal = (high[0] - low[0]) ** 2 + (high[1] - low[1]) ** 2 + (high[2] - low[2]) ** 2
+    return (
+        (low[0] + high[0]) / 2,
+        (low[1] + high[1]) / 2,
+        (low[2] + high[2]) / 2,
+        np.sqrt(diagonal) / 2 + 1e-4,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Rendering:
+    rgb: np.ndarray
+    depth: np.ndarray
+    """Metres along the optical axis; infinite where there is nothing."""
+    ids: np.ndarray
+    """PyBullet body ids; −1 where there is nothing."""
+
+
+class Canvas:
+    """Padded working buffers for one picture size. The next drawing of that size overwrites them."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self.width = width
+        self.colour = padded_buffer(width, height, np.int32)
+        self.spare = padded_buffer(width, height, np.int32)
+        self.inverse_depth = padded_buffer(width, height, np.float32)
+        self.labels = padded_buffer(width, height, np.int32)
+
+
+class Renderer(ABC):
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self._scene: Scene | None = None
+        self.canvas = lru_cache(maxsize=8)(Canvas)
+
+    @property
+    def scene(self) -> Scene:
+        """As the world stands now."""
+        if self._scene is None or self._scene.bodies is not self.world.bodies:
+            self._scene = Scene(self.world)
+        self._scene.follow_bodies()
+        return self._scene
+
+    def render(self, camera: Camera, pose: Pose) -> Rendering:
+        """Ignores the camera's distortion."""
+        canvas = self.draw(camera, pose)
+        with np.errstate(divide="ignore"):
+            depth = 1 / canvas.inverse_depth[:, : camera.width]
+        rgb = as_bytes(canvas.colour, camera.width)[..., :3].copy()
+        return Rendering(rgb, depth, self._body_ids(canvas.labels[:, : camera.width]))
+
+    def draw(self, camera: Camera, pose: Pose, exposure: float = 1.0) -> Canvas:
+        canvas = self.canvas(*camera.size)
+        red, green, blue = (exposure * gain for gain in self.world.plan.lighting.tint)
+        self._draw(camera, pose, (red, green, blue), canvas)
+        return canvas
+
+    @abstractmethod
+    def _draw(
+        self, camera: Camera, pose: Pose, gains: tuple[float, float, float], canvas: Canvas
+    ) -> None: ...
+
+    @abstractmethod
+    def _body_ids(self, labels: np.ndarray) -> np.ndarray:
+        """Translates the labels of the latest drawing."""
+
+
+def view_projection(camera: Camera, pose: Pose) -> tuple[np.ndarray, np.ndarray]:
+    """The (3, 4) matrix from world points to homogeneous pixels, and the unit planes of its four sides."""
+    axes, origin = camera.placement(pose)
+    matrix = np.empty((3, 4))
+    matrix[:, :3] = camera.matrix @ axes.T
+    matrix[:, 3] = matrix[:, :3] @ -origin
+    sides = np.array([[1, 0, 1], [-1, 0, camera.width], [0, 1, 1], [0, -1, camera.height]]) @ matrix
+    return matrix, sides / np.sqrt(np.square(sides[:, :3]).sum(1, keepdims=True))

@@ -1,0 +1,1 @@
+"""Generates furnished rooms from a scenario and a seed."""

@@ -1,0 +1,195 @@
+"""Stands the objects to be named on the furniture, within range and in sight of the head."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fovsim.head.camera import bearing, gaze_rotation
+from fovsim.sim.models.catalogue import entries_of
+from fovsim.sim.rooms.furniture import Pieces, place_entry
+from fovsim.sim.rooms.placement import Boxes, FreeSpace, deal, draw_count
+from fovsim.sim.scenario.schema import Scenario
+from fovsim.sim.world.bullet import connect, silenced
+from fovsim.sim.world.plan import CORNER_SIGNS, Item
+
+_DROPS = 3
+_STEPS, _CHECKS = 20, 20
+_DAMPING = 0.9  # or round things would roll for ever
+_REST_SPEED, _REST_SPIN = 0.002, 0.03
+_DEEPEST = 0.01  # thin parts have no collider, and must not end up in the table
+
+
+def tumble(item: Item, rng: np.random.Generator, client: Any) -> Item:
+    """The item as it lies on the plane z = 0 after a drop; unchanged if it finds no rest. Resets `client`."""
+    for _ in range(_DROPS):
+        client.resetSimulation()
+        client.setGravity(0, 0, -9.81)
+        client.setTimeStep(1 / 120)
+        client.createMultiBody(0, client.createCollisionShape(client.GEOM_PLANE))
+        attitude = rng.normal(size=4)
+        attitude /= np.linalg.norm(attitude)
+        start = replace(item, position=(0, 0, 0), rotation=client.getEulerFromQuaternion(attitude))
+        with silenced():
+            body = client.loadURDF(
+                str(item.model.urdf),
+                (0, 0, 0.005 - hull(start)[:, 2].min()),
+                attitude,
+                flags=client.URDF_IGNORE_VISUAL_SHAPES,
+                globalScaling=item.model.scale,
+            )
+        if _comes_to_rest(client, body):
+            to_link = client.invertTransform(*client.getDynamicsInfo(body, -1)[3:5])
+            position, turn = client.multiplyTransforms(*client.getBasePositionAndOrientation(body), *to_link)
+            landed = replace(item, position=(0, 0, position[2]), rotation=client.getEulerFromQuaternion(turn))
+            if hull(landed)[:, 2].min() > -_DEEPEST:
+                return landed
+    return item
+
+
+def hull(item: Item) -> np.ndarray:
+    """World points that span it: closer than `corners` when it is tilted."""
+    if len({part.link for part in item.model.parts}) > 1:
+        return item.corners
+    roll, pitch, yaw = item.rotation
+    vertices = np.concatenate([part.vertices for part in item.model.parts])
+    return vertices @ gaze_rotation(yaw, -pitch, roll).T + item.position
+
+
+def _comes_to_rest(client: Any, body: int) -> bool:
+    client.changeDynamics(body, -1, linearDamping=_DAMPING, angularDamping=_DAMPING)
+    for _ in range(_CHECKS):
+        for _ in range(_STEPS):
+            client.stepSimulation()
+        if (np.linalg.norm(client.getBaseVelocity(body), axis=1) < (_REST_SPEED, _REST_SPIN)).all():
+            return True
+    return False
+
+
+_TRIES, _TRIES_BESIDE = 60, 8
+_GAP = (0.01, 0.06)  # between the two of a pair
+_CORE = 0.6  # of an exhibit's box, which stays in sight; other things may hide its rim
+_FIELD = 0.85  # of the wide camera's height
+
+
+class Display:
+    """Exhibits that find no room are left out, like furniture."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        space: FreeSpace,
+        pieces: Pieces,
+        others: list[Item],
+        rng: np.random.Generator,
+    ) -> None:
+        assert scenario.exhibits is not None
+        self._scenario, self._spec, self._space, self._rng = scenario, scenario.exhibits, space, rng
+        self._eye = scenario.rig.pivot
+        tops = [
+            (item, max(entry.surfaces, key=lambda surface: surface["centre"][2]))
+            for entry, item in pieces
+            if entry.surfaces
+        ]
+        self._tops = [(item, top) for item, top in tops if item.position[2] + top["centre"][2] < self._eye[2]]
+        self._others = others
+        self._obstacles = np.reshape([item.box for item in others], (-1, 2, 3))
+        self._taken = Boxes(3)
+        self._watched = np.empty((0, 3))
+
+    def arrange(self) -> list[Item]:
+        placed: list[Item] = []
+        last, drop_world = None, connect()
+        for item in self._draw() if self._tops else ():
+            if item.movable and self._rng.random() < self._spec.tumbled:
+                item = tumble(item, self._rng, drop_world)
+            beside = last if self._rng.random() < self._spec.paired else None
+            for attempt in range(_TRIES):
+                top, moved, box = self._propose(item, beside if attempt < _TRIES_BESIDE else None)
+                if moved and self._claim(box, self._tops[top][0]):
+                    placed.append(moved)
+                    last = top, box
+                    break
+        return placed
+
+    def leaves_room(self, item: Item) -> bool:
+        """Whether clutter here would neither touch nor hide an exhibit."""
+        return self._is_clear(item.box)
+
+    def _draw(self) -> list[Item]:
+        """Upright at the origin. Users' labelled objects also stand where the scenario puts them."""
+        spec, rng = self._spec, self._rng
+        models = {
+            entry.name: place_entry(entry, (0, 0, 0), 0, movable=True)
+            for entry in entries_of("object", "stranger")
+        }
+        known = [replace(models[name], kind="object") for name in spec.classes]
+        known += [
+            replace(item, kind="object", position=(0, 0, item.position[2] - hull(item)[:, 2].min()))
+            for item in self._others
+            if spec.copies and item.kind == "user" and item.label in self._scenario.classes
+        ]
+        strangers = [replace(models[name], kind="stranger") for name in spec.strangers]
+        drawn = [
+            item
+            for pool, count in ((known, spec.count), (strangers, spec.stranger_count))
+            if pool
+            for item in deal(rng, pool, draw_count(rng, count))
+        ]
+        return list(deal(rng, drawn, len(drawn)))
+
+    def _propose(
+        self, item: Item, beside: tuple[int, np.ndarray] | None
+    ) -> tuple[int, Item | None, np.ndarray]:
+        """A top, the item on it at a random yaw (None if it would overhang), and its box."""
+        rng = self._rng
+        index = beside[0] if beside else int(rng.integers(len(self._tops)))
+        carrier, top = self._tops[index]
+        turn = gaze_rotation(carrier.rotation[2], 0)
+        middle, half = turn @ top["centre"] + carrier.position, np.abs(turn[:2, :2] @ top["size"]) / 2
+        item = replace(item, rotation=(*item.rotation[:2], rng.uniform(-math.pi, math.pi)))
+        points = hull(item)
+        box = np.array([points.min(0), points.max(0)])
+        reach = (box[1] - box[0])[:2] / 2
+        if beside:
+            neighbour = beside[1][:, :2].mean(0)
+            axis = np.abs(neighbour).argmin()  # the one that runs more nearly across the line of sight
+            apart = reach[axis] + np.ptp(beside[1][:, axis]) / 2 + rng.uniform(*_GAP)
+            spot = neighbour + np.eye(2)[axis] * apart * rng.choice((-1, 1))
+        else:
+            spot = middle[:2] + rng.uniform(-1, 1, 2) * (half - reach)
+        shift = np.array([*spot - box[:, :2].mean(0), middle[2]])
+        fits = (np.abs(spot - middle[:2]) <= half - reach).all() and box[1, 2] <= top["clearance"]
+        x, y, z = shift + item.position
+        return index, replace(item, position=(x, y, z)) if fits else None, box + shift
+
+    def _claim(self, box: np.ndarray, carrier: Item) -> bool:
+        centre, rig = box.mean(0), self._scenario.rig
+        elevation = bearing(centre - self._eye)[1]
+        nearest, farthest = self._spec.distance
+        if not (
+            nearest <= np.linalg.norm(centre - self._eye) <= farthest
+            and abs(elevation) <= _FIELD * rig.camera("left").fov[1] / 2
+            and rig.tilt.clamp(elevation) == elevation
+            and self._is_clear(box)
+        ):
+            return False
+        corners = box[CORNER_SIGNS, (0, 1, 2)]
+        core = np.vstack([centre, centre + _CORE * (corners - centre)])
+        in_the_way = np.delete(self._obstacles, self._others.index(carrier), axis=0)
+        if _hides(in_the_way, self._eye, core) or not self._space.take(corners, self._taken):
+            return False
+        self._watched = np.vstack([self._watched, core])
+        self._obstacles = np.concatenate([self._obstacles, box[None]])
+        return True
+
+    def _is_clear(self, box: np.ndarray) -> bool:
+        return not (self._taken.overlap(box[0], box[1]) or _hides(box[None], self._eye, self._watched))
+
+
+def _hides(boxes: np.ndarray, eye: np.ndarray, points: np.ndarray) -> bool:
+    """Whether any of (n, 2, 3) boxes cuts a line from the eye to any of (m, 3) points."""
+    crossings = (boxes[:, None] - eye) / (points - eye + 1e-12)[None, :, None]
+    enters, leaves = crossings.min(2).max(2), crossings.max(2).min(2)
+    return bool(((enters < leaves) & (enters < 1) & (leaves > 0)).any())

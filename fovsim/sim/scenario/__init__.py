@@ -1,0 +1,1 @@
+"""Scenario files: their fields, their checks and their loading."""

@@ -1,0 +1,80 @@
+"""A world and its lighting as drawn from a scenario and a seed, before PyBullet builds it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fovsim.compiled import compiled
+from fovsim.head.camera import Vector, gaze_rotation
+from fovsim.sim.models.model import Model
+
+GLOW = 1.15
+
+
+@dataclass(frozen=True, eq=False)
+class Lighting:
+    sources: np.ndarray
+    """Rows of (x, y, z, power); the powers sum to one."""
+    brightness: float
+    unevenness: float
+    """The share of the light that comes straight from the sources; the rest is ambient."""
+    tint: tuple[float, float, float]
+
+    def at(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+        """The factor on a texture's colour at each of (n, 3) points: about 1 on a well-lit wall."""
+        return _light_at(points, normals, self.sources, self.brightness, self.unevenness)
+
+
+@compiled(fastmath=True, error_model="numpy")
+def _light_at(
+    points: np.ndarray, normals: np.ndarray, sources: np.ndarray, brightness: float, unevenness: float
+) -> np.ndarray:
+    light = np.empty(len(points), np.float32)
+    for i in range(len(points)):
+        direct = 0.0
+        for s in range(len(sources)):
+            x, y, z = sources[s, 0] - points[i, 0], sources[s, 1] - points[i, 1], sources[s, 2] - points[i, 2]
+            squared = x * x + y * y + z * z + 1e-3
+            facing = (x * normals[i, 0] + y * normals[i, 1] + z * normals[i, 2]) / np.sqrt(squared)
+            # Sources are broad, so their light wraps a little round edges and levels off close by.
+            direct += sources[s, 3] * max(0.0, 0.75 * facing + 0.25) / (squared + 5.0)
+        ambient = 0.7 + 0.3 * min(max(points[i, 2], 0.0) / 1.5, 1.0)  # furniture shades the lower room
+        mixed = (1 - unevenness) * ambient + unevenness * 13.0 * direct
+        light[i] = brightness * np.sqrt(mixed)  # pixel values go about as the root of the light
+    return light
+
+
+CORNER_SIGNS = np.array([[x, y, z] for x in (0, 1) for y in (0, 1) for z in (0, 1)])
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """One body. `kind` is "target", "look_alike", "distractor", "shell", "user" or a catalogue kind."""
+
+    kind: str
+    label: str
+    model: Model
+    position: Vector
+    rotation: Vector = (0.0, 0.0, 0.0)
+    """Roll, pitch and yaw, as in a URDF."""
+    movable: bool = False
+    glows: bool = False
+
+    @property
+    def corners(self) -> np.ndarray:
+        """The eight corners of its own bounding box, in the world."""
+        roll, pitch, yaw = self.rotation
+        return self.model.bounds[CORNER_SIGNS, (0, 1, 2)] @ gaze_rotation(yaw, -pitch, roll).T + self.position
+
+    @property
+    def box(self) -> np.ndarray:
+        """Lowest and highest corner along the world's axes."""
+        corners = self.corners
+        return np.array([corners.min(0), corners.max(0)])
+
+
+@dataclass
+class WorldPlan:
+    size: Vector
+    lighting: Lighting
+    items: list[Item] = field(default_factory=list)

@@ -1,0 +1,94 @@
+"""What a viewer runs, and the lists from which its page may choose something else."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from fovsim.envs.recordings import first_unused, recorded_run
+from fovsim.experiments.agents import check_recognizer, default_agent, load_agent, make_env, names_objects
+from fovsim.head.protocol import is_recording
+from fovsim.inputs.errors import InputError, unknown_name
+from fovsim.inputs.plugins import installed_plugins
+from fovsim.sim.scenario.loading import built_in_scenarios
+from fovsim.viewer.session import Session
+
+MAX_SEED = 2**63 - 1
+_FOR_ONE_TASK = ("target", "truth", "verifier", "recognizer", "attention")
+
+
+@dataclass(frozen=True)
+class Choice:
+    scenario: str
+    agent: str
+    seed: int
+
+
+@dataclass
+class Menu:
+    """Opens sessions. It offers what is installed and what the command line named, and nothing else.
+
+    `options` are the env's other keyword arguments; those that are None are left out.
+    """
+
+    first: Choice
+    options: dict[str, Any] = field(default_factory=dict)
+    record: Path | None = None
+
+    @classmethod
+    def starting_with(
+        cls, scenario: str, agent: str | None, seed: int | None, record: Path | None = None, **options: Any
+    ) -> "Menu":
+        """What is None comes from the recording, if the head is one, or else suits the scenario."""
+        if seed is None:
+            run = recorded_run(options.get("head"))
+            seed = (run and run.seed) or 0
+        return cls(Choice(scenario, agent or _suited_agent(scenario, options), seed), options, record)
+
+    @property
+    def scenarios(self) -> list[str]:
+        if is_recording(self.options.get("head")):
+            return [self.first.scenario]
+        return list(dict.fromkeys([self.first.scenario, *built_in_scenarios()]))
+
+    @property
+    def agents(self) -> list[str]:
+        return list(dict.fromkeys([self.first.agent, *sorted(installed_plugins("agent").names)]))
+
+    def revised(self, choice: Choice, **changes: Any) -> Choice:
+        """Checks what a page asks for. A room with the other task brings an agent for that task."""
+        new = replace(choice, **changes)
+        if new.scenario not in self.scenarios:
+            raise unknown_name("scenario", new.scenario, self.scenarios)
+        if new.agent not in self.agents:
+            raise unknown_name("agent", new.agent, self.agents)
+        if not (isinstance(new.seed, int) and 0 <= new.seed <= MAX_SEED):
+            raise InputError(f"A seed is a whole number from 0 to {MAX_SEED}, not {new.seed}.")
+        if new.scenario == choice.scenario:
+            return new
+        suited = self.first.agent if new.scenario == self.first.scenario else default_agent(new.scenario)
+        if names_objects(load_agent(suited)) == names_objects(load_agent(new.agent)):
+            return new
+        return replace(new, agent=suited)
+
+    def open(self, choice: Choice, progress: Callable[[range, str], Iterable[int]]) -> Session:
+        agent, options = load_agent(choice.agent), dict(self.options)
+        if names_objects(agent) != names_objects(load_agent(self.first.agent)):
+            options |= dict.fromkeys(_FOR_ONE_TASK)
+        check_recognizer(agent, choice.agent, options.get("recognizer"))
+        if names_objects(agent):
+            options["progress"] = progress
+        record = self.record and first_unused(self.record, count(1))
+        env = make_env(agent, scenario=choice.scenario, record=record, **options)
+        try:
+            return Session(env, agent, choice.seed, has_room=options.get("head") is None)
+        except BaseException:
+            env.close()
+            raise
+
+
+def _suited_agent(scenario: str, options: dict[str, Any]) -> str:
+    return default_agent(
+        scenario, *map(options.get, ("recognizer", "target", "attention", "profile", "head"))
+    )

@@ -1,0 +1,40 @@
+"""The room seen from outside. The near walls face away, so they are not drawn, and the lamps are left out."""
+
+import numpy as np
+
+from fovsim.head import Camera, Pose
+from fovsim.head.camera import bearing
+from fovsim.sim.render.base import Scene
+from fovsim.sim.render.raster.renderer import RasterRenderer
+from fovsim.sim.truth import GroundTruth
+from fovsim.sim.world.bullet import Body
+
+
+class Cutaway(RasterRenderer):
+    """A renderer of its own, so that the head's is left as it was."""
+
+    @classmethod
+    def of(cls, truth: GroundTruth) -> "Cutaway":
+        return cls(truth.world)
+
+    @property
+    def scene(self) -> Scene:
+        scene = super().scene
+        scene.spheres[[not is_shown(body) for body, _, _ in scene.parts], 3] = -1e9  # outside every view
+        return scene
+
+    def hit(self, origin: np.ndarray, direction: np.ndarray) -> np.ndarray | None:
+        """The first surface on a ray."""
+        depth = self.render(camera_at(origin, origin + direction, (5, 5), 5000), Pose()).depth[2, 2]
+        return origin + direction * depth / np.linalg.norm(direction) if np.isfinite(depth) else None
+
+
+def is_shown(body: Body) -> bool:
+    return body.item.kind != "lamp"
+
+
+def camera_at(eye: np.ndarray, aim: np.ndarray, size: tuple[int, int], focal: float) -> Camera:
+    """A free camera, for the pose `Pose()`."""
+    width, height = size
+    lens = width, height, focal, focal, (width - 1) / 2, (height - 1) / 2
+    return Camera(*lens, position=tuple(eye), rotation=(*bearing(aim - eye), 0.0))

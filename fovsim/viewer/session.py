@@ -1,0 +1,122 @@
+"""One episode, which an agent and a person take turns to drive."""
+
+from typing import Any
+
+import numpy as np
+
+from fovsim.envs.base import HeadEnv
+from fovsim.envs.dashboard import points_in_view
+from fovsim.envs.gaze import GazeEnv
+from fovsim.experiments.agents import Agent
+from fovsim.gaze.events import Candidate, Fixation
+from fovsim.gaze.naming_codes import NamingAction
+from fovsim.gaze.objects.outline import outline_at
+from fovsim.gaze.objects.search import NamingSearch
+from fovsim.head.camera import bearing
+from fovsim.inputs.errors import HeadError
+from fovsim.report.log import EpisodeLog
+from fovsim.viewer.cutaway import Cutaway
+
+
+class Session:
+    """Until someone points, it takes exactly the steps of `run_episode`."""
+
+    def __init__(self, env: HeadEnv, agent: Agent, seed: int, has_room: bool = True) -> None:
+        self.env, self.agent, self.sample = env, agent, env.sample_pixels
+        self.journal = EpisodeLog(self.sample)
+        env.listeners.append(self.journal)
+        _, info = env.reset(seed=seed)
+        agent.reset(seed)
+        self.search = env.search
+        self.room = Cutaway.of(env.stage.truth) if has_room and env.stage.truth else None
+        self.stopped = self.truncated = False
+        self.fixation: Fixation | None = None
+        """The latest, even if the head has turned away since."""
+        self.is_naming = False
+        """Whether an object that a person pointed at still waits for its answer."""
+        self.seconds: float = info["task_seconds"]
+        """On the head's clock, at the end of the latest action."""
+        self._has_strayed = False
+
+    @property
+    def is_over(self) -> bool:
+        return self.stopped or self.truncated
+
+    def step(self) -> None:
+        """The agent's next action. After a person's detour, the head first returns to the agent's view."""
+        self.is_naming = False
+        if self._has_strayed:
+            self.search.view_index -= 1
+            self.search.turn()
+            self._has_strayed = False
+            self._note(self.env.catch_up())
+        else:
+            self.stopped, self.truncated = self._step(self.agent.act(self.env.observed))
+
+    def visit(self, candidate: Candidate) -> None:
+        if isinstance(self.env, GazeEnv) or candidate not in self.search.candidates:
+            self.look_at(candidate.point)
+            return
+        self._step(self.search.candidates.index(candidate))
+        self.is_naming = isinstance(self.search, NamingSearch)
+
+    def look_at(self, point: np.ndarray) -> None:
+        """Fixates a world point. If the wide view does not show it, takes a new one there."""
+        search = self.search
+        self._check_reach(point)
+        if isinstance(search, NamingSearch):
+            self._start_naming(search, point)
+        else:
+            search.look_at(point)
+            if search.view and not self._is_in_view(point):
+                self._stray()
+            self._note(self.env.catch_up())
+
+    def go_on_naming(self) -> None:
+        """One more frame of the object that a person pointed at, or its answer."""
+        assert isinstance(self.search, NamingSearch) and self.search.open
+        naming, self.is_naming = self.search.open, False
+        is_final = naming.verdict is not None and not naming.can_retry
+        self._step(NamingAction.ANSWER if is_final else NamingAction.KEEP_LOOKING)
+        self.is_naming = self.search.open is not None
+
+    def _start_naming(self, search: NamingSearch, point: np.ndarray) -> None:
+        search.end_fixation()
+        if not self._is_in_view(point):
+            rig, head = search.head.rig, search.head
+            if rig.base:
+                head.turn_to(bearing(point - rig.pivot)[0])
+            head.move_to(*rig.aim(point, head.pose().yaw)[:2])
+            self._stray()
+        assert search.view
+        x, y = search.view.left.camera.project(point, search.view.left.pose).tolist()
+        outline = outline_at(search.view, (x, y), self.env.profile, self.env.device)
+        search.examiner.attend(outline)
+        search.look_at(outline.centre)
+        self.go_on_naming()
+
+    def _check_reach(self, point: np.ndarray) -> None:
+        rig = self.search.head.rig
+        pan, tilt = bearing(point - rig.pivot)
+        for name, axis, angle in (("pan", rig.pan, 0 if rig.base else pan), ("tilt", rig.tilt, tilt)):
+            if not abs(axis.clamp(angle) - angle) < rig.camera("tele").fov[1] / 2:
+                wanted, lowest, highest = np.degrees([angle, *axis.limits])
+                raise HeadError(
+                    f"That needs a {name} of {wanted:.0f}°. The head reaches {lowest:.0f}° to {highest:.0f}°."
+                )
+
+    def _is_in_view(self, point: np.ndarray) -> bool:
+        view = self.search.view
+        return bool(view and points_in_view([point], view.left.camera, view.left.pose))
+
+    def _stray(self) -> None:
+        self._has_strayed = True
+        self.search.scan()
+
+    def _step(self, action: Any) -> tuple[bool, bool]:
+        _, _, stopped, truncated, info = self.env.step(action)
+        self._note(info)
+        return stopped, truncated
+
+    def _note(self, info: dict[str, Any]) -> None:
+        self.fixation, self.seconds = self.search.fixation or self.fixation, info["task_seconds"]

@@ -1,0 +1,1 @@
+"""What the vision models share: array checks, filters and homographies."""

@@ -1,1 +1,0 @@
-"""The GPU forms of the vision primitives: CUDA kernels, launched through CuPy."""

@@ -1,0 +1,1 @@
+"""Itti-Koch saliency: the model, and its CPU and CUDA forms."""

@@ -1,0 +1,1 @@
+"""Naming objects: features, the classifier and the model file."""

@@ -1,0 +1,1 @@
+"""The mask of the object at a fixation."""

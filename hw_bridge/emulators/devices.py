@@ -1,0 +1,95 @@
+"""All of a rig's devices, emulated and wired to the real drivers."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+import numpy as np
+
+from fovsim.head import Pose, Rig
+from fovsim.head.rig_file import RigSetting
+from fovsim.inputs.errors import InputError
+from fovsim.inputs.settings import Settings
+from hw_bridge.cameras.bayer import MONO, Tile
+from hw_bridge.cameras.dc1394.settings import FireWireSettings
+from hw_bridge.cameras.device import Stream
+from hw_bridge.clock import Clock
+from hw_bridge.emulators.base import EmulatedBase
+from hw_bridge.emulators.firewire_bus import EmulatedBus
+from hw_bridge.emulators.firewire_camera import EmulatedCamera
+from hw_bridge.emulators.ptu.cable import Cable
+from hw_bridge.emulators.ptu.controller import Controller
+from hw_bridge.emulators.ptu.shaft import Shaft
+from hw_bridge.head import HardwareHead
+from hw_bridge.opening import assemble
+from hw_bridge.settings import Hardware
+
+DEFAULT_HARDWARE: dict[str, Any] = {
+    "ptu": {"port": "emulated"},
+    "stereo": {"driver": "dc1394", "model": "bumblebee2", "guid": 1},
+    "tele": {"driver": "dc1394", "model": "dragonfly2", "guid": 2},
+}
+Draw = Callable[[str, tuple[Pose, Pose, Pose], float, float], np.ndarray]
+"""A camera's RGB picture from its name, its poses over an exposure, and that exposure's start and length."""
+
+
+class Emulator(Settings):
+    """The `emulator` section of a rig file: what the devices are really like, whatever the rest claims."""
+
+    rig: RigSetting | None = None
+    pan_sign: Literal[1, -1] = 1
+    tilt_sign: Literal[1, -1] = 1
+    echo: bool = True
+    verbose: bool = True
+    eyes_crossed: bool = False
+    tile: Tile = "GRBG"
+    reported_tile: Tile | None = None
+
+
+class EmulatedDevices:
+    """`rig` is what the drivers believe."""
+
+    def __init__(
+        self,
+        rig: Rig,
+        hardware: Hardware,
+        emulator: Emulator,
+        draw: Draw,
+        clock: Clock,
+        shutter: float = 0.008,
+    ) -> None:
+        self.rig, self.hardware, self.clock, self._draw = rig, hardware, clock, draw
+        self.true_rig = true = emulator.rig or rig
+        pan = Shaft(true.pan, true.settle_seconds, emulator.pan_sign, hardware.ptu.pan_zero_deg)
+        tilt = Shaft(true.tilt, true.settle_seconds, emulator.tilt_sign, hardware.ptu.tilt_zero_deg)
+        self.controller = Controller(pan, tilt, emulator.echo, emulator.verbose, hardware.ptu.baud)
+        self.cable = Cable(self.controller, clock)
+        self.base = EmulatedBase((true.base or rig.base).speed_deg, clock) if rig.base else None
+        self.cameras: dict[str, EmulatedCamera] = {}
+        guids, adapters = {}, {}
+        for settings, stream in hardware.cameras(true):
+            if not isinstance(settings, FireWireSettings):
+                raise InputError(
+                    f"hardware.{stream.name}: only dc1394 cameras are emulated. Name one of those."
+                )
+            self.cameras[stream.name] = guids[settings.guid] = camera = self._camera(stream, shutter)
+            camera.tile = MONO if settings.model.endswith("-mono") else emulator.tile
+            camera.reported_tile = emulator.reported_tile or camera.tile
+            camera.eyes_crossed, adapters[camera] = emulator.eyes_crossed, settings.bus
+        self.bus = EmulatedBus(guids, clock)
+        self.bus.adapters = adapters
+
+    def open_head(self) -> HardwareHead:
+        return assemble(self.rig, self.hardware, self.clock, self.base, self.cable.connect, lambda: self.bus)
+
+    def true_pose(self, time: float) -> Pose:
+        pan, tilt = (shaft.true_angle(time) for shaft in self.controller.shafts.values())
+        return Pose(pan, tilt, self.base.yaw_at(time) if self.base else 0.0)
+
+    def _camera(self, stream: Stream, shutter: float) -> EmulatedCamera:
+        names = ("left", "right") if stream.eyes == 2 else (stream.name,)
+
+        def picture(start: float, length: float) -> list[np.ndarray]:
+            first, middle, last = (self.true_pose(start + share * length) for share in (0, 0.5, 1))
+            return [self._draw(name, (first, middle, last), start, length) for name in names]
+
+        return EmulatedCamera(picture, stream.eyes, stream.size, shutter, self.clock)

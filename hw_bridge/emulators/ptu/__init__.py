@@ -1,0 +1,1 @@
+"""A pan-tilt unit, emulated from its shafts to its serial line."""

@@ -1,0 +1,176 @@
+"""A pan-tilt controller at the wire. It has no clock: bytes go in and come out with their times."""
+
+import math
+import re
+from collections import deque
+from typing import get_args
+
+from hw_bridge.emulators.ptu.commands import (
+    ILLEGAL,
+    Refusal,
+    change_setting,
+    check_position,
+    check_speed,
+    query,
+)
+from hw_bridge.emulators.ptu.shaft import Shaft
+from hw_bridge.ptu.settings import Baud
+
+BANNER = b"\r\n\r\n### PAN-TILT CONTROLLER\r\n### emulated by fovsim\r\nInitializing..."
+_NAMES = {"P": "Pan", "T": "Tilt"}
+_SWITCHES = {
+    "EE": ("echo", True),
+    "ED": ("echo", False),
+    "FV": ("verbose", True),
+    "FT": ("verbose", False),
+    "LE": ("limits", True),
+    "LD": ("limits", False),
+    "CI": ("independent", True),
+    "CV": ("independent", False),
+    "S": ("slaved", True),
+}
+_LONGEST_COMMAND = 64
+
+
+class Controller:
+    def __init__(
+        self, pan: Shaft, tilt: Shaft, echo: bool = True, verbose: bool = True, baud: int = 9600
+    ) -> None:
+        self.shafts, self.baud = {"P": pan, "T": tilt}, baud
+        self._saved = echo, verbose
+        self._restore_defaults()
+        self.output: deque[tuple[float, int]] = deque()
+        """Each byte with the time at which it has been sent."""
+        self._command = ""
+        self._received = self._time = self._sent = self._deaf_until = -math.inf
+
+    def receive(self, data: bytes, time: float) -> None:
+        """Bytes that the host starts to send at this time."""
+        for byte in data:
+            self._received = max(self._received, time) + 10 / self.baud
+            if self._received < self._deaf_until:
+                continue
+            self._time = max(self._time, self._received)  # commands queue behind `A` and `R`
+            if self.echo:
+                self.send(bytes([byte]), self._time)
+            if byte not in b" \r\n":
+                self._command = (self._command + chr(byte).upper())[:_LONGEST_COMMAND]
+            elif self._command:
+                self._answer()
+
+    def send(self, data: bytes, time: float) -> None:
+        for byte in data:
+            self._sent = max(self._sent, time) + 10 / self.baud
+            self.output.append((self._sent, byte))
+
+    def take_output(self, time: float) -> bytes:
+        data = bytearray()
+        while self.output and self.output[0][0] <= time:
+            data.append(self.output.popleft()[1])
+        return bytes(data)
+
+    def power_up(self, time: float) -> None:
+        """Greets, and hears nothing until it has calibrated."""
+        self._time, self._command = max(self._time, time), ""
+        self._restore_defaults()
+        self.send(BANNER, self._time)
+        self._calibrate()
+        self.send(b"*\r\n", self._time)
+        self._deaf_until = self._time
+
+    def strike(self, letter: str, lost_steps: int, time: float) -> None:
+        """An axis meets an obstacle, and goes on counting steps that it does not make."""
+        self.shafts[letter].slip += lost_steps
+        self.shafts[letter].go(max(time, self._time))
+        self.send(b"!" + letter.encode(), time)
+
+    def _restore_defaults(self) -> None:
+        self.echo, self.verbose = self._saved
+        self.limits = self.independent = True
+        self.slaved = False
+
+    def _answer(self) -> None:
+        command, self._command, baud = self._command, "", self.baud
+        try:
+            if match := re.fullmatch(r"@\((\d+),0,[FT]\)", command, re.ASCII):
+                baud = int(match[1]) if int(match[1]) in get_args(Baud) else 0
+            if not baud:
+                raise Refusal(ILLEGAL)
+            reply = "*" if match else f"* {self._execute(command)}".rstrip()
+        except Refusal as refusal:
+            reply = f"! {refusal}"
+        self.send(reply.encode() + b"\r\n", self._time)
+        self.baud = baud or self.baud
+
+    def _execute(self, command: str) -> str:
+        states = {
+            "E": f"Echoing {'ON' if self.echo else 'OFF'}",
+            "F": f"ASCII {'verbose' if self.verbose else 'terse'} mode",
+            "L": f"Limit bounds are {'ENABLED (soft limits enabled)' if self.limits else 'DISABLED'}",
+            "C": f"PTU is in {'Independent' if self.independent else 'Pure Velocity'} Mode",
+            "V": "Pan-Tilt Controller v2.12.1, emulated by fovsim",
+        }
+        if command in states:
+            return states[command]
+        if command in _SWITCHES:
+            setattr(self, *_SWITCHES[command])
+        elif command in ("I", "A"):
+            self.slaved &= command == "A"
+            for shaft in self.shafts.values():
+                shaft.go(self._time)
+            if command == "A":
+                self._await_arrival()
+        elif command in ("H", "HP", "HT"):
+            for letter in command[1:] or _NAMES:
+                self.shafts[letter].halt(self._time)
+        elif command == "R":
+            self._calibrate()
+        elif command == "DS":
+            self._saved = self.echo, self.verbose
+        elif match := re.fullmatch(r"B(-?\d+),(-?\d+),(\d+),(\d+)", command, re.ASCII):
+            pan, tilt, pan_speed, tilt_speed = map(int, match.groups())
+            for key, value in (("PS", pan_speed), ("TS", tilt_speed), ("PP", pan), ("TP", tilt)):
+                self._set(key[0], key[1], value)
+        elif match := re.fullmatch(r"([PT])([A-Z])(-?\d{1,9})?", command, re.ASCII):
+            letter, key, argument = match.groups()
+            if argument is None:
+                return query(self.shafts[letter], _NAMES[letter], key, self._time, self.verbose)
+            self._set(letter, key, int(argument))
+        else:
+            raise Refusal(ILLEGAL)
+        return ""
+
+    def _set(self, letter: str, key: str, value: int) -> None:
+        shaft, name = self.shafts[letter], _NAMES[letter]
+        if key in "PO":
+            value += shaft.position(self._time) if key == "O" else 0
+            if self.limits:
+                check_position(shaft, name, value)
+            shaft.target = min(max(value, shaft.lowest), shaft.highest)
+        elif key == "S" and not self.independent:
+            if not value:
+                return shaft.halt(self._time)
+            check_speed(shaft, name, abs(value))
+            shaft.speed, shaft.target = abs(value), shaft.highest if value > 0 else shaft.lowest
+        else:
+            change_setting(shaft, name, key, value)
+        if not self.slaved:
+            shaft.go(self._time)
+            if key in "PO" and shaft.target != value:  # with the limits off, it runs into the end stop
+                self.send(b"!" + letter.encode(), shaft.arrival)
+        return None
+
+    def _await_arrival(self) -> None:
+        self._time = max(self._time, *(shaft.arrival for shaft in self.shafts.values()))
+
+    def _calibrate(self) -> None:
+        for letter in "TP":
+            shaft = self.shafts[letter]
+            shaft.slip, speed, shaft.speed = 0, shaft.speed, shaft.top_speed
+            for target in (shaft.lowest, shaft.highest, 0):
+                shaft.target = target
+                shaft.go(self._time)
+                self._await_arrival()
+                if target:
+                    self.send(b"!" + letter.encode(), self._time)
+            shaft.speed = speed

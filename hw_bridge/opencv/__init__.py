@@ -1,1 +1,0 @@
-"""Any camera that OpenCV can open."""

@@ -4,9 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import psutil
 import pytest
+from PIL import Image
 
 from fovsim.inputs import array_cache
 from fovsim.inputs.array_cache import cached_arrays
+from fovsim.sim.models.textures import load_texture
 
 ARRAYS = [np.arange(7, dtype=np.uint8), np.random.default_rng(0).random((50, 3)).T]
 
@@ -35,6 +37,8 @@ def test_an_entry_is_made_once_for_each_key(folder):
         lambda data: data[:-8],
         lambda data: bytes(len(data)),
         lambda data: data[:-1] + b"x",
+        lambda data: data + bytes(8),
+        lambda data: data.replace(b": 1}", b": 2}"),
         lambda data: data.replace(b'"<f8"', b'"|O8"'),
     ],
 )
@@ -43,6 +47,25 @@ def test_a_damaged_entry_is_replaced(folder, damage):
     (path,) = folder.iterdir()
     path.write_bytes(damage(path.read_bytes()))
     assert [is_made(), is_made()] == [True, False]
+
+
+def test_no_changed_bit_goes_unnoticed(folder):
+    is_made()
+    (path,) = folder.iterdir()
+    whole = path.read_bytes()
+    for place in np.random.default_rng(0).integers(len(whole), size=50):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        assert is_made()
+
+
+def test_a_texture_zeroed_after_its_first_page_is_decoded_again(folder, tmp_path):
+    picture = np.random.default_rng(0).integers(256, size=(64, 64, 3), dtype=np.uint8)
+    for name in ("a.png", "b.png"):  # two names, since a process keeps what it has loaded
+        Image.fromarray(picture).save(tmp_path / name)
+    load_texture(tmp_path / "a.png", 64)
+    (path,) = folder.iterdir()
+    path.write_bytes(path.read_bytes()[:4096].ljust(path.stat().st_size, b"\0"))
+    assert np.array_equal(load_texture(tmp_path / "b.png", 64).image(), picture)
 
 
 def test_a_folder_that_cannot_be_written_costs_only_time(folder):

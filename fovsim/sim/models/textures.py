@@ -108,4 +108,4 @@ def _load_texture(
     images.check_file(path)
     decoders = PIL.__version__, cv2.__version__, code_digest(__file__, images.__file__)
     key = "texture", file_digest(path), longest_side, tiled, tint, decoders
-    return Texture(cached_arrays(key, decode, checksum=False)[1])
+    return Texture(cached_arrays(key, decode)[1])

@@ -2,7 +2,8 @@
 
 import io
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +33,24 @@ def read_image(path: str | Path, longest_side: int | None = None) -> np.ndarray:
 
     Of an animation or a file with several pages, the first.
     """
+    with _opened(path) as picture:
+        if longest_side:
+            picture.draft(None, (longest_side, longest_side))
+        return _picture_to_rgb(picture, longest_side)
+
+
+def upright_size(path: str | Path) -> tuple[int, int]:
+    """The width and height of what `read_image` gives, where possible from the file's header alone."""
+    with _opened(path) as picture:
+        if picture.format == "TIFF":
+            picture.load()  # which turns it upright
+        is_on_its_side = picture.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        return picture.size[::-1] if is_on_its_side else picture.size
+
+
+@contextmanager
+def _opened(path: str | Path) -> Iterator[Image.Image]:
+    """Whatever goes wrong within the block is blamed on the file."""
     check_file(path)
     try:
         # Given a path instead, Pillow maps an uncompressed grey TIFF, and scrambles it if it is turned.
@@ -40,10 +59,8 @@ def read_image(path: str | Path, longest_side: int | None = None) -> np.ndarray:
             Path(path).open("rb") as file,
             Image.open(file) as picture,
         ):
-            if longest_side:
-                _check_picture(picture)  # before a draft hides its size
-                picture.draft(None, (longest_side, longest_side))
-            return _picture_to_rgb(picture, longest_side)
+            _check_picture(picture)  # before a draft hides its size
+            yield picture
     except Image.DecompressionBombError:
         raise InputError(f"{path}: over {MAX_PIXELS // 10**6} megapixels. Scale it down.") from None
     except InputError as error:

@@ -8,7 +8,7 @@ from fovsim.head import Head
 from fovsim.head.rig_file import find_head
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import ImageSource
-from fovsim.sim.scenario.loading import ScenarioSource, load_scenario
+from fovsim.sim.scenario.loading import ScenarioSource, load_scenario, with_samples
 from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.simulation import Simulation
 from fovsim.sim.truth import GroundTruth
@@ -77,13 +77,14 @@ def open_stage(
     if head is None and not isinstance(target, str | Path | None):
         raise InputError("In simulation, give the target as the path of an image file.")
     survey = None if truth is None else load_survey(truth)  # before anything moves
-    changes = {"target": {"image": target, "sample": None}} if isinstance(target, str | Path) else None
+    if isinstance(target, str | Path) and not hasattr(head, "grab"):
+        scenario = with_samples(scenario, {Path(target).stem: [Path(target)]})
     stage: HeadSource
     if head is None:
-        stage = Simulation(load_scenario(scenario, changes), renderer)
+        stage = Simulation(load_scenario(scenario), renderer)
     elif isinstance(head, str | Path):
         opener, rig_file = find_head(head)
-        opened = opener(rig_file=rig_file, scenario=load_scenario(scenario, changes), renderer=renderer)
+        opened = opener(rig_file=rig_file, scenario=load_scenario(scenario), renderer=renderer)
         stage = _OwnedHead(opened) if hasattr(opened, "grab") else opened
     elif hasattr(head, "grab"):
         stage = _BorrowedHead(head)
@@ -97,11 +98,11 @@ def open_stage(
 def referee_for(stage: HeadSource) -> Referee | SurveyReferee | None:
     if isinstance(stage, _Surveyed):
         return SurveyReferee(stage.survey)
-    return Referee(stage.truth) if stage.truth else None
+    return Referee(stage.truth) if stage.truth and stage.truth.knows_targets else None
 
 
 def sample_for(stage: HeadSource, target: ImageSource | None) -> ImageSource | None:
     """The picture that the verifier is given."""
-    if target is None and stage.scenario and stage.scenario.target:
-        return stage.scenario.target.sample or stage.scenario.target.image
+    if target is None and stage.scenario and stage.scenario.samples:
+        return next(iter(stage.scenario.samples.values()))[0]
     return target

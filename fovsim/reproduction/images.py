@@ -35,7 +35,7 @@ def target_view() -> tuple[np.ndarray, Path]:
     head.move_to(*head.rig.aim(truth.centre(truth.bodies("target")[0]))[:2])
     image = head.grab("tele").image
     simulation.close()
-    return image, target.image
+    return image, target.poster
 
 
 WIDTH, HEIGHT = 320, 240

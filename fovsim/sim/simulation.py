@@ -7,6 +7,8 @@ from fovsim.head import Frame
 from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.sim.head import SimHead
 from fovsim.sim.models.bullet_urdf import with_visuals
+from fovsim.sim.pictures.layout import lay_out_picture
+from fovsim.sim.pictures.renderer import PictureRenderer
 from fovsim.sim.render.base import Renderer
 from fovsim.sim.render.bullet import BulletRenderer
 from fovsim.sim.render.raster.renderer import RasterRenderer
@@ -21,7 +23,7 @@ RENDERERS = {"raster": RasterRenderer, "bullet": BulletRenderer}
 
 
 def build_room(world: World, scenario: Scenario, seed: int) -> None:
-    plan = lay_out(scenario, seed)
+    plan = lay_out_picture(scenario, seed) if scenario.world else lay_out(scenario, seed)
     if world.visuals:
         plan.items = [replace(item, model=with_visuals(item.model)) for item in plan.items]
     world.build(plan, scenario.rig, draw_slides(scenario.randomise, plan, seed))
@@ -48,6 +50,8 @@ class Simulation:
         self.scenario = load_scenario(scenario)
         self.world = World(visuals=renderer == "bullet")
         self.renderer: Renderer = RENDERERS[renderer](self.world)
+        if self.scenario.world:
+            self.renderer = PictureRenderer(self.renderer)
         self.truth = _TruthAtExposure(self.renderer)
 
     def reset(self, seed: int = 0) -> SimHead:

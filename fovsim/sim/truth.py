@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 
 from fovsim.head import Camera, Frame, Pose
+from fovsim.sim.models.model import Model
+from fovsim.sim.pictures.picture import Picture
 from fovsim.sim.render.base import Renderer
 from fovsim.sim.sensor import lens_for
 from fovsim.sim.world.bullet import Body
-from fovsim.sim.world.plan import CORNER_SIGNS
+from fovsim.sim.world.plan import CORNER_SIGNS, PANEL_OUTLINE, Item, WorldPlan
 
 _COARSENING = 4
+_FIRST_PICTURED_ID = 1_000_000  # above any of PyBullet's
 
 
 class GroundTruth:
@@ -20,20 +23,42 @@ class GroundTruth:
 
     def __init__(self, renderer: Renderer) -> None:
         self._renderer, self.world = renderer, renderer.world
+        self._pictured: dict[Body, np.ndarray] = {}
+        self._pictured_in: WorldPlan | None = None
 
     @property
     def room_size(self) -> tuple[float, float, float]:
         return self.world.plan.size
 
+    @property
+    def picture(self) -> Picture | None:
+        """The photograph or panorama, if the world is one."""
+        return self.world.plan.picture
+
+    @property
+    def knows_targets(self) -> bool:
+        """False in a picture whose signs no scenario has stated."""
+        return self.picture is None or self.world.plan.pictured is not None
+
     def bodies(self, *kinds: str) -> list[Body]:
-        """Those of these kinds, or all."""
-        return [body for body in self.world.bodies if not kinds or body.item.kind in kinds]
+        """Those of these kinds, or all. A sign in the world's picture counts as a body."""
+        return [
+            body
+            for body in (*self.world.bodies, *self._pictured_signs())
+            if not kinds or body.item.kind in kinds
+        ]
 
     def corners(self, body: Body) -> np.ndarray:
         """The (8, 3) corners of its bounding box, where it is now."""
+        if (outline := self._pictured_signs().get(body)) is not None:
+            return np.tile(outline[np.argsort(PANEL_OUTLINE)], (2, 1))
         position, orientation = self.world.link_pose(body.id)
         rotation = np.reshape(self.world.client.getMatrixFromQuaternion(orientation), (3, 3))
         return body.item.model.bounds[CORNER_SIGNS, (0, 1, 2)] @ rotation.T + position
+
+    def outline(self, poster: Body) -> np.ndarray:
+        """(4, 3), clockwise from its top left."""
+        return self.corners(poster)[PANEL_OUTLINE]
 
     def centre(self, body: Body) -> np.ndarray:
         return self.corners(body).mean(0)
@@ -45,7 +70,15 @@ class GroundTruth:
     def ids(self, camera: Camera, pose: Pose) -> np.ndarray:
         """The body id at each pixel of a camera's picture, distortion included."""
         lens = lens_for(camera)
-        return lens.distort_labels(self._renderer.render(lens.pinhole, pose).ids)
+        ids = self._renderer.render(lens.pinhole, pose).ids
+        if signs := self._pictured_signs():
+            origin, unhidden = camera.placement(pose)[1], ids < 0
+            rays = lens.pinhole.back_project(np.argwhere(unhidden)[:, ::-1], 1.0, pose) - origin
+            shown = ids[unhidden]
+            for body, outline in signs.items():
+                shown[angle_outside(outline - origin, rays) <= 0] = body.id
+            ids[unhidden] = shown
+        return lens.distort_labels(ids)
 
     def poster_shares(self, frame: Frame, posters: list[Body]) -> list[tuple[float, float]]:
         """For each poster, the share of it that the frame shows, and the share of the frame that it fills."""
@@ -60,5 +93,27 @@ class GroundTruth:
         return shares
 
     def _projected_area(self, poster: Body, camera: Camera, pose: Pose) -> float:
-        x, y = replace(camera, distortion=(0.0,) * 5).project(self.corners(poster)[[0, 1, 3, 2]], pose).T
+        x, y = replace(camera, distortion=(0.0,) * 5).project(self.outline(poster), pose).T
         return float(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2)
+
+    def _pictured_signs(self) -> dict[Body, np.ndarray]:
+        """Each with its outline."""
+        if self._pictured_in is not self.world.plan:
+            self._pictured_in, self._pictured = self.world.plan, {}
+            for number, sign in enumerate(self.world.plan.pictured or (), _FIRST_PICTURED_ID):
+                centre = sign.outline.mean(0)
+                bounds = np.array([sign.outline.min(0), sign.outline.max(0)]) - centre
+                item = Item("target", sign.label, Model((), bounds), tuple(centre))
+                self._pictured[Body(number, item, ())] = sign.outline
+        return self._pictured
+
+
+def angle_outside(outline: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """Radians by which unit directions pass outside an edge of a clockwise outline; negative inside it.
+
+    The outline's (4, 3) corners count from where the directions start.
+    """
+    outwards = np.cross(np.roll(outline, -1, 0), outline)
+    outwards /= np.linalg.norm(outwards, axis=1, keepdims=True)
+    angles = np.arcsin((directions @ outwards.T).max(-1).clip(-1, 1))
+    return np.where(directions @ outline.mean(0) > 0, angles, np.pi)

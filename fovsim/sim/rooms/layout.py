@@ -18,7 +18,8 @@ from fovsim.sim.rooms.objects import Display
 from fovsim.sim.rooms.placement import FreeSpace, deal
 from fovsim.sim.rooms.posters import hang_distractors, hang_signs
 from fovsim.sim.scenario.schema import Scenario
-from fovsim.sim.world.plan import Item, Lighting, WorldPlan
+from fovsim.sim.world.occluders import draw_occluders
+from fovsim.sim.world.plan import PANEL_OUTLINE, Item, Lighting, WorldPlan
 
 _PLINTH = """<robot name="stand"><link name="stand">
 <inertial><mass value="0"/><inertia ixx="0" iyy="0" izz="0" ixy="0" ixz="0" iyz="0"/></inertial>
@@ -54,7 +55,8 @@ def lay_out(scenario: Scenario, seed: int) -> WorldPlan:
     shell, signs, furniture, clutter, posters, light, shown = np.random.default_rng(seed).spawn(7)
     space = FreeSpace(scenario.room.size, scenario.rig.height)
     items = [*_shell(scenario, space, shell), *_user_objects(scenario, space)]
-    items += hang_signs(scenario, space, signs)
+    hung = list(hang_signs(scenario, space, signs))
+    items += [item for _, item in hung]
     pieces = furnish(scenario, space, furniture)
     items += [item for _, item in pieces]
     if scenario.exhibits:
@@ -64,6 +66,8 @@ def lay_out(scenario: Scenario, seed: int) -> WorldPlan:
     else:
         items += scatter_clutter(scenario, space, clutter, pieces, ("clutter", "object"))
     items += hang_distractors(scenario, space, posters)
+    outlines = ((kind, item.corners[PANEL_OUTLINE]) for kind, item in hung if kind and kind.hidden)
+    items += draw_occluders(scenario, outlines, seed)
     return WorldPlan(scenario.room.size, _lighting(scenario, items, light), items)
 
 

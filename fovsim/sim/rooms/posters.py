@@ -4,6 +4,7 @@ import filecmp
 import math
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,46 +14,80 @@ from fovsim.sim.models.model import panel
 from fovsim.sim.models.textures import Texture, load_texture, load_textures
 from fovsim.sim.rooms.placement import FreeSpace, Wall, deal, draw_count
 from fovsim.sim.scenario.schema import Scenario
+from fovsim.sim.scenario.targets import Target
 from fovsim.sim.world.plan import Item
 
 _SIDE_HALF_ANGLE = math.radians(30)
 _SIDE_HALF_BAND = math.radians(13)  # what the paper's exhaustive scan covers
 _STAND_OFF = 0.004
 _MAX_ROLL = math.radians(1.5)
-# (gap between posters, places tried): crowded walls get a closer hang and a longer look.
-_EFFORTS = ((0.14, 24), (0.14, 400), (0.03, 2000))
 
 
-def hang_signs(scenario: Scenario, space: FreeSpace, rng: np.random.Generator) -> Iterator[Item]:
-    """Targets, then look-alikes of the same size. Whatever is placed later must leave them in sight."""
-    if (target := scenario.target) is None:
-        return
-    first, second = target.size
-    longer_side = max(first, second or 0)
-    detail = _detail(scenario, longer_side)
-    texture = load_texture(target.image, detail)
-    size = (first, second) if second else _keep_shape(texture, longer_side)
-    signs = [("target", [target.image] * draw_count(rng, target.count))]
-    if alike := scenario.look_alikes:
-        signs.append(("look_alike", list(deal(rng, alike.images, draw_count(rng, alike.count)))))
-    for kind, images in signs:
-        for index, image in enumerate(images):
-            side = index % 4 if target.placement == "sides" else None
-            yield _hang(scenario, space, rng, kind, image, load_texture(image, detail), size, side)
+class _Effort(NamedTuple):
+    gap: float
+    """Between posters."""
+    tries: int
+    overhangs: bool = False
+    """Only the poster's middle need lie in its band of the wall."""
+    strays: bool = False
+    """It may leave the middle of its own wall for any place on any."""
+
+
+# Crowded walls get a closer hang and a longer look, and large posters more of the wall.
+_EFFORTS = (
+    _Effort(0.14, 24),
+    _Effort(0.14, 400),
+    _Effort(0.03, 2000),
+    _Effort(0.03, 2000, overhangs=True),
+    _Effort(0.03, 2000, overhangs=True, strays=True),
+)
+
+
+def hang_signs(
+    scenario: Scenario, space: FreeSpace, rng: np.random.Generator
+) -> Iterator[tuple[Target | None, Item]]:
+    """Each target with its kind, then look-alikes, which hang as the first kind does.
+
+    Whatever is placed later must leave them in sight.
+    """
+    targets = scenario.all_targets
+    posters = [target for target in targets for _ in range(draw_count(rng, target.count))]
+    alike = scenario.look_alikes
+    images = list(deal(rng, alike.images, draw_count(rng, alike.count))) if alike else []
+    looks = {target: _look(scenario, target) for target in targets}
+
+    def hang(kind: str, label: str, image: Path, like: Target, index: int) -> Item:
+        detail, size = looks[like]
+        side = index % 4 if like.placement == "sides" else None
+        return _hang(scenario, space, rng, kind, label, load_texture(image, detail), size, side)
+
+    for index, target in enumerate(posters):
+        yield target, hang("target", target.name, target.poster, target, index)
+    for index, image in enumerate(images):
+        yield None, hang("look_alike", printable(image.stem), image, targets[0], index)
 
 
 def hang_distractors(scenario: Scenario, space: FreeSpace, rng: np.random.Generator) -> Iterator[Item]:
-    spec, target = scenario.distractors, scenario.target
+    spec, posters = scenario.distractors, [target.poster for target in scenario.all_targets]
     count = draw_count(rng, spec.count)
-    # A copy of the target among the distractors would turn true reports into false ones.
-    images = [image for image in spec.images if not (target and filecmp.cmp(image, target.image, False))]
+    # A copy of a target among the distractors would turn true reports into false ones.
+    images = [image for image in spec.images if not any(filecmp.cmp(image, own, False) for own in posters)]
     if count and not images:
         raise InputError(f"{scenario.name}: distractors.images holds only the target. Add other images.")
     sides = np.sort(rng.uniform(spec.longer_side[0], spec.longer_side[1], count))[::-1]
     drawn = list(deal(rng, images, count))
     textures = load_textures(drawn, _detail(scenario, spec.longer_side[1]))
     for image, texture, longer_side in zip(drawn, textures, sides, strict=True):
-        yield _hang(scenario, space, rng, "distractor", image, texture, _keep_shape(texture, longer_side))
+        size = _keep_shape(texture, longer_side)
+        yield _hang(scenario, space, rng, "distractor", printable(image.stem), texture, size)
+
+
+def _look(scenario: Scenario, target: Target) -> tuple[int, tuple[float, float]]:
+    """Its poster's texels along the longer side, and its width and height."""
+    first, second = target.size
+    detail = _detail(scenario, max(first, second or 0))
+    texture = load_texture(target.poster, detail)
+    return detail, (first, second) if second else _keep_shape(texture, first)
 
 
 def _detail(scenario: Scenario, longer_side: float) -> int:
@@ -71,15 +106,16 @@ def _hang(
     space: FreeSpace,
     rng: np.random.Generator,
     kind: str,
-    image: Path,
+    label: str,
     texture: Texture,
     size: tuple[float, float],
     side: int | None = None,
 ) -> Item:
     half = np.array(size) / 2 + _MAX_ROLL * max(size) / 2
-    for gap, tries in _EFFORTS:
+    for gap, tries, overhangs, strays in _EFFORTS:
+        side = None if strays else side
         for wall in [space.walls[side]] if side is not None else deal(rng, space.walls, 4):
-            lowest, highest = _reach(wall, scenario, central=side is not None) + np.array([half, -half])
+            lowest, highest = _middles(wall, scenario, half, side is not None, overhangs)
             if (lowest > highest).any():
                 continue
             centres = lowest + rng.random((tries, 2)) * (highest - lowest)
@@ -91,7 +127,7 @@ def _hang(
                     wall.kept_in_sight.add(rectangle + np.array([[-gap], [gap]]))
                 rotation = (rng.uniform(-_MAX_ROLL, _MAX_ROLL), 0.0, wall.facing)
                 position = wall.point(free[0, 0], free[0, 1], _STAND_OFF)
-                return Item(kind, printable(image.stem), panel(texture, *size), position, rotation)
+                return Item(kind, label, panel(texture, *size), position, rotation)
     field = "target" if kind == "target" else f"{kind}s"
     raise InputError(
         f"{scenario.name}: {field}: no free wall is left for a {size[0]:.2f} × {size[1]:.2f} m poster. "
@@ -99,11 +135,13 @@ def _hang(
     )
 
 
-def _reach(wall: Wall, scenario: Scenario, central: bool) -> np.ndarray:
-    """The rectangle of the wall that posters may use."""
-    eye = scenario.rig.height
+def _middles(wall: Wall, scenario: Scenario, half: np.ndarray, central: bool, overhangs: bool) -> np.ndarray:
+    """The rectangle of the wall in which the middle of a poster of this half size may lie."""
+    eye, inset = scenario.rig.height, np.array([half, -half])
     below, above = (-_SIDE_HALF_BAND, _SIDE_HALF_BAND) if central else (-math.radians(16), math.radians(21))
-    along = min(wall.half_width - 0.1, wall.distance * math.tan(_SIDE_HALF_ANGLE) if central else math.inf)
-    bottom = max(eye + wall.distance * math.tan(below), 0.2)
-    top = min(eye + wall.distance * math.tan(above), scenario.room.size[2] - 0.1)
-    return np.array([[-along, bottom], [along, top]])
+    along = wall.distance * math.tan(_SIDE_HALF_ANGLE) if central else math.inf
+    bottom, top = (eye + wall.distance * math.tan(angle) for angle in (below, above))
+    band = np.array([[-along, bottom], [along, top]]) + (0 if overhangs else inset)
+    edge = wall.half_width - 0.1
+    whole = np.array([[-edge, 0.2], [edge, scenario.room.size[2] - 0.1]]) + inset
+    return np.array([np.maximum(band[0], whole[0]), np.minimum(band[1], whole[1])])

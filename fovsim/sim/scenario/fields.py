@@ -2,6 +2,7 @@
 
 import glob
 import re
+import unicodedata
 from difflib import get_close_matches
 from fnmatch import fnmatch
 from pathlib import Path
@@ -16,10 +17,12 @@ from fovsim.sim.models.catalogue import entries_of
 from fovsim.sim.models.shipped import ASSETS
 
 MAX_IMAGES = 100_000
+MAX_SAMPLES = 50
+MAX_LABEL_LENGTH = 255
 _SHIPPED = "fovsim:"
 
 
-def _locate(text: Any) -> Path:
+def locate(text: Any) -> Path:
     if not isinstance(text, str | Path):
         remedy = ". Put it in quotes" if isinstance(text, int | float) else ""
         raise ValueError(f"expected a path, not {str(text)[:60]}{remedy}")
@@ -37,7 +40,7 @@ def _locate(text: Any) -> Path:
 
 
 def _missing(text: Any, what: str) -> ValueError:
-    path = _locate(text)
+    path = locate(text)
     others = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
     names = {name.casefold(): name for name in others[:MAX_IMAGES] if name != path.name}
     nearest = [] if path.exists() else get_close_matches(path.name.casefold(), names, n=1, cutoff=0.75)
@@ -47,7 +50,7 @@ def _missing(text: Any, what: str) -> ValueError:
 
 
 def _existing_file(text: Any) -> Path:
-    if not (path := _locate(text)).is_file():
+    if not (path := locate(text)).is_file():
         raise _missing(text, "is not a file")
     return path
 
@@ -56,7 +59,7 @@ def _image_files(entries: Any) -> list[Path]:
     """A file, a folder, a pattern with `*`, or a list of those."""
     found: list[Path] = []
     for entry in entries if isinstance(entries, list | tuple) else [entries]:
-        path = _locate(entry)
+        path = locate(entry)
         if path.is_file():
             images = [path]
         elif path.is_dir():
@@ -84,6 +87,24 @@ def _as_name(value: Any) -> Any:
     if isinstance(value, bool | float):  # 1.10 would silently become "1.1"
         raise ValueError(f"YAML reads this name as {value}. Put it in quotes")
     return str(value) if isinstance(value, int) else value
+
+
+def as_label(text: str) -> str:
+    """Composed, because macOS spells a file's accents otherwise than a keyboard does."""
+    label = unicodedata.normalize("NFC", text.strip())
+    if not 0 < len(label) <= MAX_LABEL_LENGTH or re.search(r"[\x00-\x1f\x7f-\x9f]", label):
+        raise ValueError(f"a label is one line of 1 to {MAX_LABEL_LENGTH} characters, not {text!r:.60}")
+    return label
+
+
+def _samples(entries: Any) -> Path | tuple[Path, ...]:
+    """One file stays one, as stored experiments have it."""
+    if isinstance(entries, list | tuple) or locate(entries).is_dir() or "*" in str(entries):
+        files = tuple(dict.fromkeys(_image_files(entries)))
+        if not 0 < len(files) <= MAX_SAMPLES:
+            raise ValueError(f"give 1 to {MAX_SAMPLES} pictures of a sign, not {len(files)}")
+        return files
+    return _existing_file(entries)
 
 
 def _model_names(names: Any) -> list[str]:
@@ -120,6 +141,8 @@ def by_default(as_written: object) -> Any:
 
 
 Name = Annotated[str, BeforeValidator(_as_name)]
+Label = Annotated[Name, AfterValidator(as_label)]
+Samples = Annotated[Path | tuple[Path, ...], BeforeValidator(_samples)]
 File = Annotated[Path, BeforeValidator(_existing_file)]
 Images = Annotated[tuple[Path, ...], BeforeValidator(_image_files), Field(min_length=1)]
 ModelNames = Annotated[tuple[str, ...], BeforeValidator(_model_names)]

@@ -1,18 +1,21 @@
 """Loads a scenario by name or path, following `extends`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from fovsim.inputs.errors import InputError, unknown_name
+from fovsim.inputs.errors import InputError, unknown_name, warn_once
+from fovsim.inputs.images import IMAGE_SUFFIXES
 from fovsim.inputs.settings import merge, validate
 from fovsim.inputs.yaml_files import read_yaml, stated_path
 from fovsim.sim.models.files import printable
 from fovsim.sim.models.shipped import SCENARIOS
 from fovsim.sim.scenario.schema import SCENARIO_VERSION, Scenario
+from fovsim.sim.scenario.worlds import world_of
 
 ScenarioSource = Scenario | Mapping[str, Any] | str | Path
 MAX_EXTENDS = 32
+_PICTURE_SUFFIXES = (*IMAGE_SUFFIXES, ".heic", ".heif", ".dng")  # the last are refused, but as pictures
 
 
 def built_in_scenarios() -> list[str]:
@@ -20,7 +23,7 @@ def built_in_scenarios() -> list[str]:
 
 
 def load_scenario(source: ScenarioSource, changes: Mapping[str, Any] | None = None) -> Scenario:
-    """`source` is a built-in name, a YAML file, or a mapping like such a file. `changes` override it."""
+    """`source` is a built-in name, a YAML file, a mapping like one, or a picture. `changes` override it."""
     origin: object = "scenario"
     if isinstance(source, Scenario):
         if not changes:
@@ -34,6 +37,32 @@ def load_scenario(source: ScenarioSource, changes: Mapping[str, Any] | None = No
     return validate(Scenario, _merge(values, changes or {}), origin)
 
 
+def with_samples(source: ScenarioSource, samples: Mapping[str, Sequence[Path]]) -> Scenario:
+    """The scenario with these targets, by label, in the place of its own.
+
+    Each keeps what the scenario says of its label, or else is like the first target. A room hangs its first
+    sample. In a picture, a label that the scenario lacks has no places.
+    """
+    scenario = load_scenario(source)
+    own = scenario.all_targets
+    stated = sorted({target.name for target in own if target.places is not None})
+    targets = []
+    for label, files in samples.items():
+        kept = [target.model_dump() for target in own if target.name == label]
+        if not kept:
+            kept = [{**(own[0].model_dump() if own else {}), "places": () if stated else None}]
+            if stated:
+                warn_once(
+                    f"{scenario.name} has places for {', '.join(stated)} but none for '{label}', so a report "
+                    "of it counts as false. If it is one of those, give it as LABEL=FILE."
+                )
+        pictures = {"image": None if scenario.world else files[0], "sample": list(files)}
+        targets += [{**values, **pictures, "label": label} for values in kept]
+    if len(targets) == 1:
+        return load_scenario(scenario, {"target": targets[0]})
+    return load_scenario(scenario, {"targets": targets})
+
+
 def _find(name: str | Path) -> Path:
     if isinstance(name, str) and name in built_in_scenarios():
         return SCENARIOS / f"{name}.yaml"
@@ -44,6 +73,8 @@ def _find(name: str | Path) -> Path:
 
 
 def _read(path: Path, descendants: list[Path]) -> dict[str, Any]:
+    if path.suffix.lower() in _PICTURE_SUFFIXES:
+        return {"name": printable(path.stem), "world": world_of(path)}
     chain = [*descendants, path]
     if path in descendants or len(chain) > MAX_EXTENDS:
         names = " -> ".join(file.name for file in chain)
@@ -70,7 +101,28 @@ def _with_ancestors(values: Mapping[str, Any], chain: list[Path]) -> dict[str, A
 
 
 def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """A change to one field of the rig keeps the rig file that the base names."""
+    """A change to one field of the rig keeps the rig file that the base names.
+
+    `target` and `targets` replace one another, but a `target` without a picture changes all of `targets`.
+    A `world` with a picture replaces the whole of the base's.
+    """
     if isinstance(base.get("rig"), str | Path) and isinstance(changes.get("rig"), Mapping):
         base = {**base, "rig": {"extends": base["rig"]}}
+    if changes.get("targets") is not None:
+        base = {**base, "target": None}
+    elif isinstance(change := changes.get("target"), Mapping) and _are_mappings(base.get("targets")):
+        if change.keys() & {"image", "sample"}:
+            base = {**base, "targets": None}
+        else:  # such as a sweep of target.size
+            changes = {
+                **changes,
+                "target": None,
+                "targets": [merge(each, change) for each in base["targets"]],
+            }
+    if isinstance(world := changes.get("world"), Mapping) and world.keys() & {"photo", "panorama"}:
+        base = {**base, "world": None}
     return merge(base, changes)
+
+
+def _are_mappings(values: Any) -> bool:
+    return isinstance(values, list | tuple) and all(isinstance(value, Mapping) for value in values)

@@ -1,11 +1,14 @@
 """The scenario schema. `docs/scenarios.md` describes every field."""
 
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from fovsim.head import Rig
 from fovsim.head.camera import Vector
 from fovsim.head.rig_file import RigSetting
+from fovsim.inputs.errors import InputError
 from fovsim.inputs.settings import Settings
 from fovsim.sim.scenario.fields import (
     Count,
@@ -15,13 +18,14 @@ from fovsim.sim.scenario.fields import (
     File,
     Fractions,
     Images,
-    Length,
     Lengths,
     ModelNames,
     Name,
     by_default,
 )
 from fovsim.sim.scenario.randomisation import Randomisation
+from fovsim.sim.scenario.targets import MAX_TARGETS, Target, check_labels
+from fovsim.sim.scenario.worlds import WorldSource
 
 SCENARIO_VERSION = 1
 
@@ -51,18 +55,6 @@ class Sensor(Settings):
     gain: float = Field(default=1, ge=0.01, le=100)
     shot_noise: float = Field(default=3, ge=0, le=100)
     read_noise: float = Field(default=1, ge=0, le=100)
-
-
-class Target(Settings):
-    image: File
-    sample: File | None = None
-    size: Annotated[
-        tuple[Length, Length | None],
-        BeforeValidator(lambda s: s if isinstance(s, list | tuple) else (s, None)),
-    ] = (0.2, None)
-    """Width and height; or the longer side alone, which keeps the picture's shape."""
-    count: Count = 4
-    placement: Literal["sides", "anywhere"] = "sides"
 
 
 class LookAlikes(Settings):
@@ -117,9 +109,11 @@ class Exhibits(Settings):
 class Scenario(Settings):
     version: Literal[1] = 1
     name: Name = "scenario"
+    world: WorldSource | None = None
     room: Room = Field(default_factory=Room)
     light: Light = Light()
     target: Target | None = None
+    targets: Annotated[tuple[Target, ...], Field(max_length=MAX_TARGETS)] | None = None
     look_alikes: LookAlikes | None = None
     distractors: Distractors = Field(default_factory=Distractors)
     objects: tuple[UserObject, ...] = Field(default=(), max_length=1000)
@@ -129,19 +123,59 @@ class Scenario(Settings):
     randomise: Randomisation = Randomisation()
 
     @property
+    def all_targets(self) -> tuple[Target, ...]:
+        """From `target` or `targets`."""
+        return (self.target,) if self.target else self.targets or ()
+
+    @property
+    def samples(self) -> dict[str, list[Path]]:
+        """The pictures that the agent is given, by label."""
+        samples: dict[str, list[Path]] = {}
+        for target in self.all_targets:
+            samples[target.name] = list(dict.fromkeys([*samples.get(target.name, ()), *target.samples]))
+        if lacking := [label for label, files in samples.items() if not files]:
+            raise InputError(
+                f"{self.name}: the target '{lacking[0]}' has no sample. Add one, or use --target."
+            )
+        return samples
+
+    @property
     def classes(self) -> list[str]:
         """What there is to recognise: the exhibits' classes and the labels of `objects`."""
         labels = {item.label for item in self.objects if item.label}
         return sorted(labels.union(self.exhibits.classes if self.exhibits else ()))
 
+    @field_validator("rig")
+    @classmethod
+    def _confine_to_world(cls, rig: Rig, info: ValidationInfo) -> Rig:
+        world = info.data.get("world")
+        return world.confine(rig) if world else rig
+
+    @model_validator(mode="after")
+    def _check_targets(self) -> Self:
+        if self.target and self.targets:
+            raise ValueError("give either 'target' or 'targets'")
+        check_labels(self.all_targets)
+        for index, target in enumerate(self.all_targets):
+            field = "target" if self.target else f"targets.{index}"
+            if self.world:
+                self.world.check_target(target, field)
+            elif target.places is not None:
+                raise ValueError(f"{field}.places are pixels of a picture. Name that picture under 'world'")
+        if self.world and (
+            bodies := [key for key in ("look_alikes", "objects", "exhibits") if getattr(self, key)]
+        ):
+            raise ValueError(f"{bodies[0]} need a generated room. Remove them, or 'world'")
+        return self
+
     @model_validator(mode="after")
     def _check_fit(self) -> Self:
         depth, width, height = self.room.size
-        if self.rig.height > height - 0.2:
+        if self.rig.height > height - 0.2 and not self.world:
             raise ValueError("rig.height must be at least 0.2 m below the ceiling (room.size)")
         if self.sensor.shutter_seconds > 1 / self.rig.frame_rate:
             raise ValueError("sensor.shutter_seconds is longer than one frame at rig.frame_rate")
-        if self.look_alikes and not self.target:
+        if self.look_alikes and not self.all_targets:
             raise ValueError("look_alikes need a target to look like")
         taken = {"background", "stranger", "unknown", *(self.exhibits.strangers if self.exhibits else ())}
         if clashes := sorted(taken.intersection(self.classes)):

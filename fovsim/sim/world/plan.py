@@ -7,6 +7,7 @@ import numpy as np
 from fovsim.compiled import compiled
 from fovsim.head.camera import Vector, gaze_rotation
 from fovsim.sim.models.model import Model
+from fovsim.sim.pictures.picture import Picture
 
 GLOW = 1.15
 
@@ -45,11 +46,16 @@ def _light_at(
 
 
 CORNER_SIGNS = np.array([[x, y, z] for x in (0, 1) for y in (0, 1) for z in (0, 1)])
+PANEL_OUTLINE = [1, 3, 2, 0]
+"""Which of a panel's eight corners run clockwise from its top left."""
 
 
 @dataclass(frozen=True, eq=False)
 class Item:
-    """One body. `kind` is "target", "look_alike", "distractor", "shell", "user" or a catalogue kind."""
+    """One body. `kind` is "target", "look_alike", "distractor", "occluder", "shell" or "user".
+
+    It may also be a catalogue kind.
+    """
 
     kind: str
     label: str
@@ -73,8 +79,21 @@ class Item:
         return np.array([corners.min(0), corners.max(0)])
 
 
+@dataclass(frozen=True, eq=False)
+class PicturedSign:
+    """A target that the world's picture shows, and so needs no body."""
+
+    label: str
+    outline: np.ndarray
+    """(4, 3) in the world, clockwise from the top left."""
+
+
 @dataclass
 class WorldPlan:
     size: Vector
     lighting: Lighting
     items: list[Item] = field(default_factory=list)
+    picture: Picture | None = None
+    """What the cameras see behind the items."""
+    pictured: list[PicturedSign] | None = None
+    """None if nobody has said what the picture shows."""

@@ -24,7 +24,6 @@ from benchmarks.saliency import load_peer
 from fovsim.gaze.codes import Mode
 from fovsim.gaze.events import Fixation, Ranking
 from fovsim.head import Frame, Pose
-from fovsim.inputs.images import as_rgb
 from fovsim_agents.ranked import Kalman
 
 SCENARIO, SIZE, BURST = "exit_signs", (128, 96), 20
@@ -48,7 +47,7 @@ def gaze() -> None:
         shots = [(head.rig.camera(name).resized(*SIZE), pose) for pose in poses for name in ("left", "tele")]
         peers = {
             "two `getCameraImage` calls": bullet_camera(SCENARIO, seed),
-            "MuJoCo on llvmpipe, two pictures": mujoco_camera(env.unwrapped.stage.renderer.scene, SIZE),
+            "MuJoCo on llvmpipe, two pictures": mujoco_camera(env.unwrapped.source.renderer.scene, SIZE),
         }
         contenders = {"`Gaze-v0` step": lambda actions=actions: [env.step(action) for action in actions]}
         for name, draw in peers.items():
@@ -78,7 +77,7 @@ def search(saliency: Callable[[np.ndarray], object]) -> None:
     """The peer takes each picture that the steps took, maps each new view once, and verifies each attempt."""
     agent = Kalman()
     env = gym.make(agent.env_id, scenario=SCENARIO, **agent.env_kwargs)
-    verify, events = opencv_verifier(as_rgb(env.unwrapped.sample)), []
+    verify, events = opencv_verifier(env.unwrapped.task.sample), []
     env.unwrapped.listeners.append(events.append)
 
     def play(seed: int) -> tuple[int, float]:
@@ -118,7 +117,7 @@ def reset() -> None:
     for seed in range(15):  # loads the meshes and textures
         envs["Gaze-v0"].reset(seed=seed)
     envs["Search-v0"].reset(seed=100)
-    simulation, seeds, turns = envs["Gaze-v0"].unwrapped.stage, count(1000), count()
+    simulation, seeds, turns = envs["Gaze-v0"].unwrapped.source, count(1000), count()
     draw, camera = bullet_camera(SCENARIO, 0), simulation.scenario.rig.camera("left")
     contenders = {
         "one 640×480 `getCameraImage`": lambda: draw(camera, Pose(yaw=next(turns) * math.tau / 8)),

@@ -42,7 +42,7 @@ def note_answer(env: RecognizeEnv, tally: Tally, event: object) -> None:
     if truth == "background":
         tally["False names on background"].append(not is_unknown)
     elif truth == "stranger":
-        name = next(each.item.label for each in env.stage.truth.bodies() if each.id == body)
+        name = next(each.item.label for each in env.truth.bodies() if each.id == body)
         tally["Strangers unknown"].append(is_unknown)
         tally[f"Strangers unknown: {name}{'' if name in TUNED_ON else ' (never tuned on)'}"].append(
             is_unknown
@@ -62,7 +62,7 @@ def note_answer(env: RecognizeEnv, tally: Tally, event: object) -> None:
 
 
 def note_room(env: RecognizeEnv, tally: Tally) -> None:
-    referee, truth = env.referee, env.stage.truth
+    referee, truth = env.referee, env.truth
     corners = {body.id: truth.corners(body) for body in truth.bodies("object", "stranger")}
     for body in referee.targets:
         own = corners[body.id]
@@ -94,7 +94,7 @@ def measure(condition: str, rooms: int) -> Tally:
 def speed() -> None:
     with RecognizeEnv() as env:
         env.reset(seed=0)
-        image, recognizer, rate = env.search.view.image, env.namer.model, env.search.head.rig.frame_rate
+        image, recognizer, rate = env.search.view.image, env.task.namer.model, env.search.head.rig.frame_rate
     belief = Belief(recognizer.classes_)
 
     def chain(saliency):

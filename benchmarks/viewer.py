@@ -43,8 +43,8 @@ def main() -> None:
             viewer.post("choose", {"seed": seed})
             timed("Another seed", viewer.take_turn)
             session = viewer.session
-            assert session and session.env.stage.truth
-            truth = session.env.stage.truth
+            assert session and session.env.truth
+            truth = session.env.truth
             while not session.is_over:
                 viewer.post("step")
                 timed("A step", viewer.take_turn)

@@ -168,7 +168,7 @@ def read_pose(message: Any) -> Pose:
 
 
 def _label(detection: Detection) -> str:
-    return getattr(detection, "label", POSTER_LABEL)
+    return detection.label or POSTER_LABEL
 
 
 def _vector(values: Any) -> Fields:

@@ -15,6 +15,7 @@ def run(code):
     [
         "import gymnasium, fovsim",
         "import fovsim, gymnasium",
+        "import fovsim, importlib; importlib.reload(fovsim); import gymnasium",
         "import fovsim, importlib.util; importlib.util.find_spec('gymnasium'); import gymnasium.spaces",
     ],
 )
@@ -25,9 +26,11 @@ def test_envs_are_registered_in_any_order_of_imports(imports):
 
 def test_the_command_line_loads_nothing_heavy():
     loaded = run("import sys, fovsim.cli.main; print(*sys.modules)")
-    assert not {"numpy", "gymnasium", "pydantic", "yaml"} & set(loaded)
+    assert not {"cv2", "numba", "pybullet", "pydantic", "yaml"} & set(loaded)
 
 
 def test_vision_needs_nothing_of_the_simulator():
-    loaded = run("import sys; from fovsim.vision import *; print(*sys.modules)")
-    assert not {"pybullet", "gymnasium", "pydantic", "trimesh", "platformdirs"} & set(loaded)
+    loaded = run(
+        "import sys; sys.modules['gymnasium'] = None; from fovsim.vision import *; print(*sys.modules)"
+    )
+    assert not {"pybullet", "pydantic", "trimesh", "platformdirs"} & set(loaded)

@@ -11,7 +11,8 @@ class Ranked:
     """Fixates the candidates best first, finishing any sign that it saw in part, and then turns."""
 
     env_id = "fovsim/Search-v0"
-    attention: str
+    attention: str | None = None
+    """None leaves the choice to the task."""
 
     @property
     def env_kwargs(self) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fovsim.gaze.naming_codes import BeliefField, NamingAction
+from fovsim.gaze.naming_codes import BeliefField, NamingAction, is_final
 
 
 class Recognize:
@@ -26,6 +26,6 @@ class Recognize:
         belief, open_actions = observation["belief"], observation["action_mask"]
         if belief[BeliefField.OPEN]:
             has_decided = belief[BeliefField.NAMED] or belief[BeliefField.UNKNOWN]
-            is_final = has_decided and not belief[BeliefField.CAN_RETRY]
-            return NamingAction.ANSWER if is_final else NamingAction.KEEP_LOOKING
+            is_done = is_final(has_decided, belief[BeliefField.CAN_RETRY])
+            return NamingAction.ANSWER if is_done else NamingAction.KEEP_LOOKING
         return next(action for action in (0, NamingAction.TURN, NamingAction.STOP) if open_actions[action])

@@ -16,6 +16,7 @@ def animate(
     out: Annotated[Path, typer.Option(help="A .webp file.")] = Path("search.webp"),
     agent: options.Agent = None,
     seed: options.Seed = 0,
+    task: options.Task = None,
     target: options.Target = None,
     recognizer: options.Recognizer = None,
     steps: Annotated[int, typer.Option(min=1, max=60, help="The most steps to show.")] = 40,
@@ -31,7 +32,7 @@ def animate(
     if out.suffix.lower() != ".webp":
         raise InputError(f"{out}: give --out a name that ends in .webp.")
     options.claim_output(out, force)
-    menu = Menu.starting_with(scenario, agent, seed, target=target, recognizer=recognizer)
+    menu = Menu.starting_with(scenario, agent, seed, task=task, target=target, recognizer=recognizer)
     session = menu.open(menu.first, progress_bar)
     with closing(session.env):
         frames = list(film(session, steps))

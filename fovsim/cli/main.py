@@ -6,6 +6,7 @@ from io import TextIOWrapper
 
 import typer
 
+from fovsim.cli import ros
 from fovsim.cli.animate import animate
 from fovsim.cli.dataset import dataset
 from fovsim.cli.match import match
@@ -46,6 +47,7 @@ for _command, _summary in _SUMMARIES.items():
     app.command(short_help=_summary)(_command)
 for _group in installed_plugins("command"):
     app.add_typer(_group.load(), name=_group.name)
+app.add_typer(ros.app, name="ros")
 
 
 def main() -> None:

@@ -23,9 +23,19 @@ Scenario = Annotated[str, typer.Argument(help="A built-in name or a YAML file.")
 Agent = Annotated[
     str | None,
     typer.Option(
-        help="predictive, kalman, top-down, bottom-up, exhaustive, random, recognize, module:name, "
-        "or a saved policy's file.",
+        help="predictive, kalman, top-down, bottom-up, exhaustive, random, recognize, ranked, "
+        "module:name, or a saved policy's file.",
         show_default="one that suits the scenario",
+    ),
+]
+Task = Annotated[
+    str | None,
+    typer.Option(help="What is sought: posters, objects or module:name.", show_default="the agent's"),
+]
+RunSeed = Annotated[
+    int | None,
+    typer.Option(
+        min=0, max=2**63 - 1, help="The same seed gives the same result.", show_default="0, or a recording's"
     ),
 ]
 Head = Annotated[
@@ -40,7 +50,13 @@ Recognizer = Annotated[
     typer.Option(help="A model file, or module:name.", show_default="trained on the scenario, once"),
 ]
 Renderer = Annotated[str, typer.Option(help="raster, or PyBullet's own: bullet.")]
+# Unlike `Renderer`, `Profile` and `Device`, these leave the choice to the agent unless they are given.
+AgentRenderer = Annotated[
+    str | None, typer.Option(help="raster, or PyBullet's own: bullet.", show_default="raster")
+]
+AgentDevice = Annotated[
+    str | None, typer.Option(help="Where vision runs: cpu, or cuda with the extra 'gpu'.", show_default="cpu")
+]
 AgentProfile = Annotated[
     str | None, typer.Option(help="'paper' for the methods as printed.", show_default="robust")
 ]
-"""Unlike `Profile`, None leaves the choice to the agent."""

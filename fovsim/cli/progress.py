@@ -32,7 +32,7 @@ def search_progress() -> Iterator[Listener]:
             fixations += 1
             status.update(f"Searching: {fixations} fixations")
             if event.detection:
-                what = getattr(event.detection, "label", "reported")
+                what = event.detection.label or "reported"
                 console.print(f"  {what} at fixation {fixations}")
         elif event.view.index != view:
             view = event.view.index

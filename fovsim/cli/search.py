@@ -22,16 +22,17 @@ def search(
     context: typer.Context,
     scenario: options.Scenario = "exit_signs",
     agent: options.Agent = None,
-    seed: options.Seed = 0,
+    seed: options.RunSeed = None,
+    task: options.Task = None,
     head: options.Head = None,
     truth: options.Truth = None,
     target: options.Target = None,
     attention: options.Attention = None,
     verifier: options.Verifier = None,
     recognizer: options.Recognizer = None,
-    renderer: options.Renderer = "raster",
+    renderer: options.AgentRenderer = None,
     profile: options.AgentProfile = None,
-    device: options.Device = "cpu",
+    device: options.AgentDevice = None,
     out: Annotated[
         Path | None, typer.Option(help="The report's folder.", show_default="a new one in runs/")
     ] = None,
@@ -42,15 +43,9 @@ def search(
     """Search one room, print a summary and write a report with pictures."""
     with quick_start():
         from fovsim.cli.progress import progress_bar, search_progress
-        from fovsim.envs.recordings import EpisodeFiles, recorded_run
-        from fovsim.experiments.agents import (
-            check_recognizer,
-            default_agent,
-            load_agent,
-            make_env,
-            names_objects,
-        )
-        from fovsim.experiments.episode import run_episode, settings_in_force
+        from fovsim.envs.recordings import EpisodeFiles, first_seed, recorded_run
+        from fovsim.experiments.agents import default_agent, load_agent, make_env
+        from fovsim.experiments.episode import parts_in_force, run_episode, settings_in_force
         from fovsim.report.log import EpisodeLog
         from fovsim.report.page import report_page
         from fovsim.sim.scenario.loading import load_scenario
@@ -61,34 +56,29 @@ def search(
         EpisodeFiles(record, force, head)  # a bad name should fail before the head starts up
     for name in (REPORT, RESULT) if out else ():
         options.claim_output(Path(out or "", name), force)
-    choices = {"attention": attention, "verifier": verifier, "renderer": renderer, "device": device}
-    title = Path(scenario).stem
-    if run := recorded_run(head):
-        if not _was_given(context, "scenario"):
-            title = re.sub(r"[^\w -]", "_", run.scenario or Path(str(head)).stem)[:60]
-        if not _was_given(context, "seed"):
-            seed = run.seed or 0
-    room = scenario if agent else load_scenario(scenario)
-    agent = agent or default_agent(room, recognizer, target, attention, profile, head)
+    given: dict[str, Any] = {"task": task, "head": head, "truth": truth, "target": target, "profile": profile}
+    given |= {"attention": attention, "verifier": verifier, "recognizer": recognizer}
+    given |= {"renderer": renderer, "device": device, "progress": progress_bar}
+    title, seed = Path(scenario).stem, first_seed(seed, head)
+    if (run := recorded_run(head)) and not _was_given(context, "scenario"):
+        title = re.sub(r"[^\w -]", "_", run.scenario or Path(str(head)).stem)[:60]
     with redirect_stdout(sys.stderr):  # what a user's own parts print must not mix with the result
+        room = scenario if agent else load_scenario(scenario)  # so that it is read once
+        agent = agent or default_agent(room, **given)
         policy = load_agent(agent)
-        setup: dict[str, Any] = {"scenario": room, "head": head, "truth": truth, "target": target}
-        check_recognizer(policy, agent, recognizer)
-        if names_objects(policy):
-            choices["recognizer"], setup["progress"] = recognizer, progress_bar
-        with make_env(policy, profile=profile, **setup, **choices) as env, search_progress() as progress:
+        with make_env(policy, scenario=room, **given) as env, search_progress() as progress:
             if record:
                 env.record_to(record, overwrite=force)
-            journal = EpisodeLog(env.sample_pixels)
-            env.listeners += [journal, progress]
+            log = EpisodeLog(env.task.sample)
+            env.listeners.extend([log, progress])
             result = {"scenario": title, "agent": agent, "head": head, **run_episode(env, policy, seed)}
-            result["settings"] = {**settings_in_force(env), **choices}
-            page = report_page(result, journal, env.stage.truth)
+            result["settings"] = {**settings_in_force(env), **parts_in_force(env)}
+            page = report_page(result, log, env.truth)
 
     folder = out or _new_folder(f"{title}-{seed}")
     (folder / REPORT).write_text(page, encoding="utf-8")
     (folder / RESULT).write_text(json.dumps(result, indent=1), encoding="utf-8")
-    options.show(result, _summary(result, folder / REPORT, record), as_json)
+    options.show(result, _summary(result, env.task.noun, folder / REPORT, record), as_json)
 
 
 def _was_given(context: typer.Context, parameter: str) -> bool:
@@ -106,8 +96,7 @@ def _new_folder(name: str) -> Path:
     return folder
 
 
-def _summary(result: dict[str, Any], report: Path, record: Path | None) -> str:
-    things = "objects" if "answers" in result else "targets"
+def _summary(result: dict[str, Any], things: str, report: Path, record: Path | None) -> str:
     if result["targets"] is None:
         outcome = f"Reported {len(result['detections'])} {things}"
     else:

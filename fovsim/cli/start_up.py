@@ -6,6 +6,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from threadpoolctl import threadpool_limits
+
 from fovsim.collector import no_collection
 
 
@@ -15,7 +17,9 @@ def quick_start() -> Iterator[None]:
 
     The matrices of one frame are also too small for BLAS's threads, which would only spin.
     """
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if "OPENBLAS_NUM_THREADS" not in os.environ:
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for SciPy's, which is not loaded yet
+        threadpool_limits(1, "blas")
     atexit.register(gc.freeze)
     with no_collection():
         yield

@@ -42,6 +42,7 @@ def trials(
         float, typer.Option(help="Wall seconds after which an episode, or the making of an env, fails.")
     ] = 3600,
     retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Run failed rows again.")] = False,
+    task: Part = None,
     attention: Part = None,
     verifier: Part = None,
     recognizer: Part = None,
@@ -68,6 +69,7 @@ def trials(
             timeout=timeout,
             retry_failed=retry_failed,
             progress=progress,
+            task=task,
             attention=attention,
             verifier=verifier,
             recognizer=recognizer,

@@ -16,18 +16,17 @@ from fovsim.inputs.errors import InputError, needs_extra
 def view(
     scenario: options.Scenario = "exit_signs",
     agent: options.Agent = None,
-    seed: Annotated[
-        int | None, typer.Option(min=0, max=2**63 - 1, show_default="0, or a recording's")
-    ] = None,
+    seed: options.RunSeed = None,
+    task: options.Task = None,
     head: options.Head = None,
     truth: options.Truth = None,
     target: options.Target = None,
     attention: options.Attention = None,
     verifier: options.Verifier = None,
     recognizer: options.Recognizer = None,
-    renderer: options.Renderer = "raster",
+    renderer: options.AgentRenderer = None,
     profile: options.AgentProfile = None,
-    device: options.Device = "cpu",
+    device: options.AgentDevice = None,
     record: options.Record = None,
     host: Annotated[
         str, typer.Option(help="The address to serve on. Whoever can reach it can move the head.")
@@ -51,7 +50,7 @@ def view(
             from fovsim.viewer.choices import Menu
 
         listener = stack.enter_context(listen(host, port))  # first, so that a busy port moves nothing
-        parts = {"attention": attention, "verifier": verifier, "recognizer": recognizer}
+        parts = {"task": task, "attention": attention, "verifier": verifier, "recognizer": recognizer}
         setup = {"head": head, "truth": truth, "target": target, "renderer": renderer, "device": device}
         menu = Menu.starting_with(scenario, agent, seed, record, profile=profile, **parts, **setup)
         window = stack.enter_context(closing(BulletWindow())) if gui else None

@@ -2,104 +2,114 @@
 
 import inspect
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+import gymnasium
 import numpy as np
 from gymnasium import spaces
 
 from fovsim.envs import manual
 from fovsim.envs.appearance import Appearance
-from fovsim.envs.construction import Observation, RemakeableEnv
 from fovsim.envs.dashboard import Window, dashboard
 from fovsim.envs.forking import make_forking_safe
-from fovsim.envs.head_source import open_stage, sample_for
-from fovsim.envs.observations import DEFAULT_RESOLUTION, OBSERVERS, Observer, choose, picture_sizes
+from fovsim.envs.head_source import open_source
+from fovsim.envs.observations import OBSERVERS, choose, picture_sizes
 from fovsim.envs.picture_observers import Size
-from fovsim.envs.recordings import EpisodeFiles, Run, name_of, recorded_run
+from fovsim.envs.recordings import EpisodeFiles
 from fovsim.envs.reward import Ledger, Reward
+from fovsim.envs.settings import resolve_settings
+from fovsim.gaze.attention import Attention
 from fovsim.gaze.attention.choice import make_attention
 from fovsim.gaze.events import Listener
 from fovsim.gaze.presets import preset_for
-from fovsim.gaze.search import Examiner, Search
+from fovsim.gaze.search import Search
 from fovsim.head import Head
 from fovsim.inputs.errors import InputError, unknown_name
-from fovsim.inputs.images import ImageSource, as_rgb
 from fovsim.inputs.settings import validate
 from fovsim.sim.scenario.loading import ScenarioSource
+from fovsim.sim.truth import GroundTruth
+
+Observation = dict[str, np.ndarray]
 
 make_forking_safe()
 
 
-class HeadEnv(RemakeableEnv):
-    """The base of every env. `fovsim.envs.manual` describes its arguments."""
+class HeadEnv(gymnasium.Env[Observation, Any]):
+    """The base of every env: actions and observations for a task. `fovsim.envs.manual` has its arguments."""
 
     metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 4}  # noqa: RUF012
-    observers: Mapping[str, Observer] = OBSERVERS
+    default_task = "posters"
     default_observations: tuple[str, ...]
     search_type: type[Search] = Search
     search: Search
     observation_space: spaces.Space
     choices: int
     """How many discrete actions or modes the mask covers."""
+    grid: tuple[int, int] | None = None
     agent_name: str | None = None
     """For recordings to store."""
     recorder: Any = None
     """The latest episode's, with its `path`."""
+    _remake: partial[Self]
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         cls.__doc__ = f"{inspect.cleandoc(cls.__doc__ or '')}\n{manual.SHARED}"
 
-    def __init__(
-        self,
-        scenario: ScenarioSource = "exit_signs",
-        *,
-        head: Head | str | Path | None = None,
-        target: ImageSource | None = None,
-        truth: str | Path | None = None,
-        attention: Any = "kalman",
-        profile: str = "robust",
-        device: str = "cpu",
-        renderer: str = "raster",
-        observations: Sequence[str] | None = None,
-        resolution: Size | Mapping[str, Size] = DEFAULT_RESOLUTION,
-        reward: Mapping[str, float] | None = None,
-        max_steps: int = 200,
-        render_mode: str | None = None,
-        record: str | Path | None = None,
-    ) -> None:
-        if not (isinstance(max_steps, int | float | np.number) and max_steps >= 1):
-            raise InputError(f"max_steps must be at least 1, not {max_steps!r}.")
-        if render_mode not in (None, *self.metadata["render_modes"]):
-            raise unknown_name("render mode", render_mode, self.metadata["render_modes"])
-        self.max_steps, self.render_mode = max_steps, render_mode
-        self._window: Window | None = None
-        self._sizes = picture_sizes(self.observers, resolution)
-        self.profile, self.device, self.preset = profile, device, preset_for(profile)
-        self.reward_weights = validate(Reward, reward or {}, "reward").model_dump()
-        self._observers = choose(
-            self.observers, self.default_observations if observations is None else observations
-        )
+    def __new__(cls, *arguments: Any, **options: Any) -> Self:
+        env = super().__new__(cls)
+        env._remake = partial(cls, *arguments, **options)  # here, to hold a subclass's own arguments too
+        return env
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As with Gymnasium's own physics envs, a copy has the same settings and needs a reset."""
+        return self._remake, (), {"spec": self.spec}
+
+    def __init__(self, scenario: ScenarioSource | None = None, **options: Any) -> None:
+        self.settings = settings = resolve_settings(self.default_task, {"scenario": scenario, **options})
+        if settings.render_mode not in (None, *self.metadata["render_modes"]):
+            raise unknown_name("render mode", settings.render_mode, self.metadata["render_modes"])
+        if settings.task.search_type is not self.search_type:
+            raise InputError(
+                f"The task '{settings.task.name()}' does not run in {type(self).__name__}. "
+                "Choose another agent or env, or another task."
+            )
+        self.render_mode, self.preset = settings.render_mode, preset_for(settings.profile)
+        self.reward_weights = validate(Reward, settings.reward or {}, "reward").model_dump()
+        self.task = settings.task(settings)
+        self.observers = {**OBSERVERS, **self.task.observers}
+        self._sizes = picture_sizes(self.observers, settings.resolution)
+        wanted = self.default_observations if settings.observations is None else settings.observations
+        self._observers = choose(self.observers, wanted)
         self.observation_space = spaces.Dict({name: o.space(self) for name, o in self._observers.items()})
         self.action_space = self._action_space()
-        self.attention_choice = attention
-        make_attention(attention, profile, device, 0)  # a bad choice should fail here, not at the first reset
-        self.replayed = recorded_run(head)
-        self._episode_files = None if record is None else EpisodeFiles(record, False, head)
-
-        self.stage = open_stage(scenario, head, target, renderer, truth)
-        self.sample = sample_for(self.stage, target)
-        with self._closing_on_error():
-            self.sample_pixels = None if self.sample is None else as_rgb(self.sample)
-            self.appearance = Appearance(self.sample_pixels)
+        self.attention_choice = self.task.attention() if settings.attention is None else settings.attention
+        self._attention(0)  # a bad choice should fail here, not at the first reset
+        self.replayed = settings.replayed.run if settings.replayed else None
+        self._episode_files: EpisodeFiles | None = None
+        if settings.record is not None:
+            self.record_to(settings.record)
+        self._window: Window | None = None
         self.listeners: list[Listener] = []
+
+        self.source = open_source(self.task.scenario, settings.head, settings.renderer)
+        try:
+            self.task.prepare(self.source)
+            self.appearance = Appearance(self.task.sample)
+        except BaseException:  # a real head's devices must not stay locked
+            self.close()
+            raise
+
+    @property
+    def truth(self) -> GroundTruth | None:
+        """None for a real room, and wherever a survey does the scoring."""
+        return self.source.truth if self.settings.truth is None else None
 
     def record_to(self, path: str | Path, overwrite: bool = False) -> None:
         """As `record=`, from the next reset on."""
-        self._episode_files = EpisodeFiles(path, overwrite, self.options.get("head"))
+        self._episode_files = EpisodeFiles(path, overwrite, self.settings.head)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -110,10 +120,11 @@ class HeadEnv(RemakeableEnv):
             seed = self.replayed.seed
         super().reset(seed=seed)
         self.room_seed = int(self.np_random.integers(2**62)) if seed is None else seed
-        head = self._recorded(self.stage.reset(self.room_seed))
-        self.referee = self._referee()
-        attention = make_attention(self.attention_choice, self.profile, self.device, self.room_seed)
-        self.search = self.search_type(head, attention, self._examiner(head), self.preset, self.listeners)
+        head = self._recorded(self.source.reset(self.room_seed))
+        self.referee = self.task.referee(self.truth)
+        attention = self._attention(self.room_seed)
+        attention.prime(self.task.sample)
+        self.search = self.search_type(head, attention, self.task.examiner(head), self.preset, self.listeners)
         self.fixated: list[np.ndarray] = []
         self.steps = self._judged = 0
         self.observed = self._observe()
@@ -135,7 +146,7 @@ class HeadEnv(RemakeableEnv):
             if self.search.fixation and self.search.fixations > len(self.fixated):
                 self.fixated.append(self.search.fixation.point)
         info = self.catch_up()
-        truncated = not stopped and self.steps >= self.max_steps
+        truncated = not stopped and self.steps >= self.settings.max_steps
         self._show()
         if stopped or truncated:
             self._finish_recording(complete=True)
@@ -163,19 +174,10 @@ class HeadEnv(RemakeableEnv):
         try:
             self._finish_recording(complete=False)
         finally:
-            self.stage.close()
+            self.source.close()
 
     def size_of(self, picture: str) -> Size:
         return self._sizes[picture]
-
-    @contextmanager
-    def _closing_on_error(self) -> Iterator[None]:
-        """For constructors: a failed one must not leave a real head's devices locked."""
-        try:
-            yield
-        except BaseException:
-            self.close()
-            raise
 
     def scanned_search(self) -> Search:
         """The search, with a wide view and its candidates."""
@@ -192,13 +194,6 @@ class HeadEnv(RemakeableEnv):
         """The picture to observe, at any size."""
 
     @abstractmethod
-    def _examiner(self, head: Head) -> Examiner: ...
-
-    @abstractmethod
-    def _referee(self) -> Any:
-        """With `targets`, `found`, `false_positives` and `judge(detection)`; None without ground truth."""
-
-    @abstractmethod
     def _act(self, choice: int, action: Any) -> None: ...
 
     def _action_space(self) -> spaces.Space:
@@ -213,19 +208,17 @@ class HeadEnv(RemakeableEnv):
     def _observe(self) -> Observation:
         return {name: observer.read(self) for name, observer in self._observers.items()}
 
-    def _parts_to_record(self) -> tuple[dict[str, Any], dict[str, bytes]]:
-        """The fields of `Run` that belong to the task, and the files that a replay needs."""
-        return {}, {}
+    def _attention(self, seed: int) -> Attention:
+        return make_attention(self.attention_choice, self.settings.profile, self.settings.device, seed)
 
     def _recorded(self, head: Head) -> Head:
         if self._episode_files is None:
             return head
-        settings, files = self._parts_to_record()
-        named = self.stage.scenario.name if self.stage.scenario else self.replayed and self.replayed.scenario
-        settings |= {"task": self.task, "scenario": named, "agent": self.agent_name, "seed": self.room_seed}
-        settings |= {"profile": self.profile, "device": self.device, "max_steps": self.max_steps}
-        run = Run(**settings, attention=name_of(self.options.get("attention")))
-        self.recorder = self._episode_files.record(head, run, files)
+        named = (
+            self.source.scenario.name if self.source.scenario else self.replayed and self.replayed.scenario
+        )
+        facts = {"scenario": named, "agent": self.agent_name, "max_steps": self.settings.max_steps}
+        self.recorder = self._episode_files.record(head, self.task, seed=self.room_seed, **facts)
         return self.recorder
 
     def _finish_recording(self, complete: bool) -> None:

@@ -24,7 +24,7 @@ def dashboard(env: "HeadEnv") -> np.ndarray:
     search, view = env.search, env.search.view
     wide = view.image if view else env.observed.get("left")
     tele = search.fixation.frame.image if search.fixation else env.observed.get("tele")
-    saliency = getattr(search.attention, "saliency", None) if view else None
+    saliency = search.attention.saliency if view else None
     if saliency is None and wide is not None:
         saliency = _bottom_up()(_panel(wide))
     heat = None if saliency is None else cv2.applyColorMap(as_grey(saliency), cv2.COLORMAP_INFERNO)[..., ::-1]

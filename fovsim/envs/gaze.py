@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from fovsim.envs.tasks.posters import PosterEnv
+from fovsim.envs.base import HeadEnv
 from fovsim.gaze.codes import GridAction, Mode
 from fovsim.gaze.view import ASSUMED_RANGE
 from fovsim.head.rig import check_resolution
 from fovsim.inputs.errors import InputError
 
 
-class GazeEnv(PosterEnv):
+class GazeEnv(HeadEnv):
     """Free gaze: the agent says where to look, for instance from pixels.
 
     The action is (pan, tilt, mode), each in [−1, 1]. Pan and tilt are a saccade from the present gaze, in

@@ -3,9 +3,12 @@
 SHARED = """
 ## Arguments
 
+None stands for the default. `env.unwrapped.settings` holds those in force.
+
 | Argument | Meaning |
 |---|---|
 | `scenario` | A built-in name, a YAML file or a mapping |
+| `task` | What is sought: "posters", "objects", `module:name`, or a subclass of `fovsim.envs.tasks.Task` |
 | `head` | Instead of the simulated one: a rig file, "emulated", an open `Head`, or a .mcap file to replay |
 | `record` | A new .mcap file, for the first episode as a ROS 2 bag; later ones go to NAME.2.mcap and so on |
 | `target` | The picture to search for; in simulation it also replaces the scenario's target poster |

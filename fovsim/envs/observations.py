@@ -104,7 +104,7 @@ def _recognition(env: "HeadEnv") -> list[float]:
 def _progress(env: "HeadEnv") -> list[float]:
     search = env.search
     found = len(search.detections)
-    return [search.views_left / len(search.plan), 1 - env.steps / env.max_steps, found / (found + 4)]
+    return [search.views_left / len(search.plan), 1 - env.steps / env.settings.max_steps, found / (found + 4)]
 
 
 def _optics(env: "HeadEnv") -> np.ndarray:

@@ -34,7 +34,7 @@ def _once_per_view(draw: Callable[[View, Size], np.ndarray]) -> Callable[[View, 
 
 
 def saliency(env: "HeadEnv", size: Size) -> np.ndarray | None:
-    values = getattr(env.scanned_search().attention, "saliency", None)
+    values = env.scanned_search().attention.saliency
     return None if values is None else as_grey(values)
 
 

@@ -1,34 +1,37 @@
 """What an env stores with a recording of its head, and what it takes back when it replays one."""
 
-import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any
 
-import cv2
-import numpy as np
-from PIL import Image
 from pydantic import Field
 
 from fovsim.gaze.attention.choice import ATTENTIONS
 from fovsim.head import Head
 from fovsim.head.protocol import check_new_recording, is_recording
 from fovsim.inputs.errors import InputError
-from fovsim.inputs.images import as_rgb
 from fovsim.inputs.plugins import find_plugin
 from fovsim.inputs.settings import Settings, validate
 
-SAMPLE, MODEL = "sample.png", "recognizer.npz"
-_OWN_PARTS = {"attention": ATTENTIONS, "verifier": ("sift",), "recognizer": (MODEL,)}
+if TYPE_CHECKING:
+    from fovsim.envs.tasks.base import Task
+
+MODEL = "recognizer.npz"
+_OWN_PARTS = {
+    "task": ("posters", "objects"),
+    "attention": ATTENTIONS,
+    "verifier": ("sift",),
+    "recognizer": (MODEL,),
+}
 """The only names that a recording may choose. Any other is the user's code, and is never looked up."""
 
 
 class Run(Settings):
     """None stands for the env's default, or for what the recorder was not told."""
 
-    task: Literal["posters", "objects"] | None = None
+    task: str | None = None
     scenario: str | None = Field(default=None, max_length=1000)
     agent: str | None = None
     seed: int | None = Field(default=None, ge=0)
@@ -41,9 +44,22 @@ class Run(Settings):
     masks: bool | None = None
     classes: tuple[str, ...] = ()
 
-    def own(self, part: str) -> str | None:
-        """The name of that part, if it is one of fovsim's."""
-        return name if (name := getattr(self, part)) in _OWN_PARTS[part] else None
+
+@dataclass(frozen=True)
+class Replayed:
+    """A recording that serves as the head."""
+
+    path: object
+    run: Run
+    file: Callable[[str], bytes | None]
+
+    def refuse_code(self, *parts: str) -> None:
+        for part in parts:
+            if (name := getattr(self.run, part)) and name not in _OWN_PARTS[part]:
+                raise InputError(
+                    f"{self.path}: was recorded with the {part} {name!r:.100}. A recording cannot "
+                    f"name code to run, so give the {part} yourself (--{part})."
+                )
 
 
 class EpisodeFiles:
@@ -57,7 +73,15 @@ class EpisodeFiles:
         self._numbers = count(2)
         self._has_begun = False
 
-    def record(self, head: Head, run: Run, files: Mapping[str, bytes]) -> Any:
+    def record(self, head: Head, task: "Task", **facts: Any) -> Any:
+        """Wraps the head in a recorder. `facts` are the fields of `Run` that the task does not know."""
+        settings, (fields, files) = task.settings, task.to_record()
+        facts |= {
+            "profile": settings.profile,
+            "device": settings.device,
+            "attention": name_of(settings.attention),
+        }
+        run = Run(task=task.name(), **fields, **facts)
         path, overwrite = self._first, self._overwrite and not self._has_begun
         if self._has_begun:
             path = first_unused(path, self._numbers)
@@ -74,71 +98,27 @@ def first_unused(path: Path, numbers: Iterator[int]) -> Path:
 
 def name_of(part: Any) -> str | None:
     """A choice of attention, verifier, recogniser or agent, in words."""
-    if part is None or isinstance(part, str):
-        return part
+    if part is None or isinstance(part, str | Path):
+        return None if part is None else str(part)
     named = part if hasattr(part, "__qualname__") else type(part)
     return f"{named.__module__}:{named.__qualname__}"
 
 
-def sample_file(pixels: np.ndarray) -> bytes:
-    return cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))[1].tobytes()
-
-
-def model_file(recognizer: Any) -> bytes:
-    with TemporaryDirectory() as folder:
-        recognizer.save(Path(folder, MODEL))
-        return Path(folder, MODEL).read_bytes()
+def open_replayed(head: object) -> Replayed | None:
+    """None unless the head is a recording."""
+    if not is_recording(head):
+        return None
+    recording = find_plugin("head", "recorded")(rig_file=head)
+    known = {name: value for name, value in recording.settings.items() if name in Run.model_fields}
+    return Replayed(head, validate(Run, known, head), recording.file)
 
 
 def recorded_run(head: object) -> Run | None:
-    """None unless the head is a recording."""
-    return _open(head)[1] if is_recording(head) else None
+    replayed = open_replayed(head)
+    return replayed.run if replayed else None
 
 
-def with_recorded_options(task: str, options: Mapping[str, Any]) -> dict[str, Any]:
-    """An env's options. If its head is a recording, that gives what the stack had and these leave open."""
-    if not is_recording(head := options.get("head")):
-        return dict(options)
-    recording, run = _open(head)
-    given = {name: value for name, value in options.items() if value is not None}
-    stored: dict[str, Any] = {"profile": run.profile}
-    if run.task == task:
-        for part in _OWN_PARTS.keys() - given.keys():
-            if getattr(run, part) and not run.own(part):
-                raise InputError(
-                    f"{head}: was recorded with the {part} {getattr(run, part)!r:.100}. A recording cannot "
-                    f"name code to run, so give the {part} yourself (--{part})."
-                )
-        stored["attention"] = run.own("attention")
-    if task == "posters" and "target" not in given and (data := recording.file(SAMPLE)):
-        stored["target"] = _sample_from(data, head)
-    if task == run.task == "objects":
-        stored["masks"] = run.masks
-        if "recognizer" not in given:
-            stored["recognizer"] = _model_from(recording.file(MODEL), given.get("device", "cpu"), head)
-    return {**options, **{name: value for name, value in stored.items() if value is not None}, **given}
-
-
-def _open(head: object) -> tuple[Any, Run]:
-    recording = find_plugin("head", "recorded")(rig_file=head)
-    known = {name: value for name, value in recording.settings.items() if name in Run.model_fields}
-    return recording, validate(Run, known, head)
-
-
-def _sample_from(data: bytes, source: object) -> np.ndarray:
-    try:
-        return as_rgb(Image.open(io.BytesIO(data), formats=["PNG"]))
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
-        raise InputError(f"{source}: its sample is not a readable picture. Give one with --target.") from None
-
-
-def _model_from(data: bytes | None, device: str, source: object) -> Any:
-    from fovsim.vision.recognition.recognizer import Recognizer  # scikit-learn is slow to import
-
-    with TemporaryDirectory() as folder:
-        path = Path(folder, MODEL)
-        path.write_bytes(data or b"")
-        try:
-            return Recognizer.load(path, device)
-        except InputError as error:
-            raise InputError(str(error).replace(str(path), f"{source}: its recognizer")) from None
+def first_seed(seed: int | None, head: object) -> int:
+    """A command's seed: the one given, else a recording's, else 0."""
+    run = recorded_run(head) if seed is None else None
+    return (run.seed if run else seed) or 0

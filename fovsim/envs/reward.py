@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from fovsim.envs.tasks.referees import Referee
 from fovsim.gaze.search import Search
 from fovsim.inputs.settings import Settings
 
@@ -19,7 +20,7 @@ class Reward(Settings):
 class Ledger:
     """One episode's accounts, from the moment that it is made. `referee` is None without ground truth."""
 
-    def __init__(self, weights: dict[str, float], search: Search, referee: Any) -> None:
+    def __init__(self, weights: dict[str, float], search: Search, referee: Referee | None) -> None:
         self._weights, self._search, self._referee = weights, search, referee
         self.masked_actions = 0
         self._paid = self._tally()

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 
 from fovsim.envs.candidates import CandidateEnv
-from fovsim.envs.tasks.posters import PosterEnv
 from fovsim.gaze.codes import Action
 
 
-class SearchEnv(CandidateEnv, PosterEnv):
+class SearchEnv(CandidateEnv):
     """Search a room for posters, with attention, stereo, aiming and verification in the loop.
 
     | Action | Effect | Masked |

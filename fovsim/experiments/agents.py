@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any, Protocol, cast
 
 import gymnasium
+from gymnasium.envs.registration import load_env_creator
 
 from fovsim.envs.base import HeadEnv, Observation
 from fovsim.envs.recordings import name_of, recorded_run
+from fovsim.envs.tasks.base import find_task
 from fovsim.experiments.policy_file import SavedPolicy
 from fovsim.head import Rig
 from fovsim.head.rig_file import find_head
@@ -26,15 +28,9 @@ class Agent(Protocol):
     def act(self, observation: Observation) -> Any: ...
 
 
-def default_agent(
-    scenario: ScenarioSource,
-    recognizer: Any = None,
-    target: Any = None,
-    attention: Any = None,
-    profile: str | None = None,
-    head: Any = None,
-) -> str:
-    """The built-in agent that suits a scenario and these choices; for a recording, the one that made it."""
+def default_agent(scenario: ScenarioSource, **options: Any) -> str:
+    """The built-in agent that suits a scenario and these env options; for a recording, its own agent."""
+    head, task, attention, profile = map(options.get, ("head", "task", "attention", "profile"))
     run = recorded_run(head)
     if run and run.agent:
         if run.agent not in _own_agents().values():
@@ -43,17 +39,19 @@ def default_agent(
                 "run, so give the agent yourself (--agent)."
             )
         return run.agent
-    has_objects: object
     if run and run.task:
-        has_objects = run.task == "objects"
+        has_objects: object = run.task == "objects"
         attention, profile = attention or run.attention or "kalman", profile or run.profile
-    else:
+    elif task is None:
         room = load_scenario(scenario)
         has_objects = room.exhibits or (room.classes and not room.target)
-    if recognizer or (has_objects and not target):
-        return "recognize"
-    # The predictive policy reads scores as probabilities, which other attentions do not give.
-    return "kalman" if profile == "paper" or attention not in (None, "predictive") else "predictive"
+    if task is None:
+        task = (
+            "objects"
+            if options.get("recognizer") or (has_objects and not options.get("target"))
+            else "posters"
+        )
+    return find_task(task).default_agent(attention, profile)
 
 
 def load_agent(choice: Any) -> Agent:
@@ -67,13 +65,24 @@ def load_agent(choice: Any) -> Agent:
     return agent
 
 
-def names_objects(agent: Agent) -> bool:
-    return agent.env_id == "fovsim/Recognize-v0"
+def env_class(env_id: str) -> type[HeadEnv] | None:
+    """None if a function makes the env, or if it is not registered yet."""
+    spec = gymnasium.registry.get(env_id)
+    maker = (
+        load_env_creator(spec.entry_point)
+        if spec and isinstance(spec.entry_point, str)
+        else spec and spec.entry_point
+    )
+    return maker if isinstance(maker, type) and issubclass(maker, HeadEnv) else None
 
 
-def check_recognizer(agent: Agent, name: str, recognizer: object) -> None:
-    if recognizer and not names_objects(agent):
-        raise InputError(f"The agent '{name}' finds posters. Leave out --recognizer or --agent.")
+class _AgentsEnv(gymnasium.Wrapper):
+    """Steps through the wrappers that the env's id brings, and shows the attributes of the env inside."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "env" or name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self.unwrapped, name)
 
 
 def make_env(agent: Agent, **overrides: Any) -> HeadEnv:
@@ -89,8 +98,8 @@ def make_env(agent: Agent, **overrides: Any) -> HeadEnv:
         agent.check_rig(rig)  # first, since a real head may move as it starts up
     env = _make(agent, given)
     try:
-        if rig is None and env.stage.scenario:
-            agent.check_rig(env.stage.scenario.rig)
+        if rig is None and env.source.scenario:
+            agent.check_rig(env.source.scenario.rig)
         agent.check_spaces(env)
     except InputError:
         env.close()
@@ -99,18 +108,22 @@ def make_env(agent: Agent, **overrides: Any) -> HeadEnv:
 
 
 def _make(agent: Agent, given: dict[str, Any]) -> HeadEnv:
-    options = {**agent.env_kwargs, **_recorded_changes(agent, given.get("head")), **given}
-    env = cast(HeadEnv, gymnasium.make(agent.env_id, disable_env_checker=True, **options).unwrapped)
-    env.agent_name = _name_of(agent)
-    return env
+    """What is given wins, then what a recording changed of this agent's choices, then those choices."""
+    options = {**agent.env_kwargs, **_recorded_changes(agent, given), **given}
+    env = gymnasium.make(agent.env_id, disable_env_checker=True, **options)
+    if not isinstance(env.unwrapped, HeadEnv):
+        env.close()
+        raise InputError(f"An agent's env must be one of fovsim's, or wrap one. {agent.env_id} is neither.")
+    env.unwrapped.agent_name = _name_of(agent)
+    return cast(HeadEnv, _AgentsEnv(env))
 
 
-def _recorded_changes(agent: Agent, head: Any) -> dict[str, Any]:
+def _recorded_changes(agent: Agent, given: dict[str, Any]) -> dict[str, Any]:
     """If this agent made the recording: what replaced its own choices then, and so must again."""
-    run = recorded_run(head)
+    run = recorded_run(head := given.get("head"))
     if not (run and run.task) or isinstance(agent, SavedPolicy):
         return {}
-    if _name_of(agent) != (run.agent or default_agent("", head=head)):
+    if _name_of(agent) != (run.agent or default_agent("", head=head, task=given.get("task"))):
         return {}
     changes: dict[str, Any] = run.model_dump(include={"profile", "max_steps"}, exclude_none=True)
     if run.attention not in (None, name_of(agent.env_kwargs.get("attention"))):

@@ -6,9 +6,9 @@ from importlib.metadata import version
 from typing import Any
 
 from fovsim.envs.base import HeadEnv
+from fovsim.envs.recordings import name_of
 from fovsim.experiments.agents import Agent
 from fovsim.gaze.events import Detection
-from fovsim.gaze.objects.events import NamedDetection
 from fovsim.head import Rig
 from fovsim.head.camera import bearing
 from fovsim.head.protocol import RecordingEndedError
@@ -42,21 +42,33 @@ def run_episode(env: HeadEnv, agent: Agent, seed: int) -> dict[str, Any]:
     }
     if env.replayed:
         result["cut_short"] = cut_short
-    if hasattr(search, "answers"):
-        truths = map(referee.label_of, referee.subjects) if referee else [None] * len(search.answers)
-        answers = zip(truths, search.answers, strict=True)
-        result["answers"] = [{"truth": truth, "answer": answer} for truth, answer in answers]
-    return result
+    return {**result, **env.task.summary(search, referee)}
 
 
 def settings_in_force(env: HeadEnv) -> dict[str, Any]:
-    scenario = env.stage.scenario.model_dump(mode="json") if env.stage.scenario else None
+    scenario = env.source.scenario.model_dump(mode="json") if env.source.scenario else None
     return {
         "fovsim": version("fovsim"),
-        "profile": env.profile,
+        "profile": env.settings.profile,
         "search": asdict(env.preset),
         "scenario": scenario,
     }
+
+
+def parts_in_force(env: HeadEnv) -> dict[str, Any]:
+    """By name. A trials folder has them among its conditions instead."""
+    settings = env.settings
+    own: dict[str, Any] = {
+        part: name_of(getattr(settings, part))
+        for part in ("verifier", "recognizer")
+        if part in env.task.takes
+    }
+    shared = {
+        "attention": name_of(env.attention_choice),
+        "renderer": settings.renderer,
+        "device": settings.device,
+    }
+    return {"task": env.task.name(), "verifier": None, **own, **shared}
 
 
 def table_i_seconds(detections: int, fixations: int, attempts: int) -> float:
@@ -71,5 +83,5 @@ def _describe(detection: Detection, rig: Rig) -> dict[str, Any]:
         "direction": {"azimuth_deg": azimuth, "elevation_deg": elevation},
         "position": detection.position.tolist(),
         "score": float(detection.score),
-        **({"label": detection.label} if isinstance(detection, NamedDetection) else {}),
+        **({"label": detection.label} if detection.label else {}),
     }

@@ -1,6 +1,5 @@
 """Writes an agent's episodes as a Minari data set, bit for bit. Needs the extra `rl`."""
 
-import json
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -36,13 +35,14 @@ def export_episodes(
     if not (seeds := list(seeds)):
         raise InputError("Give at least one seed.")
     policy = load_agent(agent)
-    with make_env(policy, **env_options) as env:
+    env: Any = make_env(policy, **env_options)
+    with env:
         first = _record(env, policy, seeds[0], 0)
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # it asks for authors and links
             dataset = minari.create_dataset_from_buffers(
                 dataset_id,
                 [first],
-                env if _can_be_rebuilt(env) else None,
+                env.env if _can_be_rebuilt(env) else None,
                 action_space=env.action_space,
                 observation_space=env.observation_space,
                 algorithm_name=agent if isinstance(agent, str) else type(policy).__name__,
@@ -54,13 +54,13 @@ def export_episodes(
     return dataset
 
 
-def _can_be_rebuilt(env: HeadEnv) -> bool:
+def _can_be_rebuilt(env: Any) -> bool:
     """Minari stores the env's recipe only as JSON, and rebuilding a real head's env would open the head."""
     try:
-        json.dumps(env.options)
-    except TypeError:
+        env.env.spec.to_json()
+    except (TypeError, ValueError):
         return False
-    return env.options.get("head") is None
+    return env.settings.head is None
 
 
 def _record(env: HeadEnv, agent: Agent, seed: int, index: int) -> EpisodeBuffer:

@@ -8,7 +8,7 @@ from typing import Any, cast
 from gymnasium import spaces
 
 from fovsim.envs.base import HeadEnv
-from fovsim.experiments.policy_file import KEY, EnvSettings, Geometry, Header
+from fovsim.experiments.policy_file import KEY, Geometry, Header, PolicyEnv
 from fovsim.inputs.errors import InputError, needs_extra
 
 with needs_extra("rl", "Saving a policy"):
@@ -66,11 +66,11 @@ def save_policy(model: Any, env: Any, path: str | Path, deterministic: bool = Tr
 def write_policy(network: onnx.ModelProto, env: Any, path: str | Path, deterministic: bool = True) -> None:
     """For a network from any framework. `policy_file` describes its inputs and output."""
     bare = _bare(env)
-    if bare.spec is None or not (bare.stage.scenario or hasattr(bare, "search")):
+    if bare.spec is None or not (bare.source.scenario or hasattr(bare, "search")):
         raise InputError("Make the env with gymnasium.make, and reset it once, before saving its policy.")
-    rig = bare.stage.scenario.rig if bare.stage.scenario else bare.search.head.rig
+    rig = bare.source.scenario.rig if bare.source.scenario else bare.search.head.rig
     header = Header(
-        env_id=bare.spec.id, env=EnvSettings.of(bare), geometry=Geometry.of(rig), deterministic=deterministic
+        env_id=bare.spec.id, env=PolicyEnv.of(bare), geometry=Geometry.of(rig), deterministic=deterministic
     )
     onnx.helper.set_model_props(network, {KEY: header.model_dump_json()})
     try:

@@ -3,7 +3,8 @@
 Reading it unpickles nothing, and imports nothing that the file names. The metadata entry "fovsim" is JSON:
 
     version: 1.
-    env_id, env: The env, and its observations, resolution, grid, attention, profile, max_steps and reward.
+    env_id, env: The env, and its task, observations, resolution, grid, attention, profile, max_steps
+        and reward.
     geometry: Each camera's field of view, the stereo baseline, and whether there is a turning base.
     deterministic: Whether to take the likeliest discrete action or to draw one.
 
@@ -30,7 +31,7 @@ from fovsim.inputs.settings import Settings, validate
 KEY, VERSION = "fovsim", 1
 MAX_BYTES = 256 << 20
 CUSTOM = "custom"
-"""Stands for an attention of the user's own, which must be given again to run the policy."""
+"""Stands for an attention or a task of the user's own, which must be given again to run the policy."""
 _TOLERANCE = 0.05  # more than a calibration changes, and less than another lens does
 
 
@@ -61,9 +62,11 @@ class Geometry(Settings):
         return found
 
 
-class EnvSettings(Settings):
+class PolicyEnv(Settings):
     """What gives observations and actions their meaning."""
 
+    task: Literal["custom"] | None = None
+    """None for the env's own."""
     observations: tuple[str, ...]
     resolution: dict[str, tuple[int, int]]
     grid: tuple[int, int] | None = None
@@ -74,18 +77,19 @@ class EnvSettings(Settings):
     reward: dict[str, float]
 
     @classmethod
-    def of(cls, env: HeadEnv) -> "EnvSettings":
+    def of(cls, env: HeadEnv) -> "PolicyEnv":
         shapes = {name: space.shape for name, space in env.observation_space.items()}  # type: ignore[attr-defined]
         attention = env.attention_choice
         if not isinstance(attention, str) or ":" in attention:
-            attention = None if env.options.get("attention") is None else CUSTOM
+            attention = None if env.settings.attention is None else CUSTOM
         values = {
+            "task": None if env.task.name() == env.default_task else CUSTOM,
             "observations": sorted({*shapes, "action_mask"}),
             "resolution": {name: env.size_of(name) for name, shape in shapes.items() if len(shape) == 3},
-            "grid": getattr(env, "grid", None),
+            "grid": env.grid,
             "attention": attention,
-            "profile": env.profile,
-            "max_steps": env.max_steps,
+            "profile": env.settings.profile,
+            "max_steps": env.settings.max_steps,
             "reward": env.reward_weights,
         }
         return validate(cls, values, "The env of a saved policy")
@@ -94,7 +98,7 @@ class EnvSettings(Settings):
 class Header(Settings):
     version: Literal[1] = 1
     env_id: str
-    env: EnvSettings
+    env: PolicyEnv
     geometry: Geometry
     deterministic: bool
 
@@ -130,12 +134,10 @@ class SavedPolicy:
 
     def check_settings(self, overrides: Mapping[str, Any]) -> None:
         for name, saved in self.header.env:
-            if name == "attention" and saved == CUSTOM:
+            if name in ("task", "attention") and saved == CUSTOM:
                 if name not in overrides:
-                    raise InputError(
-                        f"{self.path}: was trained with your own attention. Give it as 'attention'."
-                    )
-            elif name != "reward" and overrides.get(name, saved) != saved:
+                    raise InputError(f"{self.path}: was trained with your own {name}. Give it as '{name}'.")
+            elif name not in ("task", "reward") and overrides.get(name, saved) != saved:
                 raise InputError(
                     f"{self.path}: was trained with {name}={saved!r}, not {overrides[name]!r}. "
                     "Leave that setting out, or train a policy with it."

@@ -49,6 +49,7 @@ class Detection:
     score: float
     frame: Frame
     """The one that showed it best."""
+    label: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,3 +23,8 @@ class BeliefField(IntEnum):
     FRAMES = auto()
     TELE = auto()
     CAN_RETRY = auto()
+
+
+def is_final(has_decided: bool, can_retry: bool) -> bool:
+    """Whether to answer now: the belief has decided, and no other camera or mask is left to try."""
+    return has_decided and not can_retry

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from itertools import islice
 from typing import Protocol
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from fovsim.gaze.attention.base import Attention
 from fovsim.gaze.codes import SLOTS
 from fovsim.gaze.coverage import plan_views
-from fovsim.gaze.events import Candidate, Detection, Fixation, Listener, Ranking
+from fovsim.gaze.events import Candidate, Detection, Fixation, Listener, Proposal, Ranking
 from fovsim.gaze.memory import Places
 from fovsim.gaze.presets import Preset
 from fovsim.gaze.view import ASSUMED_RANGE, View
@@ -49,6 +50,7 @@ class Search:
     view: View | None
     fixation: Fixation | None
     """The latest one since the head last left a view."""
+    _most_proposals: int | None = None
 
     def __init__(
         self,
@@ -60,10 +62,7 @@ class Search:
     ) -> None:
         self.head, self.attention, self.examiner, self.preset = head, attention, examiner, preset
         self._listeners = listeners
-        if hasattr(attention, "prime"):
-            attention.prime(getattr(examiner, "sample", None))
-        self._by_pan = getattr(attention, "sweeps_by_pan", False)
-        self.plan = plan_views(head.rig, preset.view_overlap, self._by_pan)
+        self.plan = plan_views(head.rig, preset.view_overlap, attention.sweeps_by_pan)
         self.detections: list[Detection] = []
         self.fixations = self.attempts = 0
         self._radius = preset.inhibition * head.rig.camera("tele").fov[0]
@@ -115,10 +114,7 @@ class Search:
         self.fixations += 1
         self.attempts += fixation.attempts
         self._visited.add(fixation.point, self._radius)
-        if fixation.detection:
-            self.detections.append(fixation.detection)
-        self.attention.learn(fixation)
-        self._tell(fixation)
+        self._conclude(fixation)
         if self.view:
             self._rank(announce=fixation.detection is not None)
         return fixation
@@ -127,9 +123,15 @@ class Search:
         """Takes up the next view of the plan."""
         self._enter_view(self.view_index + 1)
 
+    def _conclude(self, fixation: Fixation) -> None:
+        if fixation.detection:
+            self.detections.append(fixation.detection)
+        self.attention.learn(fixation)
+        self._tell(fixation)
+
     def _enter_view(self, index: int) -> None:
         pose = self.plan[index]
-        if self._by_pan and index:  # the base may have turned to reach something
+        if self.attention.sweeps_by_pan and index:  # the base may have turned to reach something
             yaw = self._yaw_to_reach(pose.pan + pose.yaw)
             pose = Pose(self.head.rig.pan.clamp(wrap_angle(pose.pan + pose.yaw - yaw)), pose.tilt, yaw)
         self._move(pose)
@@ -158,8 +160,7 @@ class Search:
         with taking(self.head, costs.saliency + costs.stereo) if announce else nullcontext():
             self.candidates = self._select(self.view)
         if announce:
-            shown = (getattr(self.attention, name, None) for name in ("saliency", "weights"))
-            self._tell(Ranking(self.view, self.candidates, *shown))
+            self._tell(Ranking(self.view, self.candidates, self.attention.saliency, self.attention.weights))
 
     def _select(self, view: View) -> list[Candidate]:
         """The best proposals that are distinct, within reach and not yet visited.
@@ -169,21 +170,25 @@ class Search:
         listed = Places(self.head.rig.pivot)
         chosen: list[Candidate] = []
         slots, reserves = SLOTS, self._reserves_left
-        for proposal in self.attention.propose(view):
+        for proposal in islice(self.attention.propose(view), self._most_proposals):
             if (reserves if proposal.reserve else slots) <= 0:
                 continue
-            seen_in = proposal.view or view
-            point = seen_in.point_at((float(proposal.pixel[0]), float(proposal.pixel[1])))
-            if point in listed or not self._can_reach(point):
+            pixel = float(proposal.pixel[0]), float(proposal.pixel[1])
+            candidate = self._place(proposal, proposal.view or view, pixel)
+            if candidate is None or candidate.point in listed or not self._can_reach(candidate.point):
                 continue
-            listed.add(point, self._radius)
-            visit = self._visited.index(point)
+            listed.add(candidate.point, self._radius)
+            visit = self._visited.index(candidate.point)
             if visit is None:
-                chosen.append(Candidate(proposal, point, seen_in))
+                chosen.append(candidate)
                 reserves -= proposal.reserve
             if not proposal.reserve and (visit is None or visit >= self._visited_earlier):
                 slots -= 1
         return chosen[:SLOTS]
+
+    def _place(self, proposal: Proposal, view: View, pixel: tuple[float, float]) -> Candidate | None:
+        """Where in the world a proposal is; None leaves it out."""
+        return Candidate(proposal, view.point_at(pixel), view)
 
     def _can_reach(self, point: np.ndarray) -> bool:
         rig = self.head.rig

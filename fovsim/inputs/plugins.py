@@ -1,5 +1,6 @@
 """Finds a built-in, installed or user-written part by name."""
 
+import inspect
 import sys
 from collections.abc import Mapping
 from functools import lru_cache
@@ -36,3 +37,9 @@ def find_plugin(kind: str, name: str, built_in: Mapping[str, Any] | None = None)
     if name not in installed.names:
         raise unknown_name(kind, name, [*installed.names, *(built_in or ())])
     return installed[name].load()
+
+
+def construct(kind: type, *arguments: Any, device: str) -> Any:
+    """Makes a user's class, and tells it the device if its constructor has a parameter of that name."""
+    takes_device = "device" in inspect.signature(kind.__init__).parameters  # type: ignore[misc]
+    return kind(*arguments, device=device) if takes_device else kind(*arguments)

@@ -69,7 +69,7 @@ class _Watcher:
 
     def _rank(self, view: View, weights: np.ndarray) -> tuple[int, int]:
         """How many regions pass the threshold, and the best rank on a target; 0 if none has a slot."""
-        env, rig, truth = self._env, self._env.search.head.rig, self._env.stage.truth
+        env, rig, truth = self._env, self._env.search.head.rig, self._env.truth
         assert truth
         saliency = self._model.combine(self._model.features(view.image), weights)
         proposals = proposals_from(saliency, view, env.preset, env.preset.threshold)

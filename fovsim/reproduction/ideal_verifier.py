@@ -1,23 +1,18 @@
-"""Envs that spend no SIFT on frames without a target. They read ground truth, and serve only to measure.
+"""A task that spends no SIFT on frames without a target. It reads ground truth, and serves only to measure.
 
 An exhaustive scan makes 5,000 attempts, nearly all on walls and furniture. Taking those as rejections gives
 the episode of a verifier that never mistakes them for the target, so it hides their false positives.
 """
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
-import gymnasium
-import numpy as np
-
-from fovsim.envs.gaze import GazeEnv
-from fovsim.envs.search import SearchEnv
-from fovsim.envs.tasks.posters import PosterEnv
+from fovsim.envs.tasks.posters import PosterTask
 from fovsim.experiments.agents import load_agent
 from fovsim.experiments.trials.diagnostics import may_show
-from fovsim.gaze.posters.examiner import SignExaminer
 from fovsim.gaze.search import Examiner
 from fovsim.head import Frame, Head, Pose
+from fovsim.head.source import HeadSource
 from fovsim.sim.truth import GroundTruth
 from fovsim.vision.match import Match
 
@@ -41,36 +36,28 @@ class _SparingHead:
         return getattr(self._head, name)
 
 
-class _Sparing(PosterEnv):
-    def _examiner(self, head: Head) -> Examiner:
-        def verify(image: np.ndarray) -> Match:
-            return Match() if image.shape[1::-1] == _TOKEN_SIZE else self._verify(image)
+class SparingTask(PosterTask):
+    def prepare(self, source: HeadSource) -> None:
+        super().prepare(source)
+        assert source.truth
+        self._truth, verify = source.truth, self.verify
+        self.verify = replace(
+            verify, judge=lambda image: Match() if image.shape[1::-1] == _TOKEN_SIZE else verify(image)
+        )
 
-        assert self.stage.truth
-        sparing: Any = _SparingHead(head, self.stage.truth)
-        return SignExaminer(sparing, replace(self._verify, judge=verify), self.preset)
-
-
-class SparingGazeEnv(_Sparing, GazeEnv):
-    pass
-
-
-class SparingSearchEnv(_Sparing, SearchEnv):
-    pass
+    def examiner(self, head: Head) -> Examiner:
+        return super().examiner(cast(Head, _SparingHead(head, self._truth)))
 
 
 class Spared:
-    """A built-in agent, in the sparing form of its env."""
+    """A built-in agent, with the sparing task."""
 
     name = "exhaustive"
 
     def __init__(self) -> None:
         agent = load_agent(self.name)
-        self.env_kwargs, self.reset, self.act = agent.env_kwargs, agent.reset, agent.act
-        env = SparingGazeEnv if agent.env_id == "fovsim/Gaze-v0" else SparingSearchEnv
-        self.env_id = f"fovsim-reproduction/{env.__name__}-v0"
-        if self.env_id not in gymnasium.registry:
-            gymnasium.register(self.env_id, f"{__name__}:{env.__name__}")
+        self.env_id, self.reset, self.act = agent.env_id, agent.reset, agent.act
+        self.env_kwargs = {**agent.env_kwargs, "task": SparingTask}
 
 
 class SparedBottomUp(Spared):

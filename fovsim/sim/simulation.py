@@ -4,6 +4,7 @@ import operator
 from dataclasses import replace
 
 from fovsim.head import Frame
+from fovsim.head.source import HeadSource
 from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.sim.head import SimHead
 from fovsim.sim.models.bullet_urdf import with_visuals
@@ -41,8 +42,11 @@ class _TruthAtExposure(GroundTruth):
             return super().poster_shares(true_frame, posters)
 
 
-class Simulation:
+class Simulation(HeadSource):
     """`reset(seed)` builds that seed's room, and gives a new `head` in it."""
+
+    scenario: Scenario
+    truth: GroundTruth
 
     def __init__(self, scenario: ScenarioSource = "exit_signs", renderer: str = "raster") -> None:
         if renderer not in RENDERERS:

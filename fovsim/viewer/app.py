@@ -57,8 +57,8 @@ class Viewer:
         self._show_status("Getting ready. A first run compiles its kernels.", state="busy")
         self.session = session = self._menu.open(self._choice, self._progress)
         self._scene = RoomScene(self._server, session)
-        if self._window and session.env.stage.scenario:
-            self._window.show_room(session.env.stage.scenario, self._choice.seed)
+        if self._window and session.env.source.scenario:
+            self._window.show_room(session.env.source.scenario, self._choice.seed)
         self._pose = camera_panels.pose_of(session)
         self._show()
 

@@ -50,7 +50,7 @@ def pose_of(session: Session) -> Pose:
 def wide_shot(session: Session, with_saliency: bool = True) -> WideShot:
     search, view = session.search, session.search.view
     if view:
-        image, saliency = view.image, getattr(search.attention, "saliency", None)
+        image, saliency = view.image, search.attention.saliency
         if with_saliency and saliency is not None:
             image = _glowing(image, np.asarray(saliency, np.float32))
         caption = f"view {view.index + 1} of {len(search.plan)}"

@@ -1,13 +1,14 @@
 """What a viewer runs, and the lists from which its page may choose something else."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from fovsim.envs.recordings import first_unused, recorded_run
-from fovsim.experiments.agents import check_recognizer, default_agent, load_agent, make_env, names_objects
+from fovsim.envs.base import HeadEnv
+from fovsim.envs.recordings import first_seed, first_unused
+from fovsim.envs.settings import Progress
+from fovsim.experiments.agents import default_agent, env_class, load_agent, make_env
 from fovsim.head.protocol import is_recording
 from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.inputs.plugins import installed_plugins
@@ -15,7 +16,7 @@ from fovsim.sim.scenario.loading import built_in_scenarios
 from fovsim.viewer.session import Session
 
 MAX_SEED = 2**63 - 1
-_FOR_ONE_TASK = ("target", "truth", "verifier", "recognizer", "attention")
+_FOR_ONE_TASK = ("task", "target", "truth", "verifier", "recognizer", "attention")
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,8 @@ class Menu:
         cls, scenario: str, agent: str | None, seed: int | None, record: Path | None = None, **options: Any
     ) -> "Menu":
         """What is None comes from the recording, if the head is one, or else suits the scenario."""
-        if seed is None:
-            run = recorded_run(options.get("head"))
-            seed = (run and run.seed) or 0
-        return cls(Choice(scenario, agent or _suited_agent(scenario, options), seed), options, record)
+        agent = agent or default_agent(scenario, **options)
+        return cls(Choice(scenario, agent, first_seed(seed, options.get("head"))), options, record)
 
     @property
     def scenarios(self) -> list[str]:
@@ -68,19 +67,16 @@ class Menu:
         if new.scenario == choice.scenario:
             return new
         suited = self.first.agent if new.scenario == self.first.scenario else default_agent(new.scenario)
-        if names_objects(load_agent(suited)) == names_objects(load_agent(new.agent)):
+        if _task_of(suited) == _task_of(new.agent):
             return new
         return replace(new, agent=suited)
 
-    def open(self, choice: Choice, progress: Callable[[range, str], Iterable[int]]) -> Session:
+    def open(self, choice: Choice, progress: Progress) -> Session:
         agent, options = load_agent(choice.agent), dict(self.options)
-        if names_objects(agent) != names_objects(load_agent(self.first.agent)):
+        if _task_of(choice.agent) != _task_of(self.first.agent):
             options |= dict.fromkeys(_FOR_ONE_TASK)
-        check_recognizer(agent, choice.agent, options.get("recognizer"))
-        if names_objects(agent):
-            options["progress"] = progress
         record = self.record and first_unused(self.record, count(1))
-        env = make_env(agent, scenario=choice.scenario, record=record, **options)
+        env = make_env(agent, scenario=choice.scenario, record=record, progress=progress, **options)
         try:
             return Session(env, agent, choice.seed, has_room=options.get("head") is None)
         except BaseException:
@@ -88,7 +84,6 @@ class Menu:
             raise
 
 
-def _suited_agent(scenario: str, options: dict[str, Any]) -> str:
-    return default_agent(
-        scenario, *map(options.get, ("recognizer", "target", "attention", "profile", "head"))
-    )
+def _task_of(agent: str) -> str:
+    """The one that its env has by default."""
+    return (env_class(load_agent(agent).env_id) or HeadEnv).default_task

@@ -144,7 +144,7 @@ class RoomScene:
             self._hang(search.view)
         self._ring(shapes.marks(session))
         for number, detection in enumerate(search.detections[self._reports :], self._reports + 1):
-            text = getattr(detection, "label", f"report {number}")
+            text = detection.label or f"report {number}"
             place = shapes.shown_at(session, detection.position) + np.array([0, 0, 0.25])
             self._scene.add_label(f"/episode/reports/{number}", text, position=place, anchor="bottom-center")
         self._reports = len(search.detections)

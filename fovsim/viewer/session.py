@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import gymnasium
 import numpy as np
 
 from fovsim.envs.base import HeadEnv
@@ -10,7 +11,6 @@ from fovsim.envs.gaze import GazeEnv
 from fovsim.experiments.agents import Agent
 from fovsim.gaze.events import Candidate, Fixation
 from fovsim.gaze.naming_codes import NamingAction
-from fovsim.gaze.objects.outline import outline_at
 from fovsim.gaze.objects.search import NamingSearch
 from fovsim.head.camera import bearing
 from fovsim.inputs.errors import HeadError
@@ -22,13 +22,13 @@ class Session:
     """Until someone points, it takes exactly the steps of `run_episode`."""
 
     def __init__(self, env: HeadEnv, agent: Agent, seed: int, has_room: bool = True) -> None:
-        self.env, self.agent, self.sample = env, agent, env.sample_pixels
+        self.env, self.agent, self.sample = env, agent, env.task.sample
         self.journal = EpisodeLog(self.sample)
         env.listeners.append(self.journal)
-        _, info = env.reset(seed=seed)
+        self._observation, info = env.reset(seed=seed)
         agent.reset(seed)
         self.search = env.search
-        self.room = Cutaway.of(env.stage.truth) if has_room and env.stage.truth else None
+        self.room = Cutaway.of(env.truth) if has_room and env.truth else None
         self.stopped = self.truncated = False
         self.fixation: Fixation | None = None
         """The latest, even if the head has turned away since."""
@@ -49,12 +49,14 @@ class Session:
             self.search.view_index -= 1
             self.search.turn()
             self._has_strayed = False
-            self._note(self.env.catch_up())
+            self._note_detour(self.env.catch_up())
         else:
-            self.stopped, self.truncated = self._step(self.agent.act(self.env.observed))
+            action = self.agent.act(self._observation)
+            self._observation, _, self.stopped, self.truncated, info = self.env.step(action)
+            self._note(info)
 
     def visit(self, candidate: Candidate) -> None:
-        if isinstance(self.env, GazeEnv) or candidate not in self.search.candidates:
+        if isinstance(self.env.unwrapped, GazeEnv) or candidate not in self.search.candidates:
             self.look_at(candidate.point)
             return
         self._step(self.search.candidates.index(candidate))
@@ -70,14 +72,13 @@ class Session:
             search.look_at(point)
             if search.view and not self._is_in_view(point):
                 self._stray()
-            self._note(self.env.catch_up())
+            self._note_detour(self.env.catch_up())
 
     def go_on_naming(self) -> None:
         """One more frame of the object that a person pointed at, or its answer."""
         assert isinstance(self.search, NamingSearch) and self.search.open
         naming, self.is_naming = self.search.open, False
-        is_final = naming.verdict is not None and not naming.can_retry
-        self._step(NamingAction.ANSWER if is_final else NamingAction.KEEP_LOOKING)
+        self._step(NamingAction.ANSWER if naming.is_final else NamingAction.KEEP_LOOKING)
         self.is_naming = self.search.open is not None
 
     def _start_naming(self, search: NamingSearch, point: np.ndarray) -> None:
@@ -90,7 +91,7 @@ class Session:
             self._stray()
         assert search.view
         x, y = search.view.left.camera.project(point, search.view.left.pose).tolist()
-        outline = outline_at(search.view, (x, y), self.env.profile, self.env.device)
+        outline = search.examiner.outline_at(search.view, (x, y))
         search.examiner.attend(outline)
         search.look_at(outline.centre)
         self.go_on_naming()
@@ -113,10 +114,24 @@ class Session:
         self._has_strayed = True
         self.search.scan()
 
-    def _step(self, action: Any) -> tuple[bool, bool]:
-        _, _, stopped, truncated, info = self.env.step(action)
+    def _step(self, action: Any) -> None:
+        """A person's action, which the agent's wrappers do not see."""
+        self._note_detour(self.env.unwrapped.step(action)[-1])
+
+    def _note_detour(self, info: dict[str, Any]) -> None:
         self._note(info)
-        return stopped, truncated
+        observation = _as_wrapped(self.env)
+        self._observation = self._observation if observation is None else observation
 
     def _note(self, info: dict[str, Any]) -> None:
         self.fixation, self.seconds = self.search.fixation or self.fixation, info["task_seconds"]
+
+
+def _as_wrapped(env: Any) -> Any:
+    """The present observation through the agent's wrappers; None if one changes it only as it steps."""
+    if not isinstance(env, gymnasium.Wrapper):
+        return env.observed
+    inner = _as_wrapped(env.env)
+    if inner is not None and isinstance(env, gymnasium.ObservationWrapper):
+        return env.observation(inner)
+    return inner if env.observation_space is env.env.observation_space else None

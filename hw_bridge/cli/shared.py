@@ -17,10 +17,11 @@ HeadChoice = Annotated[str, typer.Option("--head", help="A rig file, or 'emulate
 def opened_head(choice: str) -> Iterator["Head"]:
     """An emulated one stands in the default room."""
     from fovsim.head.rig_file import find_head
+    from fovsim.head.source import HeadSource
 
     opener, rig_file = find_head(choice)
     with closing(opener(rig_file=rig_file, scenario="exit_signs", renderer="raster")) as opened:
-        yield opened if hasattr(opened, "grab") else opened.reset(0)
+        yield opened.reset(0) if isinstance(opened, HeadSource) else opened
 
 
 def as_yaml(values: dict[str, Any]) -> str:

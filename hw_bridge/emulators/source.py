@@ -8,11 +8,14 @@ import numpy as np
 
 from fovsim.head import Frame, Pose
 from fovsim.head.rig_file import RigFile
+from fovsim.head.source import HeadSource
 from fovsim.inputs.settings import validate
 from fovsim.sim.scenario.loading import ScenarioSource, load_scenario
 from fovsim.sim.scenario.randomisation import draw_faults
+from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.sensor import expose
 from fovsim.sim.simulation import Simulation
+from fovsim.sim.truth import GroundTruth
 from hw_bridge.clock import VirtualClock
 from hw_bridge.emulators.devices import DEFAULT_HARDWARE, EmulatedDevices, Emulator
 from hw_bridge.head import HardwareHead
@@ -22,8 +25,11 @@ from hw_bridge.settings import hardware_of
 _DEFAULT_SECTIONS = {"hardware": {**DEFAULT_HARDWARE, "tele": {**DEFAULT_HARDWARE["tele"], "bus": 1}}}
 
 
-class EmulatedHeadSource:
+class EmulatedHeadSource(HeadSource):
     """The rig is the rig file's, or without one the scenario's. Each reset powers up a new head."""
+
+    scenario: Scenario
+    truth: GroundTruth
 
     def __init__(
         self,
@@ -52,7 +58,7 @@ class EmulatedHeadSource:
         )
         self._head = self.bench.open_head()
         self._opened = self.bench.clock.now()
-        self.truth.head = self  # type: ignore[assignment]  # it asks only for `as_it_was`
+        self.truth.head = self  # it asks only for `as_it_was`
         return self._head
 
     def close(self) -> None:

@@ -12,16 +12,15 @@ from fovsim.head.camera import wrap_angle
 from fovsim.head.protocol import ExposingHead, RecordingEndedError
 from fovsim.head.rig import check_resolution
 from fovsim.head.rig_file import RigFile
+from fovsim.head.source import HeadSource
 from fovsim.inputs.errors import InputError
 from hw_bridge.recording.contents import READINGS, Call, Shot
 from hw_bridge.recording.gazes import Gazes
 from hw_bridge.recording.reader import BagReader, Entry, Place
 
 
-class Recording:
-    """A stage: each `reset` gives a head at the start of the recording."""
-
-    scenario = truth = None
+class Recording(HeadSource):
+    """Each `reset` gives a head at the start of the recording."""
 
     def __init__(self, path: str | Path) -> None:
         self._bag = BagReader(Path(path))

@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
@@ -11,12 +11,9 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from fovsim.inputs.errors import InputError
-from fovsim.vision.core.arrays import check_options
 from hw_bridge.ros import topics
-from hw_bridge.ros.assembly import make_nodes
 from hw_bridge.ros.middleware import describe_discovery
 from hw_bridge.ros.records import SearchStatus
-from hw_bridge.ros.settings import Settings
 
 _SPIN_SECONDS = 0.1
 _SIGNALS = signal.SIGINT, signal.SIGTERM
@@ -40,8 +37,8 @@ class _Interruption:
             signal.signal(number, signal.SIG_IGN)
 
 
-def run(names: Collection[str], settings: Settings, ros_arguments: list[str]) -> None:
-    check_options(settings.profile, settings.device)
+def run(make_nodes: Callable[..., dict[str, Any]], once: bool, ros_arguments: list[str]) -> None:
+    """`make_nodes` is given an `ExitStack` for what it opens, and a function that lets the nodes work."""
     interruption = _Interruption()
     with ExitStack() as resources:
         try:
@@ -55,12 +52,12 @@ def run(names: Collection[str], settings: Settings, ros_arguments: list[str]) ->
                     raise KeyboardInterrupt
                 executor.spin_once(_SPIN_SECONDS)
 
-            nodes = make_nodes(names, settings, resources, spin)
+            nodes = make_nodes(resources, spin)
             for node in nodes.values():
                 resources.callback(node.close)
                 executor.add_node(node.ros)
                 node.log.info(f"Ready in {node.ros.get_namespace()}, {describe_discovery(os.environ)}")
-            _serve(nodes, settings.once, spin)
+            _serve(nodes, once, spin)
         except BaseException:
             if not interruption.has_come:  # inside rclpy's C code, the interrupt turns into other errors
                 raise

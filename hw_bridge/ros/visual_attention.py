@@ -7,7 +7,6 @@ import numpy as np
 
 from fovsim.gaze.attention.objects import ObjectAttention
 from fovsim.gaze.events import Fixation, Ranking
-from fovsim.gaze.objects.events import NamedDetection
 from fovsim.gaze.presets import preset_for
 from fovsim.head import Rig
 from hw_bridge import messages
@@ -47,7 +46,7 @@ class VisualAttention(Node):
             search.scan()
             while search.candidates:
                 search.visit(search.candidates[0])
-                while search.open and (search.open.verdict is None or search.open.can_retry):
+                while search.open and not search.open.is_final:
                     search.keep_looking()
                 search.answer()
                 self._report(search)
@@ -66,7 +65,7 @@ class VisualAttention(Node):
             assert event.saliency is not None
             levels = (255 * event.saliency.clip(0, 1)).astype(np.uint8)
             self.publish([(topics.SALIENCY, messages.image(levels, self._head.pair_stamp, "left"))])
-        elif isinstance(found := event.detection, NamedDetection):
+        elif found := event.detection:
             place = "x {:.2f}  y {:.2f}  z {:.2f} m".format(*found.position)
             self.log.info(f"{found.label} at {place}, score {found.score:.2f}")
 
@@ -75,7 +74,7 @@ class VisualAttention(Node):
         named = [
             Named(label=each.label, score=each.score, position=each.position.tolist(), time=each.time)
             for each in search.detections
-            if isinstance(each, NamedDetection)
+            if each.label
         ]
         status = SearchStatus(
             done=done, fixations=search.fixations, task_seconds=search.seconds, detections=named

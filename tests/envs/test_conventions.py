@@ -74,7 +74,8 @@ def test_gymnasiums_checker_passes_in_silence_with_every_observation_and_render_
     env_id, capfd, monkeypatch
 ):
     monkeypatch.setenv("MPLBACKEND", "agg")
-    observers = gym.envs.registration.load_env_creator(gym.spec(env_id).entry_point).observers
+    with make(env_id) as env:
+        observers = env.unwrapped.observers
     with make(env_id, observations=list(observers)) as env:
         check_env(env.unwrapped)
         assert all(f'"{name}"' in env.unwrapped.__doc__ for name in observers)

@@ -111,7 +111,7 @@ def test_a_grid_action_fixates_that_cell_and_marks_it_visited():
         assert not env.reset(seed=0)[0]["visited"].any()
         bare = env.unwrapped
         assert not bare.action_masks()[GridAction.AGAIN]
-        head, truth = bare.search.head, bare.stage.truth
+        head, truth = bare.search.head, bare.truth
         left = head.rig.camera("left").resized(128, 96)
         column, row = np.rint(left.project(truth.centre(truth.bodies("target")[0]), head.pose())).astype(int)
         observation, _, _, _, info = env.step(row * 128 + column)

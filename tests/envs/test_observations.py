@@ -22,7 +22,7 @@ def test_depth_matches_the_renderers(camera, zoom):
     ) as env:
         levels = env.reset(seed=3)[0]["depth"][zoom // 2 :: zoom, zoom // 2 :: zoom, 0]
         metres = levels / DEPTH_LEVELS_PER_METRE
-        head, renderer = env.unwrapped.search.head, env.unwrapped.stage.renderer
+        head, renderer = env.unwrapped.search.head, env.unwrapped.source.renderer
         lens = lens_for(head.rig.camera("left").resized(128, 96))
         true = lens.distort_labels(renderer.render(lens.pinhole, head.pose()).depth)
     errors = np.abs(metres / true - 1)[metres > 0]
@@ -67,7 +67,7 @@ def test_what_is_not_asked_for_is_not_computed():
         raise AssertionError
 
     with gym.make("fovsim/Gaze-v0", observations=["pose"], attention=never, verifier=never) as env:
-        env.unwrapped.stage.renderer.draw = never
+        env.unwrapped.source.renderer.draw = never
         env.reset(seed=0)
         assert list(env.step(np.float32([0.5, 0, Mode.SACCADE.code]))[0]) == ["pose"]
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fovsim.envs.tasks.referees import Referee
+from fovsim.envs.tasks.referees import ShareReferee
 from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode, table_i_seconds
 from fovsim.gaze.codes import Action
@@ -18,7 +18,7 @@ def search(agent_name, seed, **options):
     with make_env(agent, **options) as env:
         env.listeners.append(events.append)
         result = run_episode(env, agent, seed)
-        centres = [env.stage.truth.centre(target) for target in env.referee.targets]
+        centres = [env.truth.centre(target) for target in env.referee.targets]
     return result, [event for event in events if isinstance(event, Fixation)], np.array(centres)
 
 
@@ -40,7 +40,7 @@ class Oracle:
 def search_with(oracle, seed=0, **options):
     agent = load_agent("kalman")
     with make_env(agent, attention=oracle, **options) as env:
-        oracle.truth = env.stage.truth
+        oracle.truth = env.truth
         return run_episode(env, agent, seed)
 
 
@@ -118,7 +118,7 @@ def test_a_users_function_and_verifier_plug_in():
 def test_fixating_a_found_target_again_reports_nothing():
     oracle = Oracle("target")
     with make_env(load_agent("kalman"), attention=oracle) as env:
-        oracle.truth = env.stage.truth
+        oracle.truth = env.truth
         env.reset(seed=0)
         assert env.step(0)[1] > 0.9
         _, reward, _, _, info = env.step(Action.AGAIN)
@@ -128,7 +128,8 @@ def test_fixating_a_found_target_again_reports_nothing():
 @pytest.mark.parametrize(("size", "shift", "is_true"), [(0.2, 0.4, True), (0.2, 0.6, False), (0.8, 0, True)])
 def test_the_referee_wants_half_the_target_or_half_the_frame(size, shift, is_true):
     simulation = Simulation({"extends": "exit_signs", "target": {"size": size, "count": 1}})
-    head, referee = simulation.reset(0), Referee(simulation.truth)
+    head = simulation.reset(0)
+    referee = ShareReferee(simulation.truth, simulation.truth.bodies("target"))
     centre = simulation.truth.centre(referee.targets[0])
     pose = head.rig.aim(centre)
     head.move_to(pose.pan + shift * np.radians(5), pose.tilt)  # at 0.5 the frame's edge halves the sign

@@ -88,4 +88,4 @@ def test_a_base_of_ones_own(rig_file):
     base = EmulatedBase(18, Clock())
     (example,) = examples("python")
     exec(example, names := {"MyBase": lambda: base})
-    assert names["head"].base is base and names["env"].unwrapped.stage.reset(0) is names["head"]
+    assert names["head"].base is base and names["env"].unwrapped.source.reset(0) is names["head"]

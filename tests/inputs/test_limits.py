@@ -15,8 +15,8 @@ import psutil
 import fovsim.sim.models.collada
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import read_image
-from fovsim.sim.scenario_file import load_scenario
-from fovsim.sim.urdf import load_model
+from fovsim.sim.scenario.loading import load_scenario
+from fovsim.sim.models.urdf import load_model
 
 resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 400 * 10**6,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (int(time.process_time()) + 15,) * 2)

@@ -69,7 +69,7 @@ def test_train_takes_a_scenario(run):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("search objects --agent kalman --recognizer model.npz", "finds posters"),
+        ("search objects --agent kalman --recognizer model.npz", "is for naming objects"),
         ("train exit_signs --out model.npz", "nothing to recognise"),
         ("train . --out model.npz --rooms 4", "is for a scenario"),
         ("dataset --out data --rooms 2", "one for each split"),

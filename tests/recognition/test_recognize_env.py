@@ -6,6 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import fovsim
+from fovsim.envs.observations import OBSERVERS
 from fovsim.envs.recognize import RecognizeEnv
 from fovsim.experiments.episode import run_episode
 from fovsim.gaze.naming_codes import BeliefField, NamingAction
@@ -23,7 +24,7 @@ class AlwaysDice:
 
 @pytest.mark.filterwarnings("error")
 def test_gymnasiums_checker_passes(few, model_path):
-    options = {"scenario": few, "recognizer": model_path, "observations": list(RecognizeEnv.observers)}
+    options = {"scenario": few, "recognizer": model_path, "observations": [*OBSERVERS, "belief", "mask"]}
     with gym.make("fovsim/Recognize-v0", **options) as env:
         check_env(env.unwrapped, skip_render_check=True)
 
@@ -33,7 +34,7 @@ def test_the_agent_names_objects_where_they_are(few, model_path):
         heard = []
         env.listeners.append(heard.append)
         result = run_episode(env, Recognize(), 5)
-        truth = env.stage.truth
+        truth = env.truth
         for body in env.referee.targets:
             places = [each["position"] for each in result["detections"] if each["label"] == body.item.label]
             if body.id in env.referee.found:

@@ -81,7 +81,7 @@ def test_options_override_the_bag(recorded):
         search("--head", recorded[0], "--agent", "exhaustive")
     with gym.make("fovsim/Search-v0", head=recorded[0], profile="paper").unwrapped as env:
         env.reset()
-        assert (env.profile, env.attention_choice, env.room_seed) == ("paper", "predictive", 3)
+        assert (env.settings.profile, env.attention_choice, env.room_seed) == ("paper", "predictive", 3)
 
 
 def test_no_file_is_lost(recorded, tmp_path):
@@ -158,13 +158,13 @@ def test_naming_objects_needs_no_model_but_the_bags(monkeypatch):
     images = [rng.integers(0, 90 if name == "dark" else 255, (48, 64, 3), np.uint8) for name in labels]
     model = Recognizer(novelty_rate=0).fit(images, labels)
     result = episode("recognize", 0, recognizer=model, masks=False, max_steps=6, record="run.mcap")
-    monkeypatch.setattr("fovsim.envs.recognize.cached_recognizer", None)
+    monkeypatch.setattr("fovsim.envs.tasks.objects.cached_recognizer", None)
     replayed = search("--head", "run.mcap")
     assert picked(replayed) == picked(result) and replayed["scenario"] == "objects"
     assert [x["answer"] for x in replayed["answers"]] == [x["answer"] for x in result["answers"]] != []
 
 
-@pytest.mark.parametrize("part", ["agent", "attention", "verifier", "recognizer"])
+@pytest.mark.parametrize("part", ["agent", "task", "attention", "verifier", "recognizer"])
 @pytest.mark.parametrize("name", ["planted:run", "planted.onnx"])
 def test_a_bag_cannot_name_code_to_run(tmp_path, kit, part, name):
     (tmp_path / "planted.py").write_text("open('ran', 'w').close()\nrun = None")

@@ -5,13 +5,13 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from fovsim.cli.ros import NODES
 from fovsim.envs.recognize import RecognizeEnv
 from fovsim.envs.tasks.object_training import Training, train_in_rooms
 from fovsim.experiments.episode import run_episode
 from fovsim.sim.scenario.loading import load_scenario
 from fovsim.sim.simulation import Simulation
 from fovsim_agents.recognize import Recognize
-from hw_bridge.ros.settings import NODES
 
 ONE_VIEW = {"extends": "objects", "rig": {"base": None, "pan": {"min_deg": -30, "max_deg": 30}}}
 REDDISH = "own_parts:Reddish"

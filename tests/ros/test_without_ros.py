@@ -6,9 +6,9 @@ import pytest
 from pybullet_utils.bullet_client import BulletClient
 from typer.testing import CliRunner
 
+from fovsim.cli.ros import app
 from fovsim.head import Pose, Rig
 from fovsim.inputs.errors import InputError
-from hw_bridge.ros.command import app
 from hw_bridge.ros.description import urdf_of
 from hw_bridge.ros.middleware import frame_variables, loopback_variables
 

@@ -59,7 +59,7 @@ def test_a_clicked_poster_arrives_in_the_telephoto_and_the_controls_work(serve, 
     page.on("pageerror", lambda error: errors.append(error))
     page.goto(address)
     page.wait_for_selector("#wide .candidate")
-    truth, sample = viewer.session.env.stage.truth, viewer.session.sample
+    truth, sample = viewer.session.env.truth, viewer.session.sample
     ahead = max(map(truth.centre, truth.bodies("target")), key=lambda centre: centre[0])
 
     canvas = page.locator("canvas").first

@@ -96,7 +96,7 @@ class Marked:
 
 def test_a_clicked_object_is_named_and_its_label_stays_text(serve, wait_until):
     viewer, _ = serve(recognizer=Marked())
-    truth, eye = viewer.session.env.stage.truth, np.array([0, 0, 6.0])
+    truth, eye = viewer.session.env.truth, np.array([0, 0, 6.0])
     behind = min(map(truth.centre, truth.bodies("target")), key=lambda centre: centre[0])
     viewer.post("point", eye, behind - eye)
     wait_until(lambda: "Fixation 1" in viewer._panels._tele.content)
@@ -129,7 +129,7 @@ def test_the_window_s_copy_of_the_room_is_the_same_room(open_session):
     from fovsim.viewer.bullet_window import Mirror
 
     session, mirror = open_session(), Mirror(World(visuals=True))
-    mirror.build(session.env.stage.scenario, 0)
+    mirror.build(session.env.source.scenario, 0)
     mirror.pose(pose := Pose(0.4, -0.2, 1.0), 0.0)
     copy, world = mirror.world, session.room.world
     assert [copy.link_pose(b.id) for b in copy.bodies] == [world.link_pose(b.id) for b in world.bodies]

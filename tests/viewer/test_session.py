@@ -10,7 +10,7 @@ from fovsim.viewer.choices import Menu
 
 
 def signs(session):
-    truth = session.env.stage.truth
+    truth = session.env.truth
     return sorted((truth.centre(body) for body in truth.bodies("target")), key=lambda centre: centre[0])
 
 

@@ -2,16 +2,16 @@
 
 import hashlib
 import json
-import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
+from filelock import FileLock
 
+from fovsim.envs.settings import Progress
 from fovsim.envs.tasks.object_views import crowded, views_of_room
 from fovsim.envs.tasks.referees import STRANGER
 from fovsim.inputs.array_cache import cache_folder, file_digest
@@ -31,9 +31,6 @@ MAX_ROOMS = 150
 FIRST_SEED = 2**63
 """Above every seed that a command takes or an env draws, so no episode meets a room that was trained on."""
 SETTINGS = {"paper": {}, "robust": {"layout_weight": 0.0, "novelty_rate": 0.01}}
-
-Progress = Callable[[range, str], Iterable[int]]
-"""Wraps a stage's loop, given its name, as `rich.progress.track` does."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +93,6 @@ def _check_seen(scenario: Scenario, labels: list[str], rooms: list[int]) -> None
 
 
 RECIPE = 2  # raise it whenever rooms, outlines or sightings change between releases
-_LONGEST_WAIT = 3600
 
 
 def cached_recognizer(training: Training, device: str, progress: Progress) -> Recognizer:
@@ -104,7 +100,7 @@ def cached_recognizer(training: Training, device: str, progress: Progress) -> Re
     path = cache_path(training)
     with suppress(InputError):
         return Recognizer.load(path, device)
-    with _alone(path.with_suffix(".lock")):
+    with _acquired(path.with_suffix(".lock")):
         with suppress(InputError):  # still missing, or damaged
             return Recognizer.load(path, device)
         train_in_rooms(training, device, progress)[0].save(path)
@@ -130,16 +126,11 @@ def cache_path(training: Training) -> Path:
     return cache_folder() / f"recognizer-{digest.hexdigest()[:20]}.npz"
 
 
-@contextmanager
-def _alone(lock: Path) -> Iterator[None]:
-    """SQLite's lock works on every platform, and ends with its process."""
+def _acquired(path: Path) -> AbstractContextManager[object]:
     try:
-        lock.parent.mkdir(parents=True, exist_ok=True)
-        connection = sqlite3.connect(lock, timeout=_LONGEST_WAIT)
-        connection.execute("BEGIN EXCLUSIVE")
-    except (OSError, sqlite3.Error) as error:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return FileLock(path).acquire()
+    except OSError as error:
         raise InputError(
-            f"{lock.parent}: cannot keep a model here ({error}). Set FOVSIM_CACHE to a writable folder."
+            f"{path.parent}: cannot keep a model here ({error}). Set FOVSIM_CACHE to a writable folder."
         ) from None
-    with closing(connection):
-        yield

@@ -1,8 +1,9 @@
 """Referees score what a search reports against the truth. Nothing they know reaches an observation."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -14,23 +15,38 @@ from fovsim.head.camera import Vector
 from fovsim.inputs.settings import Settings, validate
 from fovsim.inputs.yaml_files import read_yaml
 from fovsim.sim.truth import GroundTruth
+from fovsim.sim.world.bullet import Body
 from fovsim.vision.belief import BACKGROUND
 
 
-class Referee:
+class Referee(ABC):
+    """Keeps one episode's score. With ground truth, `targets` are bodies and `found` holds their ids."""
+
+    subjects: list[int | None] | None = None
+    """Where the agent gives answers, the body that each was about."""
+
+    def __init__(self, targets: Sequence[Any]) -> None:
+        self.targets = targets
+        self.found: set[int] = set()
+        self.false_positives = 0
+
+    @abstractmethod
+    def judge(self, detection: Any) -> None:
+        """Hears each report once, and adds to `found`, to `false_positives` or to neither."""
+
+
+class ShareReferee(Referee):
     """A report is true if its frame holds at least half of a target, or is at least half filled by one.
 
     Each target is found once; a second true report of it counts neither way.
     """
 
-    def __init__(self, truth: GroundTruth) -> None:
+    def __init__(self, truth: GroundTruth, targets: Sequence[Body]) -> None:
+        super().__init__(targets)
         self._truth = truth
-        self.targets = truth.bodies("target")
-        self.found: set[int] = set()
-        self.false_positives = 0
 
     def judge(self, detection: Detection) -> None:
-        shares = self._truth.poster_shares(detection.frame, self.targets)
+        shares = self._truth.poster_shares(detection.frame, list(self.targets))
         shown = [
             (max(share), body.id)
             for body, share in zip(self.targets, shares, strict=True)
@@ -53,22 +69,20 @@ def load_survey(path: str | Path) -> Survey:
     return validate(Survey, read_yaml(Path(path)), path)
 
 
-class SurveyReferee:
+class SurveyReferee(Referee):
     """A report is true if the telephoto's line of sight through it passes near a target.
 
     Range is not scored, as in simulation. A second report of one target counts neither way.
     """
 
     def __init__(self, survey: Survey) -> None:
-        self.targets = np.reshape(survey.targets, (-1, 3))
+        super().__init__(survey.targets)
         self._tolerance = survey.tolerance
-        self.found: set[int] = set()
-        self.false_positives = 0
 
     def judge(self, detection: Detection) -> None:
         origin = detection.frame.camera.placement(detection.frame.pose)[1]
         sight = (detection.position - origin) / np.linalg.norm(detection.position - origin)
-        offsets = self.targets - origin
+        offsets = np.reshape(self.targets, (-1, 3)) - origin
         misses = np.where(offsets @ sight > 0, np.linalg.norm(np.cross(offsets, sight), axis=1), np.inf)
         if misses.min(initial=np.inf) <= self._tolerance:
             self.found.add(int(misses.argmin()))
@@ -80,7 +94,7 @@ STRANGER = "stranger"
 _LEAST_SHARE = 1 / 3
 
 
-class NamingReferee:
+class NamingReferee(Referee):
     """A sighting is of the object on the line of sight; failing that, of one that fills a third of the mask.
 
     An object is found once it has been reported under its own name. Any other report is a false positive.
@@ -93,11 +107,8 @@ class NamingReferee:
             for body in truth.bodies("object", "stranger", "user")
         }
         """By body id. Clutter, furniture and posters are background."""
-        self.targets = [body for body in truth.bodies() if self.labels.get(body.id, STRANGER) != STRANGER]
-        self.found: set[int] = set()
-        self.false_positives = 0
+        super().__init__([body for body in truth.bodies() if self.labels.get(body.id, STRANGER) != STRANGER])
         self.subjects: list[int | None] = []
-        """The body that each answer was about."""
 
     def ids(self, sighting: ObjectCrop) -> np.ndarray:
         """The body id at each pixel of its picture."""

@@ -55,21 +55,19 @@ def typed_options(env_id: str, options: Mapping[str, Any], scenario: Mapping[str
 
 
 def _defaults(env_id: str) -> dict[str, Any] | None:
-    """Of the keywords of the env's class and its bases; None if no class makes it."""
-    from gymnasium.envs.registration import load_env_creator, registry  # only workers load Gymnasium
+    """Of the settings, and of the further keywords of the env's class; None if no class makes it."""
+    from fovsim.envs.settings import DEFAULTS  # only workers load the envs
+    from fovsim.experiments.agents import env_class
 
-    spec = registry.get(env_id)
-    maker: Any = spec and spec.entry_point
-    maker = load_env_creator(maker) if isinstance(maker, str) else maker
-    if not isinstance(maker, type):
+    if (kind := env_class(env_id)) is None:
         return None
-    return {
+    keywords = {
         name: parameter.default
-        for base in reversed(maker.mro())
-        if "__init__" in vars(base)
-        for name, parameter in inspect.signature(vars(base)["__init__"]).parameters.items()
-        if parameter.default is not parameter.empty and name not in ("scenario", "truth")
+        for base in reversed(kind.mro())
+        for name, parameter in inspect.signature(vars(base).get("__init__", lambda: None)).parameters.items()
+        if parameter.default is not parameter.empty
     }
+    return {name: value for name, value in (DEFAULTS | keywords).items() if name not in ("scenario", "truth")}
 
 
 MAX_CONDITIONS, MAX_EPISODES = 1000, 1_000_000

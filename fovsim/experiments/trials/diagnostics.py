@@ -45,14 +45,14 @@ class EpisodeDiagnostics:
 
     def act(self, observation: Observation) -> Any:
         self._take_stock()
-        if "left" in observation and self._env.search.view is None:  # free gaze announces no views
+        if "left" in self._env.observed and self._env.search.view is None:  # free gaze announces no views
             head = self._env.search.head
             self._views[head.rig.camera("left"), head.pose()] = None
         return self._agent.act(observation)
 
     def testimony(self) -> dict[str, Any]:
         self._take_stock()
-        truth, referee = self._env.stage.truth, self._env.referee
+        truth, referee = self._env.truth, self._env.referee
         targets = [self._fate(truth, body) for body in referee.targets] if truth and referee else []
         return {"fixations": self._fixations, "reports": self._reports, "targets": targets}
 
@@ -61,7 +61,7 @@ class EpisodeDiagnostics:
             self._views[event.view.left.camera, event.view.left.pose] = None
             self._candidates.update(tuple(candidate.point) for candidate in event.candidates)
             return
-        frame, truth = event.frame, self._env.stage.truth
+        frame, truth = event.frame, self._env.truth
         source = event.sighting.source if isinstance(event, Naming) else frame
         self._frames.append(replace(truth.as_it_was(source) if truth else source, image=_NO_PIXELS))
         kind, label = self._under_gaze(self._frames[-1])
@@ -83,7 +83,7 @@ class EpisodeDiagnostics:
         )
 
     def _under_gaze(self, frame: Frame) -> tuple[str, str]:
-        truth = self._env.stage.truth
+        truth = self._env.truth
         if truth is None:
             return "", ""
         centre = truth.ids(frame.camera.resized(*_PROBE), frame.pose)[_PROBE[1] // 2, _PROBE[0] // 2]
@@ -117,7 +117,7 @@ class EpisodeDiagnostics:
         """The last stage that it reached. Only misses cost any rendering."""
         near = [frame for frame in self._frames if may_show(truth, body, frame.camera, frame.pose)]
         shares = [max(truth.poster_shares(frame, [body])[0]) for frame in near]
-        answered = getattr(self._env.referee, "subjects", None)
+        answered = self._env.referee.subjects if self._env.referee else None
         if max(shares, default=0) >= 0.5 if answered is None else body.id in answered:
             return "rejected"
         rig = self._env.search.head.rig

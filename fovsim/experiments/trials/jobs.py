@@ -48,7 +48,7 @@ class JobRunner:
         _lay_out_a_room(env, seed)
         settings = {key: value for key, value in settings_in_force(env).items() if key != "scenario"}
         return {
-            "settings": {"env_id": agent.env_id, "max_steps": env.max_steps, **settings},
+            "settings": {"env_id": agent.env_id, "max_steps": env.settings.max_steps, **settings},
             "versions": _versions(),
         }
 
@@ -63,11 +63,11 @@ class JobRunner:
 
         if record := self._conditions[0]["record"]:
             env.record_to(record, overwrite=True)  # the parent has checked the name
-        journal = EpisodeLog(env.sample_pixels)
+        journal = EpisodeLog(env.task.sample)
         env.listeners.append(journal)
         reply = self.episode(agent, env, seed)
         shown = {**self._conditions[0]["labels"], **reply["result"], "settings": settings_in_force(env)}
-        return {**reply, "shown": shown, "page": report_page(shown, journal, env.stage.truth)}
+        return {**reply, "shown": shown, "page": report_page(shown, journal, env.truth)}
 
     def clear(self) -> None:
         held, self._held = self._held, None
@@ -102,9 +102,9 @@ def _lay_out_a_room(env: HeadEnv, seed: int) -> None:
     """Refuses posters that cannot fit. One unlucky seed is only a failed row."""
     for other in (seed, seed + 1):
         with suppress(InputError):
-            env.stage.reset(other)
+            env.source.reset(other)
             return
-    env.stage.reset(seed + 2)
+    env.source.reset(seed + 2)
 
 
 @cache

@@ -1,7 +1,8 @@
 """Attentions: what proposes places to look at."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -14,29 +15,40 @@ from fovsim.vision.core.cuda.runtime import to_host
 from fovsim.vision.proposals.regions import centre_on_object, find_regions
 
 
-class Attention(Protocol):
+class Attention(ABC):
     """A class is made anew for each episode, and an object is kept.
 
-    It may also have `reset(seed)` and `prime(sample)`, called before each episode; `saliency` and
-    `weights` to show; and `sweeps_by_pan = True`, to cover the room without turning the base.
+    Users' own need not inherit from this: `propose` and `learn` are enough, and the rest is optional.
     """
 
+    saliency: np.ndarray | None = None
+    """The present view's map, to show and to observe."""
+    weights: np.ndarray | None = None
+    sweeps_by_pan = False
+    """Whether to cover the room without turning the base."""
+
+    def reset(self, seed: int) -> None:  # noqa: B027
+        """Called before each episode."""
+
+    def prime(self, sample: np.ndarray | None) -> None:  # noqa: B027
+        """Called after `reset`, with the task's picture of what is sought."""
+
+    @abstractmethod
     def propose(self, view: View) -> Sequence[Proposal]:
         """Best first. Called for each new view, and again after each fixation.
 
         `view` has `image`, the `left` and `right` frames, and `point_at(pixel)`.
         """
 
-    def learn(self, fixation: Fixation) -> None:
+    def learn(self, fixation: Fixation) -> None:  # noqa: B027
         """Called after every fixation. Its `detection` is None unless it made a new report."""
 
 
-class MapAttention:
+class MapAttention(Attention):
     """Proposes the peaks of any function from image to map."""
 
     def __init__(self, model: Callable[[np.ndarray], Any], profile: str = "robust") -> None:
         self.model, self.preset = model, preset_for(profile)
-        self.saliency: np.ndarray | None = None
         self._view: View | None = None
 
     def propose(self, view: View) -> Sequence[Proposal]:
@@ -52,9 +64,6 @@ class MapAttention:
                 proposals_from(self.saliency, view, self.preset, self.preset.threshold),
             )
         return self._proposals
-
-    def learn(self, fixation: Fixation) -> None:
-        """A fixed map has nothing to learn."""
 
 
 def proposals_from(

@@ -1,13 +1,14 @@
 """The built-in attentions by name, and users' own."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 from fovsim.gaze.attention.base import Attention, MapAttention
 from fovsim.gaze.attention.predictive import PredictiveAttention
 from fovsim.gaze.attention.weighted import WeightedAttention
 from fovsim.inputs.errors import InputError
-from fovsim.inputs.plugins import find_plugin
+from fovsim.inputs.plugins import construct, find_plugin
 from fovsim.vision.weights import KalmanWeights, LatestWeights
 
 
@@ -27,6 +28,20 @@ ATTENTIONS: dict[str, Callable[[str, str, int], Attention]] = {
 ATTENTIONS["itti-koch"] = ATTENTIONS["bottom-up"]
 
 
+class _Adopted:
+    """A user's attention without the base class, which supplies whatever it lacks."""
+
+    def __init__(self, own: Any) -> None:
+        self._own = own
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return getattr(self._own, name)
+        except AttributeError:
+            default = getattr(Attention, name)
+            return partial(default, self) if callable(default) else default
+
+
 def make_attention(choice: Any, profile: str, device: str, seed: int) -> Attention:
     """For one episode, from a name, `module:name`, a class, an attention or a function from image to map."""
     if isinstance(choice, str):
@@ -34,11 +49,11 @@ def make_attention(choice: Any, profile: str, device: str, seed: int) -> Attenti
             return ATTENTIONS[choice](profile, device, seed)
         choice = find_plugin("attention", choice, ATTENTIONS)
     if isinstance(choice, type):
-        choice = choice()
+        choice = construct(choice, device=device)
     if hasattr(choice, "propose") and hasattr(choice, "learn"):
-        if hasattr(choice, "reset"):
-            choice.reset(seed)
-        return choice
+        attention = choice if isinstance(choice, Attention) else cast(Attention, _Adopted(choice))
+        attention.reset(seed)
+        return attention
     if not callable(choice):
         raise InputError(
             "An attention needs propose(view) and learn(fixation), or must map an image to a map."

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fovsim.gaze.events import Fixation, Proposal
+from fovsim.gaze.attention.base import Attention
+from fovsim.gaze.events import Proposal
 from fovsim.gaze.view import View
 from fovsim.vision.stc.fine import ObjectSaliency, find_peaks
 from fovsim.vision.stc.model import STC
@@ -14,7 +15,7 @@ _HORIZON = np.radians([-1.5, 6.5])
 _ABOVE_HORIZON = 0.4  # things rest on furniture, mostly below the eye; pictures and windows are higher
 
 
-class ObjectAttention:
+class ObjectAttention(Attention):
     """Proposes the peaks of STC: as printed under `paper`, and sharpened under `robust`."""
 
     def __init__(self, profile: str = "robust", device: str = "cpu") -> None:
@@ -27,7 +28,7 @@ class ObjectAttention:
             if self._profile == "paper"
             else ObjectSaliency(seed, self._device)
         )
-        self.saliency: np.ndarray | None = None
+        self.saliency = None
         self._view: View | None = None
 
     def propose(self, view: View) -> Sequence[Proposal]:
@@ -42,6 +43,3 @@ class ObjectAttention:
                 Proposal((x, y), peak) for x, y, peak in find_peaks(saliency, camera.size, PEAKS)
             ]
         return self._proposals
-
-    def learn(self, fixation: Fixation) -> None:
-        """It is bottom-up."""

@@ -8,6 +8,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from fovsim.gaze.attention.base import Attention
 from fovsim.gaze.events import Fixation, Proposal
 from fovsim.gaze.view import ASSUMED_RANGE, View
 from fovsim.inputs.errors import InputError
@@ -62,7 +63,7 @@ class _Lead:
         return bool(self.direction @ other.direction > math.cos(radius))
 
 
-class PredictiveAttention:
+class PredictiveAttention(Attention):
     """Keeps the leads of every view so far. Each proposal's score is its probability of being a sign.
 
     The match with the sample counts most, and saliency a little. The sign's size is not known until one is
@@ -109,7 +110,7 @@ class PredictiveAttention:
         self._leads = [other for other in self._leads if not lead.covers(other)]
 
     @property
-    def saliency(self) -> np.ndarray | None:
+    def saliency(self) -> np.ndarray | None:  # type: ignore[override]
         """The present view's leads, each as bright as it is probable."""
         if self._view is None:
             return None

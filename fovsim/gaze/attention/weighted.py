@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fovsim.gaze.attention.base import proposals_from
+from fovsim.gaze.attention.base import Attention, proposals_from
 from fovsim.gaze.events import Fixation, Proposal
 from fovsim.gaze.presets import preset_for
 from fovsim.gaze.view import View
@@ -20,8 +20,10 @@ _FINE_SCALES = np.r_[1, 1, 1, FINE_SCALE_WEIGHTS]
 _SPRAWL = 0.15
 
 
-class WeightedAttention:
+class WeightedAttention(Attention):
     """Without a `learner` the weights stay at one."""
+
+    weights: np.ndarray
 
     def __init__(self, learner: LatestWeights | None, profile: str = "robust", device: str = "cpu") -> None:
         self._model, self._learner, self._preset = IttiKoch(profile, device), learner, preset_for(profile)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fovsim.gaze.events import Detection, Fixation
+from fovsim.gaze.naming_codes import is_final
 from fovsim.gaze.objects.outline import ObjectCrop
 from fovsim.vision.belief import Belief
 
@@ -34,7 +35,6 @@ def judge(belief: Belief, shares: np.ndarray | None, familiar: bool) -> Judgemen
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class NamedDetection(Detection):
-    label: str
     sighting: ObjectCrop
 
 
@@ -54,3 +54,7 @@ class Naming(Fixation):
     """Whether a further frame would start afresh, with another camera or mask."""
     answer: str | None = None
     """Set once the agent has answered."""
+
+    @property
+    def is_final(self) -> bool:
+        return is_final(self.verdict is not None, self.can_retry)

@@ -14,7 +14,7 @@ from fovsim.gaze.search import taking
 from fovsim.gaze.view import View
 from fovsim.head import Head, Rig
 from fovsim.inputs.errors import InputError
-from fovsim.inputs.plugins import find_plugin
+from fovsim.inputs.plugins import construct, find_plugin
 from fovsim.vision.belief import BACKGROUND, UNKNOWN, Belief
 from fovsim.vision.match import Match
 from fovsim.vision.recognition.recognizer import Recognizer
@@ -32,7 +32,7 @@ class Namer:
             choice = Path(choice) if Path(choice).is_file() else find_plugin("recognizer", choice)
         if isinstance(choice, str | Path):
             choice = Recognizer.load(choice, device)
-        self.model = choice() if isinstance(choice, type) else choice
+        self.model = construct(choice, device=device) if isinstance(choice, type) else choice
         if not callable(getattr(self.model, "predict_proba", None)):
             raise InputError("A recognizer needs predict_proba(images). Or give a file from 'fovsim train'.")
         if isinstance(self.model, Recognizer) and not hasattr(self.model, "model_"):

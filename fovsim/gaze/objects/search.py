@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from fovsim.gaze.attention.objects import PEAKS
-from fovsim.gaze.codes import SLOTS
-from fovsim.gaze.events import Candidate, Fixation
+from fovsim.gaze.events import Candidate, Fixation, Proposal
 from fovsim.gaze.memory import Places
 from fovsim.gaze.objects.events import NamedDetection, Naming
 from fovsim.gaze.objects.examiner import NamingExaminer
@@ -25,6 +24,7 @@ class NamingSearch(Search):
     examiner: NamingExaminer
     open: Naming | None = None
     """The fixation in progress."""
+    _most_proposals = PEAKS
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -33,7 +33,7 @@ class NamingSearch(Search):
     def visit(self, candidate: Candidate) -> Fixation:
         self.end_fixation()
         self.examiner.attend(self._outlines[candidate.view, candidate.proposal.pixel])
-        return self.look_at(candidate.point, candidate)
+        return super().visit(candidate)
 
     def fixate(self, distance: float = ASSUMED_RANGE, candidate: Candidate | None = None) -> Fixation:
         self.fixations += 1
@@ -53,9 +53,7 @@ class NamingSearch(Search):
         self.answers.append(label)
         if label != UNKNOWN and not self._has_reported(label, naming.point):
             seen = self.head.now(), naming.point, naming.match.score, naming.frame
-            detection = NamedDetection(*seen, label=label, sighting=naming.sighting)
-            self.detections.append(detection)
-            naming = replace(naming, detection=detection)
+            naming = replace(naming, detection=NamedDetection(*seen, label=label, sighting=naming.sighting))
         self.open = self.fixation = naming
         self.end_fixation()
         self._rank(announce=False)
@@ -64,8 +62,7 @@ class NamingSearch(Search):
     def end_fixation(self) -> None:
         if self.open:
             naming, self.open = self.open, None
-            self.attention.learn(naming)
-            self._tell(naming)
+            self._conclude(naming)
 
     def turn(self) -> None:
         self.end_fixation()
@@ -80,7 +77,7 @@ class NamingSearch(Search):
         pivot = self.head.rig.pivot
         reported = Places(pivot)
         for detection in self.detections:
-            if isinstance(detection, NamedDetection) and detection.label == label:
+            if detection.label == label:
                 reported.add(detection.position, _SAME_OBJECT / float(np.linalg.norm(point - pivot)))
         return point in reported
 
@@ -89,25 +86,16 @@ class NamingSearch(Search):
         self._outlines: dict[tuple[View, tuple[float, float]], Outline] = {}
         self._candidates: dict[tuple[View, tuple[float, float]], Candidate | None] = {}
 
-    def _select(self, view: View) -> list[Candidate]:
-        """Each peak is moved to the middle of its object, so that peaks on one object become one."""
-        listed = Places(self.head.rig.pivot)
-        chosen: list[Candidate] = []
-        for proposal in list(self.attention.propose(view))[:PEAKS]:
-            key = proposal.view or view, (float(proposal.pixel[0]), float(proposal.pixel[1]))
-            if key not in self._candidates and is_seen_better(key[0], key[1], self.plan):
-                self._candidates[key] = None
-            elif key not in self._candidates:
-                outline = self.examiner.outline_at(*key)
-                self._outlines.setdefault((key[0], outline.pixel), outline)
-                centred = Candidate(replace(proposal, pixel=outline.pixel), outline.centre, key[0])
-                self._candidates[key] = centred if self._can_reach(outline.centre) else None
-            candidate = self._candidates[key]
-            if candidate is None or candidate.point in self._visited:
-                self._candidates[key] = None
-            elif candidate.point not in listed:
-                listed.add(candidate.point, self._radius)
-                chosen.append(candidate)
-            if len(chosen) == SLOTS:
-                break
-        return chosen
+    def _place(self, proposal: Proposal, view: View, pixel: tuple[float, float]) -> Candidate | None:
+        """Each peak is moved to the middle of its object, so that peaks on one object become one.
+
+        A visited object gives up its slot.
+        """
+        if (view, pixel) not in self._candidates and not is_seen_better(view, pixel, self.plan):
+            outline = self.examiner.outline_at(view, pixel)
+            self._outlines.setdefault((view, outline.pixel), outline)
+            self._candidates[view, pixel] = Candidate(
+                replace(proposal, pixel=outline.pixel), outline.centre, view
+            )
+        candidate = self._candidates.setdefault((view, pixel), None)
+        return None if candidate is None or candidate.point in self._visited else candidate

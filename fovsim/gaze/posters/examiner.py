@@ -31,7 +31,6 @@ class _Sign:
 class SignExaminer:
     def __init__(self, head: Head, verify: Verifier, preset: Preset) -> None:
         self._head, self._verify, self._preset = head, verify, preset
-        self.sample = verify.sample
         self._places = Places(head.rig.pivot)
         self._signs: list[_Sign] = []
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import ImageSource, as_rgb
-from fovsim.inputs.plugins import find_plugin
+from fovsim.inputs.plugins import construct, find_plugin
 from fovsim.vision.match import Match
 from fovsim.vision.sift.verifier import SiftVerifier
 
@@ -16,7 +16,6 @@ from fovsim.vision.sift.verifier import SiftVerifier
 @dataclass(frozen=True, eq=False)
 class Verifier:
     judge: Callable[[np.ndarray], Any]
-    sample: np.ndarray | None
 
     def __call__(self, image: np.ndarray) -> Match:
         return _as_match(self.judge(image))
@@ -31,11 +30,15 @@ def make_verifier(choice: Any, sample: ImageSource | None, profile: str, device:
             raise InputError(
                 "There is nothing to search for. Give a target image, or a scenario with a target."
             )
-        choice = SiftVerifier(sample, profile, device) if choice is SiftVerifier else choice(as_rgb(sample))
+        choice = (
+            SiftVerifier(sample, profile, device)
+            if choice is SiftVerifier
+            else construct(choice, as_rgb(sample), device=device)
+        )
     verify = getattr(choice, "verify", choice)
     if not callable(verify):
         raise InputError("A verifier needs verify(image), or must be a function of an image.")
-    return Verifier(verify, None if sample is None else as_rgb(sample))
+    return Verifier(verify)
 
 
 def _as_match(verdict: Any) -> Match:

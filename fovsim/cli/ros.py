@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import redirect_stdout
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,10 +11,11 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from fovsim.cli import options
 from fovsim.inputs.errors import InputError, unknown_name
 from hw_bridge.ros.middleware import frame_variables, loopback_variables
-from hw_bridge.ros.settings import NODES, Settings
 
+NODES = ("camera_head", "visual_attention", "object_attention", "object_recognition", "temporal_reasoning")
 _ROS_ARGS = "--ros-args"
 _MESSAGE_PACKAGES = ("std_msgs", "sensor_msgs", "diagnostic_msgs", "visualization_msgs")
 
@@ -46,21 +48,11 @@ def ros(
             help="A rig file for real hardware, 'emulated', or a recording.", show_default="simulated"
         ),
     ] = None,
-    recognizer: Annotated[
-        str | None,
-        typer.Option(help="A model file, or module:name.", show_default="trained on the scenario, once"),
-    ] = None,
-    profile: Annotated[
-        str | None, typer.Option(help="'paper' for the methods as printed.", show_default="robust")
-    ] = None,
-    device: Annotated[
-        str, typer.Option(help="Where vision runs: cpu, or cuda with the extra 'gpu'.")
-    ] = "cpu",
-    renderer: Annotated[str, typer.Option(help="raster, or PyBullet's own: bullet.")] = "raster",
-    seed: Annotated[
-        int | None,
-        typer.Option(min=0, max=2**63 - 1, help="The same seed gives the same result.", show_default="0"),
-    ] = None,
+    recognizer: options.Recognizer = None,
+    profile: options.AgentProfile = None,
+    device: options.AgentDevice = None,
+    renderer: options.AgentRenderer = None,
+    seed: options.RunSeed = None,
     record: Annotated[
         Path | None,
         typer.Option(
@@ -85,17 +77,19 @@ def ros(
     if "camera_head" in nodes:
         os.environ.update(frame_variables(os.environ))
 
-    from fovsim.head.protocol import is_recording
-    from fovsim.inputs.plugins import find_plugin
+    from fovsim.cli.progress import progress_bar
+    from fovsim.cli.ros_nodes import make_nodes
+    from fovsim.envs.recordings import first_seed
+    from fovsim.envs.settings import resolve_settings
     from hw_bridge.ros.process import run
 
-    if is_recording(head):
-        stored_profile, stored_seed = find_plugin("part", "recorded-settings")(head)
-        profile, seed = profile or stored_profile, stored_seed if seed is None else seed
-    profile, seed = profile or "robust", seed or 0
-    settings = Settings(scenario, head, recognizer, profile, device, renderer, seed, record, force, once)
+    given = {"scenario": scenario, "head": head, "record": record, "recognizer": recognizer}
+    given |= {"profile": profile, "device": device, "renderer": renderer}
     with redirect_stdout(sys.stderr):
-        run(nodes, settings, context.meta[_ROS_ARGS])
+        settings = resolve_settings("objects", {**given, "progress": progress_bar})
+        run(
+            partial(make_nodes, nodes, settings, first_seed(seed, head), force), once, context.meta[_ROS_ARGS]
+        )
 
 
 def _check_ros() -> None:

@@ -1,0 +1,103 @@
+"""A task: what is sought, how a fixation is examined, and how reports are scored and summed up."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from fovsim.envs.observations import Observer
+from fovsim.envs.recordings import Replayed, name_of
+from fovsim.envs.tasks.referees import Referee
+from fovsim.gaze.search import Examiner, Search
+from fovsim.head import Head
+from fovsim.head.source import HeadSource
+from fovsim.inputs.errors import InputError
+from fovsim.inputs.plugins import find_plugin
+from fovsim.sim.scenario.loading import load_scenario
+from fovsim.sim.scenario.schema import Scenario
+from fovsim.sim.truth import GroundTruth
+
+if TYPE_CHECKING:
+    from fovsim.envs.settings import EnvSettings
+
+TASKS = {"posters": "fovsim.envs.tasks.posters:PosterTask", "objects": "fovsim.envs.tasks.objects:ObjectTask"}
+
+
+class Task(ABC):
+    """Each env makes one. Only `examiner` is required, and only `referee` is shown the ground truth."""
+
+    defaults: ClassVar[Mapping[str, Any]] = {}
+    """Settings that replace those of `EnvSettings`, such as `scenario` and `max_steps`."""
+    takes: ClassVar[tuple[str, ...]] = ()
+    """Which of the settings from `target` to `masks` it reads. The others are refused."""
+    observers: ClassVar[Mapping[str, Observer]] = {}
+    """Further keys that `observations` may ask for."""
+    search_type: ClassVar[type[Search]] = Search
+    noun: ClassVar[str] = "targets"
+    sample: np.ndarray | None = None
+    """An RGB picture of what is sought, for the attention, the candidates' likeness and the reports."""
+
+    def __init__(self, settings: "EnvSettings") -> None:
+        """Runs before any device is opened, so this is the place to refuse bad settings."""
+        self.settings = settings
+        self.scenario = self.load_scenario()
+
+    def load_scenario(self) -> Scenario:
+        return load_scenario(self.settings.scenario)
+
+    def prepare(self, source: HeadSource) -> None:  # noqa: B027
+        """Runs once, after every setting has been checked: the place for slow work."""
+
+    def attention(self) -> Any:
+        """Used unless the settings name one. It may have any form that they take."""
+        return "kalman"
+
+    @abstractmethod
+    def examiner(self, head: Head) -> Examiner:
+        """A new one for each episode."""
+
+    def referee(self, truth: GroundTruth | None) -> Referee | None:
+        """A new one for each episode, or None to leave it unscored. A real room has no `truth`."""
+        return None
+
+    def summary(self, search: Search, referee: Referee | None) -> dict[str, Any]:
+        """Further keys for the episode's result, with values that JSON can hold."""
+        return {}
+
+    @classmethod
+    def default_agent(cls, attention: Any, profile: str | None) -> str:
+        return "ranked"
+
+    @classmethod
+    def name(cls) -> str:
+        """fovsim's own name for it, or else `module:name`."""
+        path = str(name_of(cls))
+        return next((name for name, own in TASKS.items() if own == path), path)
+
+    def to_record(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """The fields of a recording's `Run` that belong to the task, and the files that a replay needs."""
+        return {}, {}
+
+    @classmethod
+    def recorded_settings(cls, replayed: Replayed, given: Mapping[str, Any]) -> dict[str, Any]:
+        """What a recording says of the settings. Those that are `given` win, and None says nothing."""
+        run = replayed.run
+        if run.task != cls.name():
+            return {"profile": run.profile}
+        replayed.refuse_code(*(part for part in ("attention", "verifier", "recognizer") if part not in given))
+        return {"profile": run.profile, "attention": run.attention}
+
+
+def find_task(choice: Any) -> type[Task]:
+    """From a built-in or installed name, `module:name`, or the class itself."""
+    if isinstance(choice, str):
+        choice = find_plugin("task", choice, TASKS)
+    if isinstance(choice, str):  # a built-in one is imported only when it is chosen
+        choice = resolve_name(choice)
+    if not (isinstance(choice, type) and issubclass(choice, Task)):
+        raise InputError(f"A task must be a subclass of fovsim.envs.tasks.Task, not {choice!r:.60}.")
+    if choice.__abstractmethods__:
+        raise InputError(f"The task '{choice.name()}' lacks {', '.join(sorted(choice.__abstractmethods__))}.")
+    return choice

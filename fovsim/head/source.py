@@ -1,0 +1,23 @@
+"""Where each episode's head comes from."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
+
+from fovsim.head.protocol import Head
+
+if TYPE_CHECKING:
+    from fovsim.sim.scenario.schema import Scenario
+    from fovsim.sim.truth import GroundTruth
+
+
+class HeadSource(ABC):
+    """Gives a head for each episode. A real room has no scenario and no ground truth."""
+
+    scenario: "Scenario | None" = None
+    truth: "GroundTruth | None" = None
+
+    @abstractmethod
+    def reset(self, seed: int) -> Head: ...
+
+    @abstractmethod
+    def close(self) -> None: ...

@@ -1,3 +1,6 @@
+import zlib
+
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -72,3 +75,39 @@ def test_a_damaged_header_gives_a_picture_or_a_message(tmp_path, kind):
             assert read_image(path, 64).shape[2] == 3
         except InputError as error:
             assert str(path) in str(error)
+
+
+def stored_in(bits, picture):
+    return np.rint(picture * (((1 << bits) - 1) / 255)).astype(np.uint16)
+
+
+@pytest.mark.parametrize("bits", [8, 10, 12, 14, 16])
+@pytest.mark.parametrize("name", ["grey.png", "grey.tif", "grey.pgm", "rgb.png", "rgb.tif", "rgb.ppm"])
+def test_a_cameras_unscaled_bits_give_the_same_picture(tmp_path, caplog, bits, name):
+    colour = np.dstack([GREY, GREY, GREY] if "grey" in name else [GREY, 255 - GREY, GREY // 2])
+    cv2.imwrite(str(tmp_path / name), stored_in(bits, GREY if "grey" in name else colour[..., ::-1]))
+    assert np.array_equal(read_image(tmp_path / name), colour)
+    assert (f"{name} uses only {bits} of its 16 bits" in caplog.text) == (bits < 16)
+    assert np.array_equal(as_rgb(stored_in(bits, colour)), colour)
+
+
+def test_a_picture_that_is_really_dark_stays_dark(tmp_path):
+    dark = GREY // 20
+    for scaled in (dark * np.uint16(257), dark * np.uint16(256)):
+        assert np.array_equal(as_rgb(scaled)[..., 0], dark)
+    (tmp_path / "a.pgm").write_bytes(b"P5 32 24 1023\n" + stored_in(10, dark).astype(">u2").tobytes())
+    assert np.array_equal(read_image(tmp_path / "a.pgm")[..., 0], dark)
+
+
+def test_deep_colour_keeps_its_orientation_and_transparency(tmp_path):
+    pixels = stored_in(12, np.dstack([np.rot90(GREY)] * 4))
+    pixels[..., 3], pixels[0, 0, 3] = 65535, 0
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    chunk = b"eXIf" + exif.tobytes()[6:]
+    chunk = (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4)
+    data = cv2.imencode(".png", pixels)[1].tobytes()
+    (tmp_path / "a.png").write_bytes(data[:33] + chunk + data[33:])
+    expected = GREY.copy()
+    expected[0, -1] = 255
+    assert np.array_equal(read_image(tmp_path / "a.png")[..., 0], expected)

@@ -71,7 +71,10 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: no such file. Check the path.")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: over {MAX_BYTES // 10**6} MB. Is it the right file?")
-    text = path.read_bytes()
+    return parse_yaml(path.read_bytes(), path)
+
+
+def parse_yaml(text: bytes, path: Path) -> dict[str, Any]:
     try:
         check_extent(text, path)
         values = yaml.load(text, TypedLoader)

@@ -16,6 +16,7 @@ from scipy.spatial.transform import Rotation
 
 from fovsim.gaze.events import Detection
 from fovsim.head import Camera, Pose, Rig
+from fovsim.head.distortion import PLUMB_BOB, standard_coefficients
 from fovsim.head.rig import CAMERA_NAMES
 from fovsim.inputs.errors import InputError
 
@@ -72,7 +73,7 @@ def camera_info(camera: Camera, nanoseconds: int, frame: str) -> Fields:
         "header": header(nanoseconds, frame),
         "height": camera.height,
         "width": camera.width,
-        "distortion_model": "plumb_bob",
+        "distortion_model": camera.model,
         "d": [float(coefficient) for coefficient in camera.distortion],
         "k": camera.matrix.ravel().tolist(),
         "r": np.eye(3).ravel().tolist(),
@@ -157,7 +158,8 @@ def read_image(message: Any) -> np.ndarray:
 def read_camera(message: Any, mount: Camera) -> Camera:
     """The lens of a CameraInfo, where `mount` is on the platform."""
     fx, _, cx, _, fy, cy = map(float, message.k[:6])
-    size, distortion = {"width": message.width, "height": message.height}, tuple(map(float, message.d))
+    size = {"width": message.width, "height": message.height}
+    distortion = standard_coefficients(message.distortion_model or PLUMB_BOB, message.d)
     return replace(mount, **size, fx=fx, fy=fy, cx=cx, cy=cy, distortion=distortion)
 
 

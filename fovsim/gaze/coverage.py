@@ -6,6 +6,8 @@ import numpy as np
 
 from fovsim.head import Pose, Rig
 from fovsim.head.camera import wrap_angle
+from fovsim.head.distortion import FISHEYE
+from fovsim.head.rectify import WIDEST_STEREO
 
 
 def plan_views(rig: Rig, overlap: float, by_pan: bool = False) -> list[Pose]:
@@ -13,7 +15,8 @@ def plan_views(rig: Rig, overlap: float, by_pan: bool = False) -> list[Pose]:
 
     Turning the base is slow, so `by_pan` plans the circle as pan angles: ahead, to the left, then the right.
     """
-    width = rig.camera("left").fov[0] * (1 - overlap)
+    left = rig.camera("left")
+    width = (min(left.fov[0], WIDEST_STEREO) if left.model == FISHEYE else left.fov[0]) * (1 - overlap)
     lowest, highest = (-math.pi, math.pi) if rig.base else rig.pan.limits
     span = min(highest - lowest, math.tau)
     count = math.ceil(span / width)

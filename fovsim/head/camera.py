@@ -7,12 +7,15 @@ z forward. Pixel (0, 0) is the centre of the top-left pixel.
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fovsim.head.distortion import FISHEYE, MODEL_BY_COUNT, PLUMB_BOB, angle_at, rays_to, seen_at
+
 Vector = tuple[float, float, float]
+Offset = TypeVar("Offset", float, np.ndarray)
 _OPTICAL_AXES = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 
 
@@ -54,7 +57,7 @@ def wrap_angle(angle: float) -> float:
 
 @dataclass(frozen=True)
 class Camera:
-    """A pinhole with OpenCV's distortion (k1, k2, p1, p2, k3), mounted relative to the pivot."""
+    """One of OpenCV's lens models, mounted relative to the pivot."""
 
     width: int
     height: int
@@ -63,6 +66,7 @@ class Camera:
     cx: float
     cy: float
     distortion: tuple[float, ...] = (0.0,) * 5
+    """In OpenCV's order: 5 for plumb_bob; 8, 12 or 14 for rational_polynomial; 4 for equidistant."""
     position: Vector = (0.0, 0.0, 0.0)
     rotation: Vector = (0.0, 0.0, 0.0)
     """Azimuth, elevation and roll on the platform."""
@@ -73,9 +77,34 @@ class Camera:
         return self.width, self.height
 
     @property
+    def model(self) -> str:
+        return MODEL_BY_COUNT[len(self.distortion)]
+
+    @property
+    def distorts(self) -> bool:
+        """Whether it differs from a pinhole."""
+        return any(self.distortion) or self.model == FISHEYE
+
+    @property
+    def ideal(self) -> "Camera":
+        """Without distortion: a pinhole, or a fisheye whose radius is proportional to the angle."""
+        return replace(self, distortion=(0.0,) * (4 if self.model == FISHEYE else 5))
+
+    @property
     def fov(self) -> tuple[float, float]:
-        """Horizontal and vertical angle of the pinhole, without distortion."""
-        return 2 * math.atan(self.width / 2 / self.fx), 2 * math.atan(self.height / 2 / self.fy)
+        """Horizontal and vertical angle: of a fisheye as it is, or of the pinhole without distortion."""
+        return 2 * self.off_axis(self.width / 2 / self.fx), 2 * self.off_axis(self.height / 2 / self.fy)
+
+    @property
+    def fov_deg(self) -> float:
+        """As a rig file states it: across, before distortion."""
+        return math.degrees(self.width / self.fx if self.model == FISHEYE else self.fov[0])
+
+    def off_axis(self, offset: Offset) -> Offset:
+        """The signed angle at `offset` focal lengths from the principal point, as `fov` counts it."""
+        if self.model == FISHEYE:
+            return np.copysign(angle_at(np.abs(offset), self.distortion), offset)
+        return np.arctan(offset) if isinstance(offset, np.ndarray) else math.atan(offset)
 
     @property
     def matrix(self) -> np.ndarray:
@@ -91,6 +120,9 @@ class Camera:
         cx, cy = (self.cx + 0.5) * sx - 0.5, (self.cy + 0.5) * sy - 0.5
         return replace(self, width=width, height=height, fx=self.fx * sx, fy=self.fy * sy, cx=cx, cy=cy)
 
+    def cropped(self, left: int, top: int, width: int, height: int) -> "Camera":
+        return replace(self, width=width, height=height, cx=self.cx - left, cy=self.cy - top)
+
     def placement(self, pose: Pose) -> tuple[np.ndarray, np.ndarray]:
         """The optical frame's axes (as columns) and origin, in the world."""
         platform = gaze_rotation(pose.yaw + pose.pan, pose.tilt)
@@ -99,28 +131,58 @@ class Camera:
         return platform @ self._mounting, origin
 
     def project(self, points: ArrayLike, pose: Pose) -> np.ndarray:
-        """World points (..., 3) to pixels (..., 2); NaN behind the camera."""
+        """World points (..., 3) to pixels (..., 2); NaN where the lens cannot look, as behind a pinhole."""
         axes, origin = self.placement(pose)
         local = (np.asarray(points) - origin) @ axes
+        if self.model != PLUMB_BOB:
+            return seen_at(local, self.distortion) * (self.fx, self.fy) + (self.cx, self.cy)
         plane = local[..., :2] / np.where(local[..., 2:] > 0, local[..., 2:], np.nan)
         x, y, _ = self._distort(plane[..., 0], plane[..., 1])
         return np.stack([x, y], -1) * (self.fx, self.fy) + (self.cx, self.cy)
 
     def undistort(self, pixels: ArrayLike) -> np.ndarray:
-        """Pixels (..., 2) to the plane z = 1 of the optical frame."""
-        seen = (np.asarray(pixels, float) - (self.cx, self.cy)) / (self.fx, self.fy)
+        """Pixels (..., 2) to the plane z = 1 of the optical frame. NaN from 90° off the axis."""
+        if self.model != PLUMB_BOB:
+            rays = self.rays(pixels)
+            return rays[..., :2] / np.where(rays[..., 2:] > 0, rays[..., 2:], np.nan)
+        seen = self._seen(pixels)
         return self._undistort(seen[..., 0].copy(), seen[..., 1].copy()) if any(self.distortion) else seen
+
+    def rays(self, pixels: ArrayLike, length: ArrayLike = 1.0) -> np.ndarray:
+        """Pixels (..., 2) to vectors (..., 3) of that length in the optical frame."""
+        if self.model != PLUMB_BOB:
+            return rays_to(self._seen(pixels), self.distortion) * np.asarray(length)[..., None]
+        plane = self.undistort(pixels)
+        rays = np.concatenate([plane, np.ones_like(plane[..., :1])], axis=-1)
+        rays *= np.asarray(length)[..., None] / np.linalg.norm(rays, axis=-1, keepdims=True)
+        return rays
 
     def back_project(self, pixels: ArrayLike, distance: ArrayLike, pose: Pose) -> np.ndarray:
         """The world points seen at `pixels`, `distance` metres from the camera."""
-        plane = self.undistort(pixels)
-        rays = np.concatenate([plane, np.ones_like(plane[..., :1])], axis=-1)
-        rays *= np.asarray(distance)[..., None] / np.linalg.norm(rays, axis=-1, keepdims=True)
         axes, origin = self.placement(pose)
-        return rays @ axes.T + origin
+        return self.rays(pixels, distance) @ axes.T + origin
+
+    def pixel_span(self, pixel: ArrayLike, distance: float) -> float:
+        """The side of a square that faces the camera from `distance`, and covers one pixel there."""
+        if self.model == PLUMB_BOB:
+            return distance / self.fx / math.hypot(1, *self.undistort(pixel)) ** 1.5
+        here, right, below = self.rays(np.add(pixel, [(0, 0), (1, 0), (0, 1)]), distance)
+        return math.sqrt(np.linalg.norm(np.cross(right - here, below - here)))
+
+    def apparent_depth(self, point: np.ndarray, pose: Pose) -> float:
+        """How far along the axis an upright thing would look as tall as it does at `point`, level with it."""
+        axes, origin = self.placement(pose)
+        depth = (point - origin) @ axes[:, 2]
+        if self.model != FISHEYE:
+            return depth
+        distance = np.linalg.norm(point - origin)
+        return distance * np.sinc(math.acos(np.clip(depth / distance, -1, 1)) / math.pi)
+
+    def _seen(self, pixels: ArrayLike) -> np.ndarray:
+        return (np.asarray(pixels, float) - (self.cx, self.cy)) / (self.fx, self.fy)
 
     def _undistort(self, seen_x: np.ndarray, seen_y: np.ndarray) -> np.ndarray:
-        """Newton's method, with the radial derivative alone."""
+        """For plumb_bob, which every step of a search uses: Newton's method, with the radial slope alone."""
         k1, k2, _, _, k3 = self.distortion
         x, y = seen_x, seen_y
         for _ in range(20):

@@ -1,5 +1,6 @@
 """Resamples a stereo pair so that a point lies on the same row in both images."""
 
+import math
 from dataclasses import replace
 from functools import lru_cache
 
@@ -7,6 +8,10 @@ import cv2
 import numpy as np
 
 from fovsim.head.camera import Camera, Pose, gaze_rotation, mounting_angles
+from fovsim.head.distortion import FISHEYE, PLUMB_BOB
+
+WIDEST_STEREO = math.radians(120)
+"""The most of a rational or fisheye lens that is rectified: a flat picture grows without bound."""
 
 
 class Rectifier:
@@ -25,6 +30,8 @@ class Rectifier:
         extent = left.undistort(
             [[0, left.cy], [left.width - 1, left.cy], [left.cx, 0], [left.cx, left.height - 1]]
         )
+        if left.model != PLUMB_BOB:
+            extent = np.fmin(np.abs(extent), math.tan(WIDEST_STEREO / 2))
         width = 2 * round(np.abs(extent[:, 0]).max() * left.fx)
         height = 2 * round(np.abs(extent[:, 1]).max() * left.fx)
         lens = Camera(width, height, left.fx, left.fx, (width - 1) / 2, (height - 1) / 2)
@@ -33,7 +40,7 @@ class Rectifier:
 
     def _map_from(self, source: Camera) -> tuple[np.ndarray, np.ndarray]:
         turn = self.camera.placement(Pose())[0].T @ source.placement(Pose())[0]
-        return cv2.initUndistortRectifyMap(
+        return (cv2.fisheye if source.model == FISHEYE else cv2).initUndistortRectifyMap(
             source.matrix,
             np.array(source.distortion),
             turn,

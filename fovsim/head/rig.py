@@ -2,13 +2,14 @@
 
 import math
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, field_validator, model_serializer, model_validator
 
 from fovsim.head.axis import Axis, TiltAxis
 from fovsim.head.camera import Camera, Pose, Vector, bearing, wrap_angle
+from fovsim.head.distortion import COUNTS, FISHEYE, PLUMB_BOB, reach
 from fovsim.inputs.errors import HeadError, InputError, unknown_name
 from fovsim.inputs.settings import Settings, merge
 
@@ -16,6 +17,7 @@ CAMERA_NAMES = ("left", "right", "tele")
 MAX_IMAGE_SIDE = 4096
 Side = Annotated[int, Field(ge=32, le=MAX_IMAGE_SIDE)]
 _FARTHEST_CAMERA = 1.5
+_WIDEST_PINHOLE_DEG = 140
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 
 
@@ -27,13 +29,14 @@ def check_resolution(resolution: Any) -> tuple[int, int]:
 
 class CameraSpec(Settings):
     resolution: tuple[Side, Side] = (640, 480)
-    fov_deg: float = Field(ge=0.5, le=140)
-    """Across the image, for the pinhole before distortion."""
+    fov_deg: float = Field(ge=0.5, le=540)
+    """Across the image, before distortion. A fisheye's picture may be wider than its circle of light."""
     principal_point: tuple[float, float] | None = None
     """(cx, cy) in pixels; the middle of the image unless calibrated."""
     pixel_aspect: float = Field(default=1, ge=0.25, le=4)
     """fy / fx."""
-    distortion: tuple[float, float, float, float, float] = (0, 0, 0, 0, 0)
+    distortion_model: Literal["plumb_bob", "rational_polynomial", "equidistant"] = "plumb_bob"
+    distortion: tuple[float, ...] = (0, 0, 0, 0, 0)
     position: Vector
     """Metres forward, left and up from the pivot."""
     rotation_deg: Vector = (0, 0, 0)
@@ -51,25 +54,57 @@ class CameraSpec(Settings):
 
     def camera(self, pivot_height: float = 0) -> Camera:
         width, height = self.resolution
-        focal = width / 2 / math.tan(math.radians(self.fov_deg) / 2)
+        half = math.radians(self.fov_deg) / 2
+        focal = width / 2 / (half if self.distortion_model == FISHEYE else math.tan(half))
         left, up, roll = map(math.radians, self.rotation_deg)
         cx, cy = self.principal_point or ((width - 1) / 2, (height - 1) / 2)
         lens = width, height, focal, focal * self.pixel_aspect, cx, cy
         return Camera(*lens, self.distortion, self.position, (left, up, roll), pivot_height)
 
     @model_validator(mode="after")
-    def _check_distortion_inverts(self) -> Self:
+    def _check_lens(self) -> Self:
+        model, count = self.distortion_model, len(self.distortion)
+        if count not in COUNTS[model]:
+            counts = " or ".join(map(str, COUNTS[model]))
+            raise ValueError(
+                f"distortion has {count} coefficients, but {model} takes {counts}. "
+                "Give them all, with points as decimal marks, or state the distortion_model"
+            )
+        if self.fov_deg > _WIDEST_PINHOLE_DEG and model != FISHEYE:
+            raise ValueError(
+                f"fov_deg: over {_WIDEST_PINHOLE_DEG} needs a fisheye, 'distortion_model: {FISHEYE}'"
+            )
         camera = self.camera()
         if not (0 < camera.cx < camera.width and 0 < camera.cy < camera.height):
             raise ValueError("principal_point lies outside the image. Give it in pixels of this resolution")
-        corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * self.resolution
         with np.errstate(all="ignore"):
-            error = camera.project(camera.back_project(corners, 1, Pose()), Pose()) - corners
-            pinhole = (corners - (camera.cx, camera.cy)) / (camera.fx, camera.fy)
-            stretch = camera.undistort(corners) / pinhole
-        if not (np.abs(error).max() < 0.1 and stretch.min() > 0.5 and stretch.max() < 2):
-            raise ValueError("the distortion folds the image's corners over. Use a weaker k1, or add k2")
+            if _folds(camera):
+                raise ValueError(
+                    "the distortion folds the image's corners over. Use a weaker k1, or calibrate again with "
+                    "the board in the corners, and a wide lens as rational_polynomial or equidistant"
+                )
         return self
+
+    @model_serializer(mode="wrap")
+    def _omit_usual_model(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Stored studies, recordings and recognisers are matched by this, so it stays as they hold it."""
+        values = dump(self)
+        if self.distortion_model == PLUMB_BOB:
+            values.pop("distortion_model", None)
+        return values
+
+
+def _folds(camera: Camera) -> bool:
+    """Wide lenses may leave their corners dark, and a fisheye its sides too."""
+    if camera.model != PLUMB_BOB:
+        halves = camera.width / 2 / camera.fx, camera.height / 2 / camera.fy
+        return not reach(camera.distortion)[1] > (
+            0.8 * min(halves) if camera.model == FISHEYE else max(halves)
+        )
+    corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * camera.size
+    error = camera.project(camera.back_project(corners, 1, Pose()), Pose()) - corners
+    stretch = camera.undistort(corners) / camera.ideal.undistort(corners)
+    return not (np.abs(error).max() < 0.1 and stretch.min() > 0.5 and stretch.max() < 2)
 
 
 _WIDE = {"fov_deg": 85, "distortion": (-0.05, 0.01, 0, 0, 0)}

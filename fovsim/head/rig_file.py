@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, InstanceOf, PositiveFloat, model_validator
+from pydantic import BeforeValidator, Field, InstanceOf, PositiveFloat, field_validator, model_validator
 
-from fovsim.head.calibration import right_eye_fields
-from fovsim.head.calibration_files import blaming, read_calibration, read_opencv_stereo
+from fovsim.head.calibration.fields import check_pair, mounting_fields, offset_between
+from fovsim.head.calibration.reading import blaming, read_calibration
 from fovsim.head.protocol import is_recording
 from fovsim.head.rig import CAMERA_NAMES, DEFAULT_CAMERAS, CameraSpec, Rig
 from fovsim.inputs.errors import InputError
@@ -27,16 +27,32 @@ class CalibrationFiles(Settings):
     left: PathText | None = None
     right: PathText | None = None
     stereo: tuple[PathText, ...] = ()
-    """OpenCV's files for the pair, in place of `left` and `right`."""
+    """The files that describe the pair together, in place of `left` and `right`."""
     tele: PathText | None = None
     unit: PositiveFloat = 1
     """Metres per unit of length in those files."""
+    names: dict[str, Annotated[str, Field(coerce_numbers_to_str=True)]] = Field(default_factory=dict)
+    """What a file with several cameras calls each."""
+
+    @field_validator("stereo", mode="before")
+    @classmethod
+    def _list_one_file(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
 
     @model_validator(mode="after")
-    def _check_one_source(self) -> Self:
+    def _check_cameras(self) -> Self:
+        if problem := unknown_key(self.names, CAMERA_NAMES):
+            raise ValueError(f"names: {problem}")
         if self.stereo and (self.left or self.right):
             raise ValueError("give either 'stereo', or 'left' and 'right'")
         return self
+
+    @property
+    def paths(self) -> dict[str, list[Path]]:
+        """For each camera that has any."""
+        texts = {name: [text] for name in CAMERA_NAMES if (text := getattr(self, name))}
+        pair = dict.fromkeys(("left", "right"), self.stereo) if self.stereo else {}
+        return {name: list(map(stated_path, files)) for name, files in (pair | texts).items()}
 
 
 @dataclass(frozen=True)
@@ -109,22 +125,25 @@ def _resolve(values: Mapping[str, Any], chain: list[Path]) -> dict[str, Any]:
 
 
 def _calibrated(files: CalibrationFiles, stated: Mapping[str, Any], source: object) -> dict[str, Any]:
-    paths = {name: stated_path(text) for name in CAMERA_NAMES if (text := getattr(files, name))}
-    cameras = {name: read_calibration(path) for name, path in paths.items()}
-    if files.stereo:
-        cameras["left"], cameras["right"] = read_opencv_stereo(*map(stated_path, files.stereo))
-        paths["left"] = paths["right"] = stated_path(files.stereo[-1])
     stated = merge(DEFAULT_CAMERAS, stated)
-    specs, fields = {}, {}
-    for name, calibration in cameras.items():
-        specs[name] = spec = validate(CameraSpec, stated[name], f"{source}: {name}")
-        size = spec.resolution if "resolution" in stated[name] else calibration.size or spec.resolution
-        with blaming(paths[name]):
-            fields[name] = calibration.lens_fields(size)
-    if "left" in cameras and "right" in cameras:
-        with blaming(paths["right"]):
-            mount = specs["left"].camera()
-            fields["right"] |= right_eye_fields(mount, cameras["left"], cameras["right"], files.unit)
+    cameras, fields = {}, {}
+    for name, paths in files.paths.items():
+        cameras[name] = read_calibration(*paths, role=name, name=files.names.get(name))
+        spec = validate(CameraSpec, stated[name], f"{source}: {name}")
+        with blaming(*paths):
+            fields[name] = cameras[name].lens_fields(name, spec.resolution, "resolution" in stated[name])
+        validate(CameraSpec, merge(stated[name], fields[name]), f"{paths[0]}: {name}")
+    if "left" not in cameras:
+        return fields
+    left, mount = cameras["left"], validate(CameraSpec, stated["left"], source).camera()
+    for name, paths in files.paths.items():
+        if name == "right" or (name == "tele" and paths == files.paths["left"]):
+            with blaming(*paths):
+                offset = offset_between(left, cameras[name], files.unit)
+                if name == "right":
+                    check_pair(offset, needs_offset=bool(files.stereo))
+            if offset is not None:
+                fields[name] |= mounting_fields(mount, left, cameras[name], offset)
     return fields
 
 

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, lru_cache
 
@@ -9,7 +10,7 @@ import cv2
 import numpy as np
 
 from fovsim.compiled import compiled
-from fovsim.head import Camera, Pose
+from fovsim.head import Camera, Pose, distortion
 from fovsim.head.rig import CameraSpec
 from fovsim.inputs.array_cache import Entry, cached_arrays, code_digest
 from fovsim.sim.render.base import Canvas, Renderer
@@ -29,6 +30,7 @@ from fovsim.sim.render.raster.simd import (
 )
 from fovsim.sim.scenario.randomisation import CameraError
 from fovsim.sim.scenario.schema import Sensor
+from fovsim.sim.wide_lens import WideLens, is_wide
 
 _MAX_PASSES = 6
 _NEGLIGIBLE_VARIANCE = 0.01
@@ -102,11 +104,11 @@ class Lens:
 
     def __init__(self, camera: Camera) -> None:
         self.camera = self.pinhole = camera
-        self.distorts = any(camera.distortion)
+        self.distorts = camera.distorts
         if not self.distorts:
             return
         lens = camera.size, camera.fx, camera.fy, camera.cx, camera.cy, camera.distortion
-        key = "lens", lens, code_digest(__file__, inspect.getfile(Camera))
+        key = "lens", lens, code_digest(__file__, inspect.getfile(Camera), distortion.__file__)
         (cx, cy), (fixed,) = cached_arrays(key, lambda: _sources(camera))
         width, height = (int(fixed[..., axis].max() >> 8) + 2 for axis in (0, 1))
         self.pinhole = replace(camera, width=width, height=height, cx=cx, cy=cy, distortion=(0.0,) * 5)
@@ -120,8 +122,11 @@ class Lens:
         """Resamples a padded drawing by `pinhole` into a padded picture of `camera`'s size."""
         _remap(drawn, self._offsets, self._fractions, self.camera.width, out)
 
+    def labels(self, draw: Callable[[Camera], np.ndarray]) -> np.ndarray:
+        """The same for what `draw` gives for a pinhole, whose values must not be mixed."""
+        return self.distort_labels(draw(self.pinhole))
+
     def distort_labels(self, labels: np.ndarray) -> np.ndarray:
-        """The same for a picture whose values must not be mixed."""
         return labels[self._nearest] if self.distorts else labels
 
 
@@ -133,7 +138,9 @@ def _sources(camera: Camera) -> Entry:
     return centre, [np.rint((sources + np.array(centre)) * 256).astype(np.int32)]
 
 
-lens_for = lru_cache(maxsize=16)(Lens)
+@lru_cache(maxsize=16)
+def lens_for(camera: Camera) -> Lens | WideLens:
+    return WideLens(camera) if is_wide(camera) else Lens(camera)
 
 
 @compiled()
@@ -164,16 +171,24 @@ def expose(
     error: CameraError | None = None,
 ) -> np.ndarray:
     """One uint8 RGB picture. `poses` are those at the start, middle and end of the exposure."""
+
+    def draw(pinhole: Camera) -> Canvas:
+        canvas = renderer.draw(pinhole, poses[1], sensor.gain * sensor.shutter_seconds / _NOMINAL_SHUTTER)
+        if spec.aperture:
+            defocus(canvas, camera.fx, spec.aperture, spec.focus)
+        return canvas
+
     lens = lens_for(camera)
-    pinhole = error.applied_to(lens.pinhole) if error else lens.pinhole
-    canvas = renderer.draw(pinhole, poses[1], sensor.gain * sensor.shutter_seconds / _NOMINAL_SHUTTER)
-    if spec.aperture:
-        defocus(canvas, camera.fx, spec.aperture, spec.focus)
-    packed = canvas.colour
-    if lens.distorts:
-        packed = renderer.canvas(*camera.size).spare
-        lens.distort(canvas.colour, packed)
-    image = cv2.cvtColor(as_bytes(packed, camera.width), cv2.COLOR_RGBA2RGB)
+    if error and isinstance(lens, WideLens):  # its faces would not meet if each had the error by itself
+        lens, error = lens_for(error.applied_to(camera)), None
+    if isinstance(lens, WideLens):
+        image = lens.picture(draw)
+    else:
+        packed = drawn = draw(error.applied_to(lens.pinhole) if error else lens.pinhole).colour
+        if lens.distorts:
+            packed = renderer.canvas(*camera.size).spare
+            lens.distort(drawn, packed)
+        image = cv2.cvtColor(as_bytes(packed, camera.width), cv2.COLOR_RGBA2RGB)
     if poses[0] != poses[2]:
         image = _smear(image, camera, poses[0], poses[2])
     if sensor.shot_noise or sensor.read_noise:

@@ -1,6 +1,5 @@
 """What is really in the room. Only referees and the making of training sets read this."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -69,16 +68,18 @@ class GroundTruth:
 
     def ids(self, camera: Camera, pose: Pose) -> np.ndarray:
         """The body id at each pixel of a camera's picture, distortion included."""
-        lens = lens_for(camera)
-        ids = self._renderer.render(lens.pinhole, pose).ids
+        return lens_for(camera).labels(lambda pinhole: self._pinhole_ids(pinhole, pose))
+
+    def _pinhole_ids(self, camera: Camera, pose: Pose) -> np.ndarray:
+        ids = self._renderer.render(camera, pose).ids
         if signs := self._pictured_signs():
             origin, unhidden = camera.placement(pose)[1], ids < 0
-            rays = lens.pinhole.back_project(np.argwhere(unhidden)[:, ::-1], 1.0, pose) - origin
+            rays = camera.back_project(np.argwhere(unhidden)[:, ::-1], 1.0, pose) - origin
             shown = ids[unhidden]
             for body, outline in signs.items():
                 shown[angle_outside(outline - origin, rays) <= 0] = body.id
             ids[unhidden] = shown
-        return lens.distort_labels(ids)
+        return ids
 
     def poster_shares(self, frame: Frame, posters: list[Body]) -> list[tuple[float, float]]:
         """For each poster, the share of it that the frame shows, and the share of the frame that it fills."""
@@ -93,7 +94,7 @@ class GroundTruth:
         return shares
 
     def _projected_area(self, poster: Body, camera: Camera, pose: Pose) -> float:
-        x, y = replace(camera, distortion=(0.0,) * 5).project(self.outline(poster), pose).T
+        x, y = camera.ideal.project(self.outline(poster), pose).T
         return float(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2)
 
     def _pictured_signs(self) -> dict[Body, np.ndarray]:

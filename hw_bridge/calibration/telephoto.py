@@ -51,7 +51,7 @@ def align_telephoto(head: Head, places: int = 16) -> Alignment:
     camera = replace(believed, fx=believed.fx * scale, fy=believed.fy * scale, rotation=rotation)
     bearings = [found for look in looks if (found := _axis_bearing(look, camera)) is not None]
     (left, up), count, spread = _consensus(np.degrees(bearings).tolist(), _AGREEMENT_DEG, "the left camera")
-    return Alignment((left, up, math.degrees(rotation[2])), math.degrees(camera.fov[0]), count, spread)
+    return Alignment((left, up, math.degrees(rotation[2])), camera.fov_deg, count, spread)
 
 
 def _look(head: Head, point: np.ndarray) -> _Look:

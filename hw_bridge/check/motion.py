@@ -30,7 +30,7 @@ def check_sign(head: HardwareHead, axis: str) -> Finding:
     if pairs is None:
         return Finding(name, "unknown", "too few features to follow. Face something with texture")
     shifts = np.arctan(frames[1].camera.undistort(pairs[1])) - np.arctan(frames[0].camera.undistort(pairs[0]))
-    seen = math.degrees(np.median(shifts[:, ("pan", "tilt").index(axis)]))
+    seen = math.degrees(np.nanmedian(shifts[:, ("pan", "tilt").index(axis)]))
     asked = math.degrees(getattr(frames[1], axis) - getattr(frames[0], axis))
     detail = f"a move of {asked:+.1f}° turned the view by {seen:+.1f}°"
     if not 0.7 * asked < abs(seen) < 1.4 * asked:

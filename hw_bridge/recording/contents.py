@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import model_validator
 
 from fovsim.head import Camera, Pose, Rig
+from fovsim.head.distortion import MODEL_BY_COUNT
 from fovsim.inputs.settings import Settings
 from hw_bridge.messages import Topic
 
@@ -36,7 +37,7 @@ class Shot(Settings):
 
     @model_validator(mode="after")
     def _check_lens(self) -> Self:
-        if min(self.camera.fx, self.camera.fy) <= 0 or len(self.camera.distortion) != 5:
+        if min(self.camera.fx, self.camera.fy) <= 0 or len(self.camera.distortion) not in MODEL_BY_COUNT:
             raise ValueError("not a camera")
         return self
 

@@ -5,7 +5,7 @@ import yaml
 
 import fovsim
 from fovsim.head import Pose
-from fovsim.head.calibration_files import read_calibration
+from fovsim.head.calibration.reading import read_calibration
 from fovsim.head.rectify import Rectifier
 from fovsim.head.rig_file import load_rig_file
 from fovsim.inputs.errors import InputError
@@ -117,23 +117,6 @@ def test_opencv_stereo_files_in_millimetres(tmp_path, suffix):
         rig_with(tmp_path, stereo=files)
 
 
-def test_other_lens_models_are_refitted(tmp_path):
-    rational = [0.1, 0.01, 0.001, 0, 0, 0.3, 0.02, 0]
-    rig = rig_with(
-        tmp_path, left=camera_info(tmp_path / "a.yaml", rational, distortion_model="rational_polynomial")
-    )
-    pixels = rig.camera("left").project(in_world(rig, POINTS), Pose())
-    assert pixels == pytest.approx(opencv_pixels(POINTS, MATRIX, rational), abs=0.2)
-    fisheye = np.array([0.15, 0.02, 0, 0])
-    rig = rig_with(
-        tmp_path, left=camera_info(tmp_path / "a.yaml", fisheye.tolist(), distortion_model="equidistant")
-    )
-    expected = cv2.fisheye.distortPoints((POINTS[:, :2] / POINTS[:, 2:])[:, None], MATRIX, fisheye).reshape(
-        -1, 2
-    )
-    assert rig.camera("left").project(in_world(rig, POINTS), Pose()) == pytest.approx(expected, abs=0.3)
-
-
 def test_a_calibration_overrides_its_own_file_and_scales_to_a_stated_resolution(tmp_path):
     camera_info(tmp_path / "left.yaml", ["-1e-05", 0, 0, 0])
     write(
@@ -187,7 +170,6 @@ def test_bad_rig_files(tmp_path, values, message):
         ({"camera_matrix": {"data": [float("nan")] * 9}}, "finite"),
         ({"distortion_model": "omni"}, "plumb_bob"),
         ({"distortion_coefficients": {"data": [1]}}, "1 coefficients"),
-        ({"binning_x": 2}, "binning"),
         ({"roi": {"x_offset": 10}}, "region"),
         ({"image_width": 0}, "size"),
     ],

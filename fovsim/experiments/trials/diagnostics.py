@@ -135,7 +135,7 @@ class EpisodeDiagnostics:
 
 def may_show(truth: GroundTruth, body: Body, camera: Camera, pose: Pose) -> bool:
     """Whether the body's bounding box reaches into the picture, hidden or not."""
-    pixels = replace(camera, distortion=(0.0,) * 5).project(truth.corners(body), pose)
+    pixels = camera.ideal.project(truth.corners(body), pose)
     margin = 0.1 * camera.width if any(camera.distortion) else 1
     return bool((pixels.max(0) > -margin).all() and (pixels.min(0) < np.add(camera.size, margin)).all())
 

@@ -36,7 +36,7 @@ class ObjectAttention(Attention):
             saliency, camera = self._model(view.image), view.left.camera
             if self._profile != "paper":
                 rows = np.linspace(0, camera.height - 1, len(saliency))
-                elevations = view.left.tilt + np.arctan((camera.cy - rows) / camera.fy)
+                elevations = view.left.tilt + camera.off_axis((camera.cy - rows) / camera.fy)
                 saliency *= np.interp(elevations, _HORIZON, (1, _ABOVE_HORIZON))[:, None]
             self._view, self.saliency = view, saliency
             self._proposals = [

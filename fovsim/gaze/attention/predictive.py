@@ -54,8 +54,7 @@ class _Lead:
         left, (half_width, half_height) = self.view.left, np.abs(self.pose[[2, 5]])
         inner = max(1, round(1.4 * half_width)), max(1, round(1.4 * half_height))
         colour = cv2.getRectSubPix(left.image, inner, self.pixel).mean((0, 1))
-        axes, origin = left.camera.placement(left.pose)
-        depth = (self.view.point_at(self.pixel) - origin) @ axes[:, 2]
+        depth = left.camera.apparent_depth(self.view.point_at(self.pixel), left.pose)
         return np.append(colour_coordinates(colour), math.log(half_height * depth + 1e-6) / _SIZE_TOLERANCE)
 
     def covers(self, other: "_Lead") -> bool:

@@ -65,16 +65,14 @@ def outline_at(view: View, pixel: tuple[float, float], profile: str, device: str
     outline = Outline(centre, edge, float(np.ptp(edge, axis=0).max() / distance), pixel)
     if math.isclose(distance, ASSUMED_RANGE):
         return outline
-    # Away from the picture's centre, a pixel spans a smaller angle.
-    slant = math.hypot(1, *camera.undistort(pixel))
-    return replace(outline, areas=colour_areas(window, mask, distance / camera.fx / slant**1.5))
+    return replace(outline, areas=colour_areas(window, mask, camera.pixel_span(pixel, distance)))
 
 
 def is_seen_better(view: View, pixel: tuple[float, float], plan: list[Pose]) -> bool:
     """Whether another view has it nearer its middle. At the sides, objects are cut and stereo fails."""
     camera = view.left.camera
     ahead = view.left.yaw + view.left.pan
-    azimuth = ahead - math.atan((pixel[0] - camera.cx) / camera.fx)
+    azimuth = ahead - camera.off_axis((pixel[0] - camera.cx) / camera.fx)
     nearest = min(abs(wrap_angle(azimuth - pose.yaw - pose.pan)) for pose in plan)
     return nearest + _CLEARLY_NEARER < abs(azimuth - ahead)
 

@@ -1,0 +1,1 @@
+"""Calibration files, from their text to the fields of a rig."""

@@ -14,7 +14,7 @@ from fovsim.sim.models.model import Model, panel
 from fovsim.sim.models.textures import load_texture
 from fovsim.sim.models.urdf import load_model, model_from_text
 from fovsim.sim.rooms.furniture import furnish, scatter_clutter
-from fovsim.sim.rooms.objects import Display
+from fovsim.sim.rooms.objects import Display, hull
 from fovsim.sim.rooms.placement import FreeSpace, deal
 from fovsim.sim.rooms.posters import hang_distractors, hang_signs
 from fovsim.sim.scenario.schema import Scenario
@@ -34,7 +34,9 @@ def stand_under(item: Item) -> Item:
     low, high = item.box
     depth, width = (high - low + 2 * _MARGIN)[:2].round(2)
     x, y = (low + high)[:2] / 2
-    return Item("stand", "stand", _plinth(depth, width, round(low[2] - 0.001, 3)), (x, y, 0.0))
+    return Item(
+        "stand", "stand", _plinth(depth, width, round(hull(item)[:, 2].min() - 0.001, 3)), (x, y, 0.0)
+    )
 
 
 @lru_cache(maxsize=256)
@@ -111,9 +113,9 @@ def _user_objects(scenario: Scenario, space: FreeSpace) -> Iterator[Item]:
         corners = item.corners
         corners[corners[:, 2].argmin(), 2] = 0  # it may fall, or have a stand
         space.take(corners, insist=True)
-        yield item
-        if spec.support == "stand" and low[2] > 0.05:
-            stand = stand_under(item)
+        stand = stand_under(item) if spec.support == "stand" and low[2] > 0.05 else None
+        yield replace(item, stand=stand)
+        if stand:
             space.take(stand.corners, insist=True)
             yield stand
 

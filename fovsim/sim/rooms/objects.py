@@ -126,7 +126,9 @@ class Display:
         }
         known = [replace(models[name], kind="object") for name in spec.classes]
         known += [
-            replace(item, kind="object", position=(0, 0, item.position[2] - hull(item)[:, 2].min()))
+            replace(
+                item, kind="object", stand=None, position=(0, 0, item.position[2] - hull(item)[:, 2].min())
+            )
             for item in self._others
             if spec.copies and item.kind == "user" and item.label in self._scenario.classes
         ]

@@ -6,14 +6,14 @@ import sys
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from fovsim.head import Pose, Rig
-from fovsim.inputs.errors import InputError
+from fovsim.inputs.errors import InputError, warn_once
 from fovsim.sim.models.shipped import ASSETS
 from fovsim.sim.world.moving_posters import Slide
 from fovsim.sim.world.plan import Item, WorldPlan
@@ -105,7 +105,7 @@ class World:
         client.resetSimulation()
         client.setGravity(0, 0, -9.81)
         client.setPhysicsEngineParameter(fixedTimeStep=TIME_STEP, deterministicOverlappingPairs=1)
-        self.plan, self._unstepped = plan, 0.0
+        self.plan, self._unstepped, slides = plan, 0.0, list(slides)
         with silenced():
             self.bodies = [self._add(item) for item in plan.items]
             self.robot = client.loadURDF(
@@ -121,6 +121,13 @@ class World:
         self._time, self._slides = 0.0, [(self.bodies[index], slide) for index, slide in slides]
         self._slide_to(0.0)
         self.settle()
+        if fallen := [body.item for body in self.bodies if self._leaves_stand(body)]:
+            for item in fallen:
+                warn_once(
+                    f"'{item.label}' would not stay on its stand, so it is held as by 'support: fixed'."
+                )
+            held = [replace(item, movable=False) if item in fallen else item for item in plan.items]
+            self.build(replace(plan, items=held), rig, slides)
 
     def pose_robot(self, pose: Pose) -> None:
         angles = [pose.yaw, pose.pan, pose.tilt]
@@ -132,8 +139,7 @@ class World:
         movable = [body.id for body in self.bodies if body.item.movable]
         for _ in range(round(_MAX_SETTLING_SECONDS / TIME_STEP / _STEPS_PER_CHECK) if movable else 0):
             self._step(_STEPS_PER_CHECK)
-            speeds = np.linalg.norm([self.client.getBaseVelocity(body) for body in movable], axis=2)
-            if (speeds < (_REST_SPEED, _REST_SPIN)).all():
+            if self._rest(movable):
                 break
         self.revision += 1
 
@@ -160,6 +166,21 @@ class World:
             return client.getLinkState(body, link, computeForwardKinematics=True)[4:6]
         to_link = client.invertTransform(*client.getDynamicsInfo(body, -1)[3:5])
         return client.multiplyTransforms(*client.getBasePositionAndOrientation(body), *to_link)
+
+    def _rest(self, bodies: list[int]) -> bool:
+        speeds = np.linalg.norm([self.client.getBaseVelocity(body) for body in bodies], axis=2)
+        return bool((speeds < (_REST_SPEED, _REST_SPIN)).all())
+
+    def _leaves_stand(self, body: Body) -> bool:
+        """Whether it has rolled, toppled or sunk from its place on a plinth, or still may."""
+        item = body.item
+        if not (item.stand and item.movable):
+            return False
+        (x, y, z), orientation = self.link_pose(body.id)
+        now = replace(item, position=(x, y, z), rotation=self.client.getEulerFromQuaternion(orientation))
+        centre, (low, high) = now.corners.mean(0), item.stand.box
+        is_above = (low[:2] < centre[:2]).all() and (centre[:2] < high[:2]).all() and centre[2] >= high[2]
+        return not (is_above and self._rest([body.id]))
 
     def _slide_to(self, time: float) -> None:
         for body, slide in self._slides:

@@ -65,6 +65,8 @@ class Item:
     """Roll, pitch and yaw, as in a URDF."""
     movable: bool = False
     glows: bool = False
+    stand: "Item | None" = None
+    """The plinth that it must stay on."""
 
     @property
     def corners(self) -> np.ndarray:

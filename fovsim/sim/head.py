@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from fovsim.head import Camera, Frame, HeadError, Pose
 from fovsim.head.axis import Axis
 from fovsim.head.camera import wrap_angle
@@ -126,6 +128,24 @@ class SimHead(ExposingHead):
         camera = error.applied_to(frame.camera) if error else frame.camera
         return replace(frame, pan=pose.pan, tilt=pose.tilt, yaw=pose.yaw, camera=camera)
 
+    def picture(
+        self,
+        name: str,
+        camera: Camera,
+        poses: tuple[Pose, Pose, Pose],
+        moment: str,
+        shutter: float | None = None,
+    ) -> np.ndarray:
+        """What that camera's sensor delivers, with this episode's faults. `moment` seeds the noise."""
+        sensor = (
+            self._sensor if shutter is None else self._sensor.model_copy(update={"shutter_seconds": shutter})
+        )
+        key = int.from_bytes(
+            hashlib.blake2b(f"{self._seed} {name} {moment}".encode(), digest_size=8).digest()
+        )
+        spec, error = getattr(self.rig, name), self._faults.cameras.get(name)
+        return expose(self._renderer, sensor, spec, camera, poses, key, error)
+
     def _lag(self) -> None:
         if self._faults.latency:
             self._advance_to(self._time + self._faults.latency)
@@ -166,10 +186,8 @@ class SimHead(ExposingHead):
             poses = self._true_pose(start), poses[1], self._true_pose(start + shutter)
         frames = []
         for name, camera in zip(names, cameras, strict=True):
-            digest = hashlib.blake2b(f"{self._seed} {name} {number}".encode(), digest_size=8).digest()
-            spec, error = getattr(self.rig, name), self._faults.cameras.get(name)
-            image = expose(self._renderer, self._sensor, spec, camera, poses, int.from_bytes(digest), error)
+            image = self.picture(name, camera, poses, str(number))
             frames.append(Frame(image, middle, *measured, camera))
-            self._exposures[frames[-1]] = poses[1], error
+            self._exposures[frames[-1]] = poses[1], self._faults.cameras.get(name)
         self._advance_to((number + 1) / self.rig.frame_rate + self._faults.latency)
         return frames

@@ -1,6 +1,5 @@
 """`--head emulated`: the real drivers, on emulated devices, in a simulated room, on virtual time."""
 
-import hashlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from fovsim.inputs.settings import validate
 from fovsim.sim.scenario.loading import ScenarioSource, load_scenario
 from fovsim.sim.scenario.randomisation import draw_faults
 from fovsim.sim.scenario.schema import Scenario
-from fovsim.sim.sensor import expose
 from fovsim.sim.simulation import Simulation
 from fovsim.sim.truth import GroundTruth
 from hw_bridge.clock import VirtualClock
@@ -50,7 +48,7 @@ class EmulatedHeadSource(HeadSource):
 
     def reset(self, seed: int = 0) -> HardwareHead:
         self._close_head()
-        self._room_clock, self._seed = self._simulation.reset(seed), seed
+        self._simulated = self._simulation.reset(seed)
         self._faults = draw_faults(self.scenario.randomise, seed)
         shutter = self.scenario.sensor.shutter_seconds
         self.bench = EmulatedDevices(
@@ -79,10 +77,5 @@ class EmulatedHeadSource(HeadSource):
             self._head.close()
 
     def _draw(self, name: str, poses: tuple[Pose, Pose, Pose], start: float, length: float) -> np.ndarray:
-        self._room_clock.wait(max(start - self._opened - self._room_clock.now(), 0))
-        rig, sensor, faults = self.scenario.rig, self.scenario.sensor, self._faults
-        noise = {kind: getattr(sensor, kind) * faults.noise for kind in ("shot_noise", "read_noise")}
-        sensor = sensor.model_copy(update={"shutter_seconds": length, **noise})
-        digest = hashlib.blake2b(f"{self._seed} {name} {start:.5f}".encode(), digest_size=8).digest()
-        lens, key = (getattr(rig, name), rig.camera(name)), int.from_bytes(digest)
-        return expose(self._simulation.renderer, sensor, *lens, poses, key, faults.cameras.get(name))
+        self._simulated.wait(max(start - self._opened - self._simulated.now(), 0))
+        return self._simulated.picture(name, self.scenario.rig.camera(name), poses, f"{start:.5f}", length)

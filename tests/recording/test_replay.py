@@ -8,7 +8,8 @@ import pytest
 pytest.importorskip("mcap")
 pytest.importorskip("rosbags")
 
-from fovsim.envs.recordings import recorded_run, with_recorded_options
+from fovsim.envs.recordings import recorded_run
+from fovsim.envs.settings import resolve_settings
 from fovsim.head import HeadError
 from fovsim.head.protocol import RecordingEndedError
 from fovsim.inputs.errors import InputError
@@ -33,9 +34,9 @@ def test_a_bag_of_version_1_still_opens(kit):
     assert frames[-1][2] == pytest.approx((-0.5, 0.1, 1.0), abs=1e-3)
     assert frames[-1][1] - frames[0][1] == pytest.approx(1.25, abs=0.02)
     assert (recorded_run(path).agent, recorded_run(path).seed) == ("kalman", 7)
-    options = with_recorded_options("posters", {"head": path})
-    assert (options["profile"], options["attention"]) == ("paper", "stc")
-    assert np.array_equal(options["target"], kit.pattern(9))
+    settings = resolve_settings("posters", {"head": path})
+    assert (settings.profile, settings.attention) == ("paper", "stc")
+    assert np.array_equal(settings.target, kit.pattern(9))
 
 
 def test_reading_the_clock_more_often_keeps_the_replay_in_step(toured):

@@ -166,13 +166,18 @@ def long_echo(eye):
     )
 
 
+def headless(eye):
+    return "height" + message(eye).partition("height")[2]
+
+
 def euroc(eye):
     to_body = IMU @ np.linalg.inv(STEP) if eye == "right" else IMU
     return as_json(kalibr(eye, "radial-tangential", T_BS={"cols": 4, "rows": 4, "data": to_body.ravel()}))
 
 
 @pytest.mark.parametrize(
-    "written", [message, long_echo, euroc, lambda eye: message(eye, "KDRP"), lambda eye: ini(eye, "camera")]
+    "written",
+    [message, long_echo, headless, euroc, lambda eye: message(eye, "KDRP"), lambda eye: ini(eye, "camera")],
 )
 def test_a_file_for_each_eye(load, written):
     files = {eye: written(eye) for eye in EYES}
@@ -287,6 +292,7 @@ REFUSED = {
     "four distortion": storage(PAIR | {"D1": np.array([[0.01, 0.04, -0.04, 0.007]])}),
     "another does not": storage(PAIR | {"fisheye_model": 1, "distortion_model": "plumb_bob"}),
     "equidistant does not have 5": storage(PAIR | {"fisheye_model": 1, "D1": D1 + 0.01}),
+    "0 or 1": storage(PAIR | {"fisheye_model": "perhaps"}),
     "transposed": storage(PAIR | {"M1": K1.T}),
     "skew": storage(PAIR | {"M1": K1 + np.diag([30, 0], 1)}),
     "90 m apart.*unit": storage(PAIR | {"T": T * 1000}),

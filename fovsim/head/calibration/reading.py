@@ -20,6 +20,7 @@ _MODEL_SPELLINGS = {
     FISHEYE: "equidistant equi fisheye kannalabrandt kannalabrandt4 kb4 opencvfisheye",
 }
 _MODELS = {spelling: model for model, spellings in _MODEL_SPELLINGS.items() for spelling in spellings.split()}
+_FLAGS = dict.fromkeys(("0", "false", "no"), PLUMB_BOB) | dict.fromkeys(("1", "true", "yes"), FISHEYE)
 _UNSUPPORTED = ("omni", "omnidir", "omnidirectional", "mei", "ucm", "eucm", "ds", "doublesphere", "fov")
 _LARGEST_TANGENTIAL = 0.02
 _LARGEST_SKEW = 2  # pixels, at the top of the picture
@@ -119,8 +120,9 @@ def _stated_model(camera: Entries) -> str | None:
     name, kind = (str(camera.get(key) or "") for key in ("distortion_model", "camera_model"))
     models = [model for model in (_MODELS.get(plain(name), name), _MODELS.get(plain(kind))) if model]
     if "fisheye_model" in camera:
-        is_fisheye = str(camera["fisheye_model"]).lower() in ("1", "1.0", "true", "yes")
-        models.append(FISHEYE if is_fisheye else PLUMB_BOB)
+        if (flag := str(camera["fisheye_model"]).lower().removesuffix(".0")) not in _FLAGS:
+            raise ValueError("'fisheye_model' must be 0 or 1")
+        models.append(_FLAGS[flag])
     if FISHEYE in models and set(models) != {FISHEYE}:
         raise ValueError("one entry calls the lens a fisheye, and another does not. Remove the wrong one")
     return models[0] if models else None

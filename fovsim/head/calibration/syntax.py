@@ -36,7 +36,8 @@ def parse(path: Path) -> Entries:
         return _echoed_messages(path, text)
     if "\0" in text or ":" not in text:
         raise InputError(f"{path}: not a calibration that fovsim reads. It reads {FORMATS}.")
-    return parse_yaml(re.sub(r"^%YAML.*", "", text).encode(), path)  # OpenCV's "%YAML:1.0" is not YAML
+    # OpenCV's "%YAML:1.0" is not YAML, and an echoed message ends as if another followed.
+    return parse_yaml(re.sub(r"^%YAML.*", "", text).rstrip().removesuffix("\n---").encode(), path)
 
 
 def _ros_ini(path: Path, text: str) -> Entries:

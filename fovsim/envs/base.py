@@ -123,7 +123,7 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
         head = self._recorded(self.source.reset(self.room_seed))
         self.referee = self.task.referee(self.truth)
         attention = self._attention(self.room_seed)
-        attention.prime(self.task.sample)
+        attention.prime_all(self.task.samples)
         self.search = self.search_type(head, attention, self.task.examiner(head), self.preset, self.listeners)
         self.fixated: list[np.ndarray] = []
         self.steps = self._judged = 0

@@ -1,6 +1,6 @@
 """What a search tells its listeners. Listening changes nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,9 @@ import numpy as np
 from fovsim.gaze.view import View
 from fovsim.head import Frame
 from fovsim.vision.match import Match
+
+Samples = Mapping[str, Sequence[np.ndarray]]
+"""What is sought: the RGB pictures of each label."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +53,17 @@ class Detection:
     frame: Frame
     """The one that showed it best."""
     label: str | None = None
+    visible: float = 1.0
+    """The share of it that was seen."""
+
+
+@dataclass(frozen=True, eq=False)
+class NearMiss:
+    """Something that resembled a target, and was not reported."""
+
+    label: str | None
+    position: np.ndarray
+    reason: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +80,8 @@ class Fixation:
     """Set when this fixation reports something for the first time."""
     next_aim: np.ndarray | None = None
     """Where another look could settle the matter."""
+    label: str | None = None
+    """The target that `match` is about."""
 
 
 Listener = Callable[[Ranking | Fixation], None]

@@ -64,6 +64,8 @@ class Search:
         self._listeners = listeners
         self.plan = plan_views(head.rig, preset.view_overlap, attention.sweeps_by_pan)
         self.detections: list[Detection] = []
+        self.out_of_reach: list[np.ndarray] = []
+        """Likely targets that the head cannot aim at."""
         self.fixations = self.attempts = 0
         self._radius = preset.inhibition * head.rig.camera("tele").fov[0]
         self._visited = Places(head.rig.pivot)

@@ -40,6 +40,12 @@ class Match:
     """A window in view disagrees by more than noise could explain."""
     doubtful: bool = False
     """Another noisy frame of the same view might change the verdict."""
+    confirmed: bool = False
+    """The verdict to go by: this is that sign. Enough of it agrees, and nothing speaks against it."""
+    visible: float = 0.0
+    """The share of the sign that could be compared."""
+    reason: str = "nothing here resembles the sample"
+    """The verdict's cause, in words."""
 
     @property
     def inliers(self) -> int:

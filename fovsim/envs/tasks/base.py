@@ -10,6 +10,7 @@ import numpy as np
 from fovsim.envs.observations import Observer
 from fovsim.envs.recordings import Replayed, name_of
 from fovsim.envs.tasks.referees import Referee
+from fovsim.gaze.events import Samples
 from fovsim.gaze.search import Examiner, Search
 from fovsim.head import Head
 from fovsim.head.source import HeadSource
@@ -38,6 +39,11 @@ class Task(ABC):
     noun: ClassVar[str] = "targets"
     sample: np.ndarray | None = None
     """An RGB picture of what is sought, for the attention, the candidates' likeness and the reports."""
+
+    @property
+    def samples(self) -> Samples:
+        """Every picture of each label, for a task that has more than `sample`."""
+        return {} if self.sample is None else {"target": [self.sample]}
 
     def __init__(self, settings: "EnvSettings") -> None:
         """Runs before any device is opened, so this is the place to refuse bad settings."""

@@ -52,7 +52,7 @@ class PosterTask(Task):
             picture = next(iter(source.scenario.samples.values()))[0]
         self.sample = None if picture is None else as_rgb(picture)
         try:
-            self.verify = make_verifier(settings.verifier, self.sample, settings.profile, settings.device)
+            self.verify = make_verifier(settings.verifier, self.samples, settings.profile, settings.device)
         except InputError as error:
             if settings.verifier == "sift" and isinstance(
                 picture, str | Path

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fovsim.gaze.codes import SLOTS
-from fovsim.gaze.events import Fixation, Proposal
+from fovsim.gaze.events import Fixation, Proposal, Samples
 from fovsim.gaze.presets import Preset, preset_for
 from fovsim.gaze.view import View
 from fovsim.inputs.errors import InputError
@@ -32,6 +32,10 @@ class Attention(ABC):
 
     def prime(self, sample: np.ndarray | None) -> None:  # noqa: B027
         """Called after `reset`, with the task's picture of what is sought."""
+
+    def prime_all(self, samples: Samples) -> None:
+        """In place of `prime`, for an attention that uses every picture of every target."""
+        self.prime(next((pictures[0] for pictures in samples.values()), None))
 
     @abstractmethod
     def propose(self, view: View) -> Sequence[Proposal]:

@@ -1,11 +1,11 @@
 """Decides whether the telephoto is on a target, over several frames and, if need be, several aims."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fovsim.gaze.events import Detection, Fixation
+from fovsim.gaze.events import Detection, Fixation, NearMiss
 from fovsim.gaze.memory import Places
 from fovsim.gaze.posters.verifiers import Verifier
 from fovsim.gaze.presets import Preset
@@ -33,10 +33,19 @@ class SignExaminer:
         self._head, self._verify, self._preset = head, verify, preset
         self._places = Places(head.rig.pivot)
         self._signs: list[_Sign] = []
+        self.near_misses: list[NearMiss] = []
 
     def examine(self, distance: float) -> Fixation:
         """Looks along the telephoto's axis at something thought to be `distance` metres away."""
-        frame, match, attempts = self._attempt()
+        frame, label, match, attempts = self._attempt()
+        fixation = replace(self._decide(frame, match, attempts, distance), label=label)
+        if fixation.detection:
+            return replace(fixation, detection=replace(fixation.detection, label=label))
+        if match.contradicted:
+            self.near_misses.append(NearMiss(label, fixation.point, "a part differs from the sample"))
+        return fixation
+
+    def _decide(self, frame: Frame, match: Match, attempts: int, distance: float) -> Fixation:
         camera = frame.camera
         axis = camera.back_project((camera.cx, camera.cy), distance, frame.pose)
         outline = match.outline if self._preset.whole_sign else None
@@ -71,17 +80,17 @@ class SignExaminer:
             frame, axis, match, attempts, next_aim=camera.back_project(pixel, distance, frame.pose)
         )
 
-    def _attempt(self) -> tuple[Frame, Match, int]:
+    def _attempt(self) -> tuple[Frame, str | None, Match, int]:
         """Each attempt has fresh noise."""
         attempts = 0
         while True:
             attempts += 1
             frame = self._head.grab("tele")
             with taking(self._head, self._head.rig.compute_seconds.verification):
-                match = self._verify(frame.image)
+                label, match = self._verify(frame.image)
             is_clear = self._preset.retry_only_if_doubtful and not match.doubtful
             if match.identical or is_clear or attempts == self._preset.attempts:
-                return frame, match, attempts
+                return frame, label, match, attempts
 
     def _sign_at(self, centre: np.ndarray, radius: float, match: Match) -> _Sign:
         index = self._places.index(centre)

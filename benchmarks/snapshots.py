@@ -65,7 +65,9 @@ def _take(
         x, y = np.moveaxis((grid - spot) / np.float32(rng.uniform(25, 90, 2)), -1, 0)
         image += (np.float32(rng.uniform(80, 260)) * np.exp(-(x * x + y * y) / 2))[..., None]
     image *= np.float32(rng.uniform(0.85, 1.15, 3))
-    image = cv2.GaussianBlur(image, (0, 0), rng.uniform(2, 3.2) if "blur" in faults else rng.uniform(0.6, 1.4))
+    image = cv2.GaussianBlur(
+        image, (0, 0), rng.uniform(2, 3.2) if "blur" in faults else rng.uniform(0.6, 1.4)
+    )
     image = 255 * cv2.pow((image / 255).clip(0, 1), rng.uniform(0.75, 1.3))
     image += rng.standard_normal(image.shape, np.float32) * np.float32(rng.uniform(1, 5))
     quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 95))]

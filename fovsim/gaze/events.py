@@ -25,6 +25,12 @@ class Proposal:
     """A long shot, of which a search takes only a few in each view."""
     view: View | None = None
     """An earlier view, if the pixel is not in the present one."""
+    outline: np.ndarray | None = None
+    """(4, 2): the corners of the sample's plate in the left image, clockwise from its top left."""
+    label: str | None = None
+    """The target that it resembles most."""
+    sample: int = 0
+    """Which of that target's pictures `outline` belongs to."""
 
 
 @dataclass(frozen=True, eq=False)

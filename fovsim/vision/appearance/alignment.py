@@ -1,7 +1,7 @@
-"""Lays an image over the sample: a homography, and a smooth flow for what is bent or printed a little otherwise.
+"""Lays an image over the sample: a homography, and a smooth flow for what is bent or drawn otherwise.
 
-Both pictures are reduced to local contrast, which light leaves alone. Lucas-Kanade steps then run from coarse to
-fine, and places that do not correlate have no say, so the flow cannot bend one symbol into another.
+Both pictures are reduced to local contrast, which light leaves alone. Lucas-Kanade steps then run from coarse
+to fine, and places that do not correlate have no say, so the flow cannot bend one symbol into another.
 """
 
 from typing import NamedTuple
@@ -12,7 +12,10 @@ import numpy as np
 from fovsim.vision.core.homography import corners, design_matrix, is_plausible, jacobian, normaliser, project
 
 CELL = 8  # template pixels between the flow's nodes
-_STAGES = ((4, 4, 3.0), (2, 3, 2.2))  # how far the template is reduced, the most steps, and the flow's σ in cells
+_STAGES = (
+    (4, 4, 3.0),
+    (2, 3, 2.2),
+)  # how far the template is reduced, the most steps, and the flow's σ in cells
 _SETTLED = 0.2  # pixels of a stage
 _LONGEST_FLOW = 9.0  # template pixels
 
@@ -33,14 +36,16 @@ class _Stage:
         self.reduction, self.size = reduction, (grey.shape[1] // reduction, len(grey) // reduction)
         small = cv2.resize(grey, self.size, interpolation=cv2.INTER_AREA)
         self.contrast = _local_contrast(cv2.GaussianBlur(small, (5, 5), 0.7))
-        self.slopes = [cv2.Sobel(self.contrast, -1, *axis, scale=1 / 8 / reduction) for axis in ((1, 0), (0, 1))]
+        self.slopes = [
+            cv2.Sobel(self.contrast, -1, *axis, scale=1 / 8 / reduction) for axis in ((1, 0), (0, 1))
+        ]
         self.inside = cv2.resize(inside.astype(np.float32), self.size, interpolation=cv2.INTER_AREA)
         self.energy = _pooled(self.contrast * self.contrast)
 
 
 class Aligner:
     def __init__(self, grey: np.ndarray, inside: np.ndarray) -> None:
-        """`grey` is the float32 template, a whole number of cells across, and `inside` masks the sign in it."""
+        """`grey` is the float32 template, whole cells across, and `inside` masks the sign in it."""
         self._shape = grey.shape
         self._grid = grey.shape[1] // CELL, len(grey) // CELL
         self._stages = {reduction: _Stage(grey, inside, reduction) for reduction, _, _ in _STAGES}
@@ -61,24 +66,30 @@ class Aligner:
         for reduction, steps, stiffness in _STAGES:
             stage = self._stages[reduction]
             source, shrink = _halved(grey, scales.min() * reduction)
-            source = cv2.GaussianBlur(source.astype(np.float32), (5, 5), 0.7 * min(scales.min() * reduction / shrink, 1.6))
+            source = cv2.GaussianBlur(
+                source.astype(np.float32), (5, 5), 0.7 * min(scales.min() * reduction / shrink, 1.6)
+            )
             for step in range(steps):
                 places = (self._places(warp, flow, reduction) + 0.5) / shrink - 0.5
                 aligned = cv2.remap(source, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
                 sums = self._gradient_sums(stage, aligned, _within(places, source.shape))
                 bends = reduction < _STAGES[0][0] or step > 0
                 nudge, new_flow, shift = self._step(sums, flow[1:-1, 1:-1], stiffness, bends)
-                if not is_plausible(warp @ nudge @ np.diag([*(1 / scales), 1]), tuple(self._shape * scales[::-1])):
+                if not is_plausible(
+                    warp @ nudge @ np.diag([*(1 / scales), 1]), tuple(self._shape * scales[::-1])
+                ):
                     break
                 warp, flow = warp @ nudge, cv2.copyMakeBorder(new_flow, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
                 if bends and shift < _SETTLED * reduction:
                     break
         places = self._places(warp, flow, 1)
         aligned = cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        return Alignment(to_image @ warp, aligned.astype(np.float32), _within(places, image.shape), 1 / scales**2)
+        return Alignment(
+            to_image @ warp, aligned.astype(np.float32), _within(places, image.shape), 1 / scales**2
+        )
 
     def _cut(self, image: np.ndarray, homography: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The part round the sign at about the template's scale, its map to the image, and the scales left."""
+        """The part round the sign near the template's scale, its map to the image, and the scales left."""
         middle = corners(self._shape).mean(axis=0, keepdims=True)
         scales = np.linalg.norm(jacobian(homography, middle)[0], axis=0)
         outline, margin = project(homography, corners(self._shape)), 20 * scales.max()
@@ -86,7 +97,11 @@ class Aligner:
         right, bottom = np.clip(outline.max(axis=0) + margin, 0, image.shape[1::-1]).astype(int)
         part, shrink = _halved(image[top:bottom, left:right], scales.min())
         offset = (shrink - 1) / 2
-        return part, np.array([[shrink, 0, left + offset], [0, shrink, top + offset], [0, 0, 1]]), scales / shrink
+        return (
+            part,
+            np.array([[shrink, 0, left + offset], [0, shrink, top + offset], [0, 0, 1]]),
+            scales / shrink,
+        )
 
     def _places(self, warp: np.ndarray, flow: np.ndarray, reduction: int) -> np.ndarray:
         """(rows, columns, 2): where each pixel of a reduced template lies in the image."""
@@ -95,9 +110,11 @@ class Aligner:
         return cv2.resize(mesh, None, fx=cell, fy=cell)[cell:-cell, cell:-cell]
 
     def _gradient_sums(self, stage: _Stage, aligned: np.ndarray, in_view: np.ndarray) -> np.ndarray:
-        """(rows, columns, 5): each cell's normal equations for its shift, as xx, xy, yy and the two right sides."""
+        """(rows, columns, 5): the normal equations of each cell's shift, as xx, xy, yy, x and y."""
         contrast = _local_contrast(aligned)
-        correlation = _pooled(contrast * stage.contrast) / np.sqrt(_pooled(contrast * contrast) * stage.energy + 0.01)
+        correlation = _pooled(contrast * stage.contrast) / np.sqrt(
+            _pooled(contrast * contrast) * stage.energy + 0.01
+        )
         weights = np.square(np.maximum(correlation, 0)) ** 2 * stage.inside * in_view
         (across, down), error = stage.slopes, stage.contrast - contrast
         x, y = across * weights, down * weights
@@ -107,7 +124,7 @@ class Aligner:
     def _step(
         self, sums: np.ndarray, flow: np.ndarray, stiffness: float, bends: bool
     ) -> tuple[np.ndarray, np.ndarray, float]:
-        """A change of the homography, the flow that is left after it, and the mean shift in template pixels."""
+        """A change of the homography, the flow that is left, and the mean shift in template pixels."""
         sums = sums / (sums[..., 0].mean() + sums[..., 2].mean() + 1e-9)
         information = sums[..., [0, 1, 1, 2]].reshape(-1, 2, 2)
         wanted = _times(information, flow.reshape(-1, 2)) + 1.3 * sums[..., 3:].reshape(-1, 2)
@@ -115,7 +132,9 @@ class Aligner:
         weighted = information[:, :, :1] * self._motions[:, :1] + information[:, :, 1:] * self._motions[:, 1:]
         damping = np.diag([1e-3] * 2 + [0.3] * 4 + [3.0] * 2) / self._to_unit[0, 0] ** 2
         entries = np.linalg.solve(weighted.reshape(-1, 8).T @ motions + damping, wanted.ravel() @ motions)
-        nudge = np.linalg.solve(self._to_unit, (np.eye(3) + np.append(entries, 0).reshape(3, 3)) @ self._to_unit)
+        nudge = np.linalg.solve(
+            self._to_unit, (np.eye(3) + np.append(entries, 0).reshape(3, 3)) @ self._to_unit
+        )
         rigid = (motions @ entries.astype(np.float32)).reshape(-1, 2)
         new_flow = np.zeros_like(flow)
         if bends:
@@ -125,7 +144,11 @@ class Aligner:
             new_flow = cv2.merge([yy * x - xy * y, xx * y - xy * x]) / (xx * yy - xy * xy)[..., None]
             new_flow = new_flow.clip(-_LONGEST_FLOW, _LONGEST_FLOW)
         change = rigid + (new_flow - flow).reshape(-1, 2)
-        return nudge, new_flow, float(np.sqrt(np.abs((_times(information, change) * change).sum() / len(change))))
+        return (
+            nudge,
+            new_flow,
+            float(np.sqrt(np.abs((_times(information, change) * change).sum() / len(change)))),
+        )
 
 
 def _times(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
@@ -133,7 +156,7 @@ def _times(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
 
 
 def _halved(image: np.ndarray, scale: float) -> tuple[np.ndarray, int]:
-    """The image halved until one pixel of the template spans at most 1.5 of its own, and by how much in all."""
+    """The image halved until a template pixel spans at most 1.5 of its own, and by how much in all."""
     shrink = 1
     while scale / shrink > 1.5 and min(image.shape[:2]) >= 8:
         rows, columns = image.shape[0] // 2, image.shape[1] // 2

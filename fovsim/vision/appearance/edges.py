@@ -1,4 +1,4 @@
-"""Which edges of one picture the other lacks. Light changes the strength of an edge, but not its place or direction."""
+"""Which edges of one picture the other lacks. Light changes an edge's strength, not its place or direction."""
 
 from typing import NamedTuple
 

@@ -37,7 +37,10 @@ class Plate(NamedTuple):
         twice = 2 * size[0], 2 * size[1]
         scale = min(1, float((twice / self.size).max()))
         sample, back = resize(sample, scale, scale)
-        warp, flags = np.linalg.solve(back, self.pixels_to_sample(twice)), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        warp, flags = (
+            np.linalg.solve(back, self.pixels_to_sample(twice)),
+            cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        )
         large = cv2.warpPerspective(sample, warp, twice, flags=flags, borderMode=cv2.BORDER_REPLICATE)
         return cv2.resize(cv2.GaussianBlur(large, (0, 0), 0.7), size, interpolation=cv2.INTER_AREA)
 
@@ -107,7 +110,9 @@ def _solid_shape(mask: np.ndarray) -> np.ndarray | None:
         return None
     outside = cv2.polylines(cv2.fillConvexPoly(mask.copy(), hull, 0), [hull], True, 0, 5)
     _, _, boxes, _ = cv2.connectedComponentsWithStats(outside)
-    inner = (boxes[:, :2] > 2).all(axis=1) & (boxes[:, :2] + boxes[:, 2:4] < np.array(mask.shape[::-1]) - 2).all(axis=1)
+    inner = (boxes[:, :2] > 2).all(axis=1) & (
+        boxes[:, :2] + boxes[:, 2:4] < np.array(mask.shape[::-1]) - 2
+    ).all(axis=1)
     if boxes[inner & (boxes[:, 4] > 8), 4].sum() > _STRAYS * area:
         return None
     return hull[:, 0].astype(float)
@@ -128,7 +133,9 @@ def _four_sides(hull: np.ndarray) -> np.ndarray | None:
     if len(points) < 4 or _area(hull) < _FOUR_SIDED * _area(points):
         return None
     sides = np.roll(points, -1, axis=0) - points
-    rightwards = (sides[:, 0] - np.roll(sides[:, 0], 2)) / (np.hypot(*sides.T) + np.roll(np.hypot(*sides.T), 2))
+    rightwards = (sides[:, 0] - np.roll(sides[:, 0], 2)) / (
+        np.hypot(*sides.T) + np.roll(np.hypot(*sides.T), 2)
+    )
     return np.roll(points, -int(rightwards.argmax()), axis=0)
 
 

@@ -1,7 +1,7 @@
 """Compares the aligned image with the sample window by window, strictly, and fits its blur on the way.
 
-One changed digit leaves a window's correlation above 0.9, so a fixed threshold that bears blur and noise cannot
-see it. Here a window is judged against the noise and against how well the rest of the sign fits.
+One changed digit leaves a window's correlation above 0.9, so a fixed threshold that bears blur and noise
+cannot see it. Here a window is judged against the noise and against how well the rest of the sign fits.
 """
 
 from typing import NamedTuple
@@ -68,7 +68,9 @@ class Windows:
         return WindowErrors(errors[self._textured], similar.sum() / textured.sum(), blur)
 
 
-def equally_blurred(template: np.ndarray, image: np.ndarray, blur: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def equally_blurred(
+    template: np.ndarray, image: np.ndarray, blur: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """`blur` (2,) is the image's variance less the template's; the sharper one is blurred to match."""
     return (
         blurred(template, np.maximum(blur, 0) + SMOOTHING),

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
+from fovsim.envs.marks import candidate_marks, draw_marks
 from fovsim.envs.picture_observers import as_grey
-from fovsim.head import Camera, Pose
 from fovsim.vision.itti_koch.model import IttiKoch
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 PANEL = 320, 240
 _CAPTION_HEIGHT = 32  # makes both sides multiples of 16, as video codecs like
-_YELLOW, _GREEN, _WHITE = (255, 210, 0), (40, 220, 90), (255, 255, 255)
+_GREEN, _WHITE = (40, 220, 90), (255, 255, 255)
 _bottom_up = cache(IttiKoch)
 
 
@@ -30,34 +30,22 @@ def dashboard(env: "HeadEnv") -> np.ndarray:
     heat = None if saliency is None else cv2.applyColorMap(as_grey(saliency), cv2.COLORMAP_INFERNO)[..., ::-1]
     panels = [_panel(image) for image in (wide, heat, tele)]
     if view:
-        camera = view.left.camera.resized(*PANEL)
-        points = [candidate.point for candidate in search.candidates]
-        for slot, x, y in points_in_view(points, camera, view.left.pose):
-            cv2.circle(panels[0], (round(x), round(y)), 9, _YELLOW, 1, cv2.LINE_AA)
-            _write(panels[0], str(slot), (round(x) + 10, round(y) - 6), _YELLOW)
+        draw_marks(
+            panels[0], candidate_marks(search.candidates, view.left.camera.resized(*PANEL), view.left.pose)
+        )
     if search.fixation and search.fixation.detection:
         cv2.rectangle(panels[2], (0, 0), PANEL, _GREEN, 8)
     caption = np.zeros((_CAPTION_HEIGHT, 3 * PANEL[0], 3), np.uint8)
     counts = f"{search.fixations} fixations   {len(search.detections)} reports   {search.seconds:.1f} s"
-    _write(caption, f"step {env.steps}   view {search.view_index + 1}/{len(search.plan)}   {counts}", (8, 21))
+    line = f"step {env.steps}   view {search.view_index + 1}/{len(search.plan)}   {counts}"
+    cv2.putText(caption, line, (8, 21), cv2.FONT_HERSHEY_SIMPLEX, 0.5, _WHITE, 1, cv2.LINE_AA)
     return np.vstack([np.hstack(panels), caption])
-
-
-def points_in_view(points: list[np.ndarray], camera: Camera, pose: Pose) -> list[tuple[int, float, float]]:
-    """The index and pixel of each world point that lies in the picture."""
-    pixels = camera.project(np.reshape(points, (-1, 3)), pose)
-    inside = (pixels >= -0.5) & (pixels < camera.size)
-    return [(index, x, y) for index, (x, y) in enumerate(pixels.tolist()) if inside[index].all()]
 
 
 def _panel(image: np.ndarray | None) -> np.ndarray:
     if image is None:
         return np.zeros((*PANEL[::-1], 3), np.uint8)
     return cv2.resize(image, PANEL, interpolation=cv2.INTER_AREA)
-
-
-def _write(image: np.ndarray, text: str, at: tuple[int, int], colour: tuple[int, ...] = _WHITE) -> None:
-    cv2.putText(image, text, at, cv2.FONT_HERSHEY_SIMPLEX, 0.5, colour, 1, cv2.LINE_AA)
 
 
 class Window:

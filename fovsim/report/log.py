@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
+from fovsim.envs.marks import Mark, candidate_marks
 from fovsim.gaze.events import Fixation, Ranking
 from fovsim.gaze.objects.events import Naming
 from fovsim.inputs.images import ImageSource, as_rgb
@@ -38,8 +39,7 @@ class Section:
     image: str = ""
     saliency: str = ""
     size: tuple[int, int] = (0, 0)
-    candidates: list[tuple[int, float, float, bool]] = field(default_factory=list)
-    """Rank, x, y, and whether it is a reserve."""
+    candidates: list[Mark] = field(default_factory=list)
     recalled: int = 0
     fixations: list[FixationEntry] = field(default_factory=list)
 
@@ -72,11 +72,8 @@ class EpisodeLog:
         if ranking.saliency is not None:
             self._heat = heat_picture(view.image, ranking.saliency)
             section.saliency = data_url(self._heat, _WIDE_WIDTH)
-        for rank, candidate in enumerate(ranking.candidates, 1):
-            if candidate.view is view:
-                section.candidates.append((rank, *candidate.proposal.pixel, candidate.proposal.reserve))
-            else:
-                section.recalled += 1
+        section.candidates = candidate_marks(ranking.candidates, view.left.camera, view.left.pose)
+        section.recalled = len(ranking.candidates) - len(section.candidates)
         self.sections.append(section)
         if ranking.weights is not None:
             self.weights.append((len(self.fixations), np.array(ranking.weights)))

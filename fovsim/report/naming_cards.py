@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from fovsim.envs.marks import CYAN
 from fovsim.gaze.objects.events import Naming
 
 _SHOWN_CLASSES = 3
 _AROUND = 1 / 8  # of the wide view's width, either way
-_CYAN = (0, 229, 255)
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,11 @@ def heat_around(overlay: np.ndarray, pixel: tuple[float, float]) -> np.ndarray:
     """The part of a view's heat map round a fixation, which a ring marks."""
     reach = max(round(_AROUND * overlay.shape[1]), 4)
     patch = cv2.getRectSubPix(overlay, (2 * reach, 3 * reach // 2), pixel)
-    return cv2.circle(patch, (reach, 3 * reach // 4), reach // 5, _CYAN, 1, cv2.LINE_AA)
+    return cv2.circle(patch, (reach, 3 * reach // 4), reach // 5, CYAN, 1, cv2.LINE_AA)
 
 
 def masked_picture(naming: Naming) -> np.ndarray:
     """What the recogniser was given, dimmed outside the mask."""
     image, mask = naming.sighting.frame.image, naming.sighting.mask
     outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return cv2.drawContours(np.where(mask[..., None], image, image // 2), outlines, -1, _CYAN, 1)
+    return cv2.drawContours(np.where(mask[..., None], image, image // 2), outlines, -1, CYAN, 1)

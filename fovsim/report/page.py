@@ -13,9 +13,9 @@ from fovsim.vision.weights import CHANNELS, NAMES
 _HIDDEN_KINDS = ("shell", "lamp")
 
 
-def floor_plan(journal: EpisodeLog, truth: GroundTruth | None) -> dict[str, Any]:
+def floor_plan(log: EpisodeLog, truth: GroundTruth | None) -> dict[str, Any]:
     """In metres, from above, with the head's first view pointing up the page."""
-    points = np.reshape([entry.point for entry in journal.fixations], (-1, 3))
+    points = np.reshape([entry.point for entry in log.fixations], (-1, 3))
     half = np.array(truth.room_size[:2]) / 2 if truth else np.abs(points[:, :2]).max(0, initial=1)
     bodies = []
     for body in truth.bodies() if truth else ():
@@ -24,7 +24,7 @@ def floor_plan(journal: EpisodeLog, truth: GroundTruth | None) -> dict[str, Any]
             bodies.append({"kind": body.item.kind, "label": body.item.label, "outline": _path(outline)})
     # A little inside the walls, so that the marks leave the posters in sight.
     gaze = _from_above(np.clip(points[:, :2], 0.22 - half, half - 0.22))
-    marks = list(zip(journal.fixations, gaze.round(3).tolist(), strict=True))
+    marks = list(zip(log.fixations, gaze.round(3).tolist(), strict=True))
     return {
         "half": half[::-1].tolist(),
         "has_walls": bool(truth),
@@ -34,15 +34,15 @@ def floor_plan(journal: EpisodeLog, truth: GroundTruth | None) -> dict[str, Any]
     }
 
 
-def weight_chart(journal: EpisodeLog, margin: float = 0.0) -> dict[str, Any] | None:
+def weight_chart(log: EpisodeLog, margin: float = 0.0) -> dict[str, Any] | None:
     """Step lines in a unit square: the three conspicuity weights, and each channel's mean over scales.
 
     The latest weights also fill a `margin`, a share of the width, so that they show as soon as they change.
     """
-    history = [(at, weights) for at, weights in journal.weights if weights.shape == (len(NAMES),)]
+    history = [(at, weights) for at, weights in log.weights if weights.shape == (len(NAMES),)]
     if not history:
         return None
-    end = max(len(journal.fixations), 1)
+    end = max(len(log.fixations), 1)
     times = np.repeat([*(at / end * (1 - margin) for at, _ in history), 1], 2)[1:-1]
     weights = np.repeat([weights for _, weights in history], 2, axis=0)
     channels = weights[:, 3:].reshape(len(weights), len(CHANNELS), -1).mean(2)
@@ -69,9 +69,9 @@ def _path(points: np.ndarray) -> str:
     return " ".join(f"{x:.3f},{y:.3f}" for x, y in points)
 
 
-def report_page(result: dict[str, Any], journal: EpisodeLog, truth: GroundTruth | None) -> str:
+def report_page(result: dict[str, Any], log: EpisodeLog, truth: GroundTruth | None) -> str:
     loader = jinja2.PackageLoader(__package__)
     templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     return templates.get_template("report.html").render(
-        result=result, journal=journal, plan=floor_plan(journal, truth), chart=weight_chart(journal)
+        result=result, log=log, plan=floor_plan(log, truth), chart=weight_chart(log)
     )

@@ -16,15 +16,15 @@ from fovsim.reproduction.findings import SCENARIOS, Finding, Section, Setup, sta
 CLAIMED_RATES = {"exhaustive": 0.8, "bottom-up": 0.5, "top-down": 0.65, "kalman": 0.9}
 _ATTENTIVE = ["bottom-up", "top-down", "kalman"]
 _MEANS = ("fixations", "false_positives", "table_i_seconds", "task_seconds")
-_SHORTCUT = "fovsim.reproduction.ideal_verifier"
+_IDEAL = "fovsim.reproduction.ideal_verifier"
 
 
 def measure(setup: Setup) -> Section:
     """`ideal verifier` parts the attention's share of any disagreement from the verifier's."""
-    scan = "exhaustive" if setup.whole_scan else f"{_SHORTCUT}:Spared"
+    scan = "exhaustive" if setup.whole_scan else f"{_IDEAL}:Spared"
     paper = _run(setup, "paper", _ATTENTIVE, "paper")
     paper = {**_run(setup, "exhaustive", {"exhaustive": scan}, "paper"), **paper}
-    spared = {name: f"{_SHORTCUT}:Spared{name.title().replace('-', '')}" for name in _ATTENTIVE}
+    spared = {name: f"{_IDEAL}:Spared{name.title().replace('-', '')}" for name in _ATTENTIVE}
     results = {
         "paper": paper,
         "paper, ideal verifier": _run(setup, "ideal", spared, "paper"),

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from fovsim.envs.marks import draw_marks
 from fovsim.head import Pose
 from fovsim.head.camera import gaze_rotation
 from fovsim.sim.world.plan import CORNER_SIGNS
@@ -134,13 +135,10 @@ def _still(session: Session, overview: Overview) -> Image.Image:
 def _wide(session: Session) -> Image.Image:
     shot = camera_panels.wide_shot(session)
     shot = replace(shot, camera=shot.camera.resized(*_WIDE))
-    panel = Image.fromarray(cv2.resize(shot.image, _WIDE, interpolation=cv2.INTER_AREA))
+    panel = Image.fromarray(
+        draw_marks(cv2.resize(shot.image, _WIDE, interpolation=cv2.INTER_AREA), shot.marks)
+    )
     pen = ImageDraw.Draw(panel)
-    for slot, x, y in reversed(shot.pixels([candidate.point for candidate in shot.candidates])):
-        pen.ellipse((x - 12, y - 12, x + 12, y + 12), outline=shapes.CYAN, width=2)
-        pen.text(
-            (x + 12, y - 8), str(slot + 1), _WHITE, _font(15), "ls", stroke_width=2, stroke_fill=BACKDROP
-        )
     if field := camera_panels.tele_field(session, shot):
         pen.polygon(field, outline=FIELD_COLOURS["tele"], width=2)
     _tag(pen, (0, 0), f"{np.degrees(shot.camera.fov[0]):.0f}° wide camera", _WHITE, "la")

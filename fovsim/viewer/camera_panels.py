@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from fovsim.envs.dashboard import points_in_view
+from fovsim.envs.marks import Mark, candidate_marks, points_in_view
 from fovsim.gaze.events import Candidate, Fixation
 from fovsim.gaze.objects.events import Naming
 from fovsim.gaze.view import ASSUMED_RANGE, View
@@ -27,6 +27,10 @@ class WideShot:
     pose: Pose
     view: View | None
     candidates: list[Candidate]
+
+    @property
+    def marks(self) -> list[Mark]:
+        return candidate_marks(self.candidates, self.camera, self.pose)
 
     def pixels(self, points: list[np.ndarray]) -> list[tuple[int, float, float]]:
         return points_in_view(points, self.camera, self.pose)

@@ -23,7 +23,9 @@ _PICTURE_WIDTH = 800
 _SHOWN_CLASSES, _SHOWN_FIXATIONS = 5, 6
 _KEPT_SHOTS = 32
 _templates = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
+    loader=jinja2.ChoiceLoader([jinja2.PackageLoader(__package__), jinja2.PackageLoader("fovsim.report")]),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
 )
 
 
@@ -58,17 +60,16 @@ class Panels:
         self._tele.content = _tele_html(session)
         scores = [float(candidate.proposal.score) for candidate in shot.candidates]
         self._mind.content = html(
-            "mind", number=self._number, scores=scores, chart=weight_chart(session.journal, 0.15)
+            "mind", number=self._number, scores=scores, chart=weight_chart(session.log, 0.15)
         )
 
     def _wide_html(self, session: Session, shot: camera_panels.WideShot) -> str:
-        entries = session.journal.fixations
+        entries = session.log.fixations
         return html(
             "wide",
             shot=shot,
             number=self._number,
             picture=_url(shot.image),
-            candidates=shot.pixels([candidate.point for candidate in shot.candidates]),
             fixated=[(entries[i].verdict, x, y) for i, x, y in shot.pixels([e.point for e in entries])],
             field=camera_panels.tele_field(session, shot),
         )
@@ -81,12 +82,12 @@ def _tele_html(session: Session) -> str:
         "tele",
         fixation=fixation,
         picture=_url(camera_panels.tele_picture(session)),
-        sample=session.journal.sample_picture,
+        sample=session.log.sample_picture,
         judgement=fixation and camera_panels.judgement(fixation),
         is_earlier=session.search.fixation is None,
         is_wide=camera_panels.is_cropped(fixation),
         belief=sorted(belief, key=lambda entry: -entry[1])[:_SHOWN_CLASSES],
-        recent=session.journal.fixations[-_SHOWN_FIXATIONS:],
+        recent=session.log.fixations[-_SHOWN_FIXATIONS:],
     )
 
 

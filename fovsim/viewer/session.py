@@ -6,8 +6,8 @@ import gymnasium
 import numpy as np
 
 from fovsim.envs.base import HeadEnv
-from fovsim.envs.dashboard import points_in_view
 from fovsim.envs.gaze import GazeEnv
+from fovsim.envs.marks import points_in_view
 from fovsim.experiments.agents import Agent
 from fovsim.gaze.events import Candidate, Fixation
 from fovsim.gaze.naming_codes import NamingAction
@@ -23,8 +23,8 @@ class Session:
 
     def __init__(self, env: HeadEnv, agent: Agent, seed: int, has_room: bool = True) -> None:
         self.env, self.agent, self.sample = env, agent, env.task.sample
-        self.journal = EpisodeLog(self.sample)
-        env.listeners.append(self.journal)
+        self.log = EpisodeLog(self.sample)
+        env.listeners.append(self.log)
         self._observation, info = env.reset(seed=seed)
         agent.reset(seed)
         self.search = env.search

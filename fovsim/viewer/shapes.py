@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fovsim.envs.marks import CYAN
 from fovsim.gaze.view import ASSUMED_RANGE
 from fovsim.head import Camera, Pose, Rig
 from fovsim.head.camera import bearing, gaze_rotation, wrap_angle
@@ -10,7 +11,6 @@ from fovsim.sim.models.shipped import ASSETS
 from fovsim.sim.models.urdf import load_model
 from fovsim.viewer.session import Session
 
-CYAN = (0, 229, 255)
 VERDICT_COLOURS = {
     "reported": (40, 220, 90),
     "seen before": (140, 220, 170),
@@ -40,7 +40,7 @@ def tele_reach(session: Session, pose: Pose) -> float:
 
 def marks(session: Session) -> list[tuple[np.ndarray, tuple[int, int, int]]]:
     """The candidates and the latest fixations, each with its colour. Reports stay for good."""
-    entries = session.journal.fixations
+    entries = session.log.fixations
     shown = [e for e in entries if e.verdict == "reported" or e.number > len(entries) - _MARKED_FIXATIONS]
     fixated = [(entry.point, VERDICT_COLOURS[entry.verdict]) for entry in shown]
     return [(candidate.point, CYAN) for candidate in session.search.candidates] + fixated

@@ -92,12 +92,12 @@ def in_process(monkeypatch):
 
     class WorkerPool:
         def __init__(self, payload, timeout):
-            self.bench, self.lock = JobRunner(payload, None), Lock()
-            self.start, self.close = int, self.bench.clear
+            self.runner, self.lock = JobRunner(payload, None), Lock()
+            self.start, self.close = int, self.runner.clear
 
         def run(self, job):
             with self.lock:
-                return self.bench.do(*job)
+                return self.runner.do(*job)
 
     for module in ("pool", "replaying"):
         monkeypatch.setattr(f"fovsim.experiments.trials.{module}.WorkerPool", WorkerPool)

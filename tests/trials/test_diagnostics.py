@@ -32,8 +32,8 @@ def follow(attention=green, verifier=lambda image: True, act=None, watched=True)
     with make_env(agent, scenario=room, attention=attention, verifier=verifier) as env:
         if not watched:
             return run_episode(env, agent, 0)
-        with EpisodeDiagnostics(env, agent) as witness:
-            return run_episode(env, witness, 0), witness.testimony()
+        with EpisodeDiagnostics(env, agent) as diagnostics:
+            return run_episode(env, diagnostics, 0), diagnostics.findings()
 
 
 @pytest.mark.parametrize(
@@ -51,14 +51,14 @@ def test_a_miss_is_put_down_to_its_cause(project, options, outcomes):
 
 
 def test_finds_are_dated_and_watching_changes_nothing(project):
-    result, testimony = follow()
+    result, findings = follow()
     assert result == follow(watched=False) and result["found"] == 4
-    for target in testimony["targets"]:
-        fixation = testimony["fixations"][target["found_at_fixation"] - 1]
+    for target in findings["targets"]:
+        fixation = findings["fixations"][target["found_at_fixation"] - 1]
         assert fixation["reported"] and fixation["kind"] == "target"
         assert abs(fixation["azimuth_deg"] - target["azimuth_deg"]) < 3
 
 
 def test_each_report_gets_the_referees_verdict(project):
-    result, testimony = follow(attention=lambda image: np.eye(12)[::-1] * np.arange(12) % 2)
-    assert [verdict for _, verdict in testimony["reports"]].count("false") == result["false_positives"] > 0
+    result, findings = follow(attention=lambda image: np.eye(12)[::-1] * np.arange(12) % 2)
+    assert [verdict for _, verdict in findings["reports"]].count("false") == result["false_positives"] > 0

@@ -71,14 +71,30 @@ def test_a_small_experiment_worked_by_hand():
     assert rates == [0.5, 0.5, 1, 0.5] and summary["confusion"]["mug"] == {"mug": 1, "unknown": 1}
 
 
+SCRIPT = """
+import dataclasses, enum, abc, colorsys
+from fovsim.experiments.trials.manifest import Fingerprint
+LEVEL = {}
+class Side(enum.Enum):
+    LEFT = 1
+@dataclasses.dataclass
+class Model(abc.ABC):
+    side: Side = Side.LEFT
+    def verify(self, image):
+        return colorsys.ONE_THIRD > LEVEL or image in {{"a", "b", "c", "d"}} or super().verify(image)
+def above(level):
+    return lambda image: image > level
+for each in (Model(), above(1), above(2)):
+    print(Fingerprint(each).description["sha256"])
+assert "colorsys" in Fingerprint(Model).modules
+"""
+
+
 def test_a_scripts_own_objects_are_recognised_in_another_process(tmp_path):
-    (tmp_path / "script.py").write_text(
-        "import sys\nfrom fovsim.experiments.trials.manifest import describe_object\n"
-        "class Model:\n    def verify(self, image):\n        return True\n"
-        "def above(level):\n    return lambda image: image > level\n"
-        "for each in (Model(), above(1), above(2)):\n    print(describe_object(each)['sha256'])\n"
-    )
-    first, second = (
-        subprocess.check_output([sys.executable, tmp_path / "script.py"]).split() for _ in range(2)
-    )
-    assert first == second and len(set(first)) == 3
+    def hashes(text):
+        (tmp_path / "script.py").write_text(text)
+        return subprocess.check_output([sys.executable, tmp_path / "script.py"]).split()
+
+    first, moved, changed = map(hashes, (SCRIPT.format(1), "\n" + SCRIPT.format(1), SCRIPT.format(2)))
+    assert first == moved and len(set(first)) == 3
+    assert changed[0] != first[0] and changed[1:] == first[1:]

@@ -1,4 +1,4 @@
-"""The same crew on each worker of a Dask cluster, with copies of the user's files and modules."""
+"""The same pool on each worker of a Dask cluster, with copies of the user's files and modules."""
 
 import shutil
 import tempfile
@@ -43,10 +43,10 @@ class _Outpost(distributed.WorkerPlugin):
             mirrored(root, file).parent.mkdir(parents=True, exist_ok=True)
             mirrored(root, file).write_bytes(contents)
         folders = [mirrored(root, folder) for folder in self._module_folders]
-        self.crew = WorkerPool(self._payload, self._timeout, root, mirrored(root, self._cwd), folders)
+        self.workers = WorkerPool(self._payload, self._timeout, root, mirrored(root, self._cwd), folders)
 
     def teardown(self, worker: distributed.Worker) -> None:
-        self.crew.close()
+        self.workers.close()
         shutil.rmtree(self._root, ignore_errors=True)
 
 
@@ -56,8 +56,8 @@ def _run(name: str, job: Job) -> dict[str, Any]:
     if outpost.version != version("fovsim"):
         raise InputError(f"{worker.address} has fovsim {version('fovsim')}. Install {outpost.version} there.")
     try:
-        return outpost.crew.run(job)
-    except (RuntimeError, ValueError):  # the crew was closed under it: this worker is shutting down
+        return outpost.workers.run(job)
+    except (RuntimeError, ValueError):  # the pool was closed under it: this worker is shutting down
         raise distributed.Reschedule from None
 
 

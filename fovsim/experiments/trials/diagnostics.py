@@ -50,7 +50,7 @@ class EpisodeDiagnostics:
             self._views[head.rig.camera("left"), head.pose()] = None
         return self._agent.act(observation)
 
-    def testimony(self) -> dict[str, Any]:
+    def findings(self) -> dict[str, Any]:
         self._take_stock()
         truth, referee = self._env.truth, self._env.referee
         targets = [self._fate(truth, body) for body in referee.targets] if truth and referee else []

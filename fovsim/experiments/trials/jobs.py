@@ -54,8 +54,8 @@ class JobRunner:
 
     def episode(self, agent: Agent, env: HeadEnv, seed: int) -> dict[str, Any]:
         _seed_globals(seed)
-        with EpisodeDiagnostics(env, agent) as witness:
-            return {"result": run_episode(env, witness, seed), **witness.testimony()}
+        with EpisodeDiagnostics(env, agent) as diagnostics:
+            return {"result": run_episode(env, diagnostics, seed), **diagnostics.findings()}
 
     def replay(self, agent: Agent, env: HeadEnv, seed: int) -> dict[str, Any]:
         from fovsim.report.log import EpisodeLog
@@ -63,11 +63,11 @@ class JobRunner:
 
         if record := self._conditions[0]["record"]:
             env.record_to(record, overwrite=True)  # the parent has checked the name
-        journal = EpisodeLog(env.task.sample)
-        env.listeners.append(journal)
+        log = EpisodeLog(env.task.sample)
+        env.listeners.append(log)
         reply = self.episode(agent, env, seed)
         shown = {**self._conditions[0]["labels"], **reply["result"], "settings": settings_in_force(env)}
-        return {**reply, "shown": shown, "page": report_page(shown, journal, env.truth)}
+        return {**reply, "shown": shown, "page": report_page(shown, log, env.truth)}
 
     def clear(self) -> None:
         held, self._held = self._held, None

@@ -1,15 +1,11 @@
 """An experiment: what workers need to run it, and the description that tells it from any other."""
 
 import hashlib
-import inspect
 import io
 import pickle
-import pickletools
-import sys
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -26,7 +22,7 @@ from fovsim.experiments.trials.leaves import leaves, map_leaves
 from fovsim.inputs.errors import InputError
 
 OBJECT, FILE = "python_object", "file"
-_SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
+_NOT_CODE = ("__dict__", "__weakref__", "__firstlineno__", "__slotnames__", "_abc_impl")
 
 
 def digest(files: Sequence[Path]) -> str:
@@ -37,33 +33,41 @@ def digest(files: Sequence[Path]) -> str:
     return whole.hexdigest()
 
 
-def describe_object(value: Any) -> dict[str, str]:
-    stream = io.BytesIO()
-    _SteadyPickler(stream).dump(value)
-    name = getattr(value, "__qualname__", type(value).__qualname__)
-    return {OBJECT: name, "sha256": hashlib.sha256(stream.getvalue()).hexdigest()}
+class Fingerprint(cloudpickle.Pickler):
+    """An object's hash, which is the same in every process, and the modules that it needs.
 
+    A plain pickle would not do: it holds line numbers, sets in any order, and a random tag for each class.
+    """
 
-class _SteadyPickler(cloudpickle.Pickler):
-    """Gives the same bytes in every process. cloudpickle tags a script's classes with random numbers."""
-
-    def __init__(self, stream: io.BytesIO) -> None:
-        super().__init__(stream)
-        self._seen: set[int] = set()
+    def __init__(self, value: Any) -> None:
+        super().__init__(stream := io.BytesIO())
+        self.modules: set[str] = set()
+        self._classes: set[int] = set()
+        self.dump(value)
+        name = getattr(value, "__qualname__", type(value).__qualname__)
+        self.description = {OBJECT: name, "sha256": hashlib.sha256(stream.getvalue()).hexdigest()}
 
     def persistent_id(self, value: Any) -> Any:
-        if not isinstance(value, FunctionType | type | ModuleType):
+        """What stands for a value in the pickle; None leaves it to cloudpickle."""
+        if isinstance(value, CodeType):
+            return [value.co_code, value.co_consts, value.co_names]
+        if isinstance(value, set | frozenset):
+            return sorted(value, key=repr)
+        if isinstance(value, ModuleType):
+            self.modules.add(value.__name__)
+            return [value.__name__]
+        if not isinstance(value, FunctionType | type):
             return None
-        facts: list[Any] = [getattr(value, "__qualname__", value.__name__)]
-        is_scripted = getattr(value, "__module__", "") == "__main__" or "<" in facts[0]
-        if is_scripted and id(value) not in self._seen:  # a module's own are hashed with its file
-            self._seen.add(id(value))
-            with suppress(OSError, TypeError):
-                facts.append(inspect.getsource(value))
-            if isinstance(value, FunctionType):
-                captured = inspect.getclosurevars(value)
-                facts += [value.__defaults__, sorted({**captured.globals, **captured.nonlocals}.items())]
-        return facts
+        if value.__module__ != "__main__" and "<" not in value.__qualname__:  # it is hashed with its file
+            self.modules.add(str(value.__module__))
+            return [value.__qualname__]
+        if isinstance(value, FunctionType):
+            return None
+        if id(value) in self._classes:
+            return [value.__qualname__]
+        self._classes.add(id(value))
+        own = {name: member for name, member in vars(value).items() if name not in _NOT_CODE}
+        return [value.__qualname__, value.__bases__, own]
 
 
 def first_difference(held: Any, asked: Any, where: str) -> str | None:
@@ -78,18 +82,8 @@ def first_difference(held: Any, asked: Any, where: str) -> str | None:
             return f"{where} has {len(held)} entries there and {len(asked)} here"
         pairs = list(zip(range(len(held)), held, asked, strict=True))
     else:
-        is_same = held == asked or _spells(held, asked) or _spells(asked, held)
-        return None if is_same else f"{where} is {held!r:.40} there and {asked!r:.40} here"
+        return None if held == asked else f"{where} is {held!r:.40} there and {asked!r:.40} here"
     return next(filter(None, (first_difference(old, new, f"{where}.{key}") for key, old, new in pairs)), None)
-
-
-def _spells(text: Any, value: Any) -> bool:
-    """Folders may hold `--set`'s 1e-3 as text or as a number, and its `no` as text or as a bool."""
-    if isinstance(text, str) and isinstance(value, bool):
-        return _SWITCHES.get(text.lower()) is value
-    with suppress(ValueError):
-        return isinstance(text, str) and isinstance(value, float) and float(text) == value
-    return False
 
 
 class Experiment:
@@ -106,7 +100,10 @@ class Experiment:
         self._sent = [Path(path).resolve() for path in send]
         paths = dict.fromkeys([*(value for value in values if isinstance(value, Path)), *self._sent])
         self._companions = {path: with_companions(path) for path in paths}
-        self.modules = user_modules([*_plug_in_modules(self._parts), *_pickled_modules(values)])
+        objects = {id(value): value for value in values if _is_object(value)}
+        self._fingerprints = {key: Fingerprint(value) for key, value in objects.items()}
+        needed = (module for each in self._fingerprints.values() for module in each.modules)
+        self.modules = user_modules([*_plug_in_modules(self._parts), *needed])
 
     @property
     def rows(self) -> range:
@@ -126,13 +123,11 @@ class Experiment:
     def describe(self) -> dict[str, Any]:
         """Plain values only. Files, modules and objects come with a hash of their contents."""
         digests = {path: digest(files) for path, files in self._companions.items()}
-        objects = {id(value): value for value in leaves(self._parts) if _is_object(value)}
-        described = {key: describe_object(value) for key, value in objects.items()}
 
         def plain(value: Any) -> Any:
             if isinstance(value, Path):
                 return {FILE: str(value), "sha256": digests[value]}
-            return described.get(id(value), value)
+            return self._fingerprints[id(value)].description if _is_object(value) else value
 
         return {
             "seeds": self.seeds,
@@ -159,8 +154,3 @@ def _is_object(value: Any) -> bool:
 def _plug_in_modules(parts: list[dict[str, Any]]) -> set[str]:
     choices = leaves([(part["agent"], part["options"]) for part in parts])
     return {named[1] for text in choices if isinstance(text, str) and (named := PLUG_IN.fullmatch(text))}
-
-
-def _pickled_modules(values: list[Any]) -> set[str]:
-    words = (word for _, word, _ in pickletools.genops(pickled(list(filter(_is_object, values)))))
-    return {word for word in words if isinstance(word, str) and word in sys.modules}

@@ -1,6 +1,6 @@
 """Worker processes. Episodes run only in these, here and on a cluster, so they always run alike.
 
-Unlike a `multiprocessing` pool, a crew knows which job killed a worker, survives it, and does not run the
+Unlike a `multiprocessing` pool, this one knows which job killed a worker, survives it, and does not run the
 caller's script again.
 """
 
@@ -27,7 +27,7 @@ from fovsim.inputs.array_cache import cache_folder
 from fovsim.vision.core.cuda.runtime import cupy
 
 Job = tuple[str, int, int]
-"""The method of `worker.Bench` to call, the condition's index and the seed."""
+"""The method of `JobRunner` to call, the condition's index and the seed."""
 
 _ONE_THREAD = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
@@ -188,13 +188,13 @@ class Executor:
 
 @contextmanager
 def local_pool(payload: bytes, jobs: int, timeout: float) -> Iterator[Executor]:
-    crew, threads = WorkerPool(payload, timeout), ThreadPoolExecutor(jobs)
+    workers, threads = WorkerPool(payload, timeout), ThreadPoolExecutor(jobs)
     try:
-        crew.start(jobs)
-        yield Executor(lambda job: threads.submit(crew.run, job), lambda future: future.result(), 2 * jobs)
+        workers.start(jobs)
+        yield Executor(lambda job: threads.submit(workers.run, job), lambda future: future.result(), 2 * jobs)
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
-        crew.close()
+        workers.close()
 
 
 @cache

@@ -49,8 +49,8 @@ def replay(
     destination = Path(out) if out else source.path / "replays" / str(row)
     for name in (REPORT, RESULT):
         claim_output(destination / name, force or not out)
-    with closing(WorkerPool(pickled([{**condition, "record": record}]), timeout)) as crew:
-        reply = crew.run(("replay", 0, seed))
+    with closing(WorkerPool(pickled([{**condition, "record": record}]), timeout)) as workers:
+        reply = workers.run(("replay", 0, seed))
     if reply["error"]:
         raise InputError(f"Row {row} fails: {reply['error']}\n{reply.get('traceback', '')}".strip())
 

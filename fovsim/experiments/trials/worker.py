@@ -1,6 +1,5 @@
 """A worker process: it takes jobs from one pipe and puts replies in another."""
 
-import gc
 import os
 import pickle
 import threading
@@ -13,23 +12,20 @@ from typing import Any, BinaryIO
 def serve(jobs: BinaryIO, replies: BinaryIO) -> None:
     inbox: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_read, args=(jobs, inbox), daemon=True).start()
-    gc.disable()  # imports make many objects that last, and no garbage worth the search
     import cv2
 
     from fovsim.experiments.trials.jobs import JobRunner
 
-    gc.freeze()
-    gc.enable()
     cv2.setNumThreads(1)
     briefing = inbox.get()
     if briefing is None:
         return
-    bench = JobRunner(*briefing)
+    runner = JobRunner(*briefing)
     for job in iter(inbox.get, None):
         with suppress(BrokenPipeError):
-            replies.write(pickle.dumps(bench.do(*job)))
+            replies.write(pickle.dumps(runner.do(*job)))
             replies.flush()
-    bench.clear()
+    runner.clear()
 
 
 def _read(jobs: BinaryIO, inbox: SimpleQueue) -> None:

@@ -14,7 +14,6 @@ import pytest
 import yaml
 from gymnasium.utils.env_checker import check_env
 
-from fovsim.envs.head_source import sample_for
 from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode
 from fovsim.head.rig_file import load_rig_file
@@ -111,7 +110,10 @@ def test_a_search_is_scored_by_a_survey_or_not_at_all(tmp_path):
     agent, survey = load_agent("kalman"), tmp_path / "survey.yaml"
     scenario = {"extends": "exit_signs", "rig": {"base": None, "tele": {"fov_deg": 10.8}}}
     with closing(EmulatedHeadSource(scenario=scenario)) as stage:
-        head, sample = stage.reset(1), sample_for(stage, None)  # one head for both episodes, as with hardware
+        head, sample = (
+            stage.reset(1),
+            stage.scenario.target.image,
+        )  # one head for both episodes, as with hardware
         with make_env(agent, head=head, target=sample) as env:
             unscored = run_episode(env, agent, 1)
         centres = [stage.truth.centre(body).tolist() for body in stage.truth.bodies("target")]

@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 import pytest
 
-from fovsim.envs.head_source import open_stage
+from fovsim.envs.head_source import open_source
 from fovsim.head import HeadError
 from fovsim.inputs.errors import InputError
+from fovsim.sim.scenario.loading import load_scenario
 
 STEP = math.radians(185.1428 / 3600)
 pytestmark = pytest.mark.parametrize(
@@ -19,7 +20,7 @@ pytestmark = pytest.mark.parametrize(
 
 @pytest.fixture(scope="module")
 def stage(choice):
-    with closing(open_stage("exit_signs", choice, None, "raster", None)) as stage:
+    with closing(open_source(load_scenario("exit_signs"), choice, "raster")) as stage:
         yield stage
 
 
@@ -141,7 +142,7 @@ def test_bad_arguments_are_refused(head):
 
 def test_without_a_base_and_after_closing(choice):
     with closing(
-        open_stage({"extends": "exit_signs", "rig": {"base": None}}, choice, None, "raster", None)
+        open_source(load_scenario("exit_signs", {"rig": {"base": None}}), choice, "raster")
     ) as stage:
         with stage.reset(0) as head:
             head.turn_to(0)

@@ -4,6 +4,7 @@ import json
 import shlex
 import shutil
 
+import pytest
 from PIL import Image
 
 from fovsim.sim.models.shipped import ASSETS
@@ -30,4 +31,16 @@ def test_objects_to_name(doc_examples, tmp_path):
     simulation.reset(0)
     assert set(simulation.scenario.classes) == {"mug", "bottle", "dice", "kettle"}
     assert "kettle" in {body.item.label for body in simulation.world.bodies}
+    simulation.close()
+
+
+@pytest.mark.parametrize(("example", "labels"), [(2, ["exit"] * 2 + ["lift"] * 4), (3, ["lift"] * 2)])
+def test_several_kinds_in_a_room_and_in_a_photograph(doc_examples, tmp_path, example, labels):
+    (tmp_path / "world.yaml").write_text(doc_examples(PAGE, "yaml")[example])
+    for name in ("lift.png", "lift.jpg", "gents.jpg", "phone_1.jpg", "phone_2.jpg"):
+        shutil.copy(ASSETS / "signs/fire.png", tmp_path / name)
+    Image.new("L", (4000, 3000)).save(tmp_path / "station.jpg")
+    simulation = Simulation(tmp_path / "world.yaml")
+    simulation.reset(0)
+    assert [body.item.label for body in simulation.truth.bodies("target")] == labels
     simulation.close()

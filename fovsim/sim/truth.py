@@ -13,6 +13,7 @@ from fovsim.sim.world.bullet import Body
 from fovsim.sim.world.plan import CORNER_SIGNS, PANEL_OUTLINE, Item, WorldPlan
 
 _COARSENING = 4
+_POSTERS = ("target", "look_alike", "distractor")
 _FIRST_PICTURED_ID = 1_000_000  # above any of PyBullet's
 
 
@@ -65,6 +66,23 @@ class GroundTruth:
     def as_it_was(self, frame: Frame) -> Frame:
         """With its true camera and pose, where the head's faults make them differ from the believed ones."""
         return (self.head and self.head.as_it_was(frame)) or frame
+
+    def posters_by_angle(self, frame: Frame, point: np.ndarray) -> list[tuple[float, Body]]:
+        """Every poster, nearest first, with the angle by which a line of sight passes outside it.
+
+        The line is the one on which the frame showed the point, whatever the head believed of its cameras.
+        """
+        seen = self.as_it_was(frame)
+        believed_axes, believed_origin = frame.camera.placement(frame.pose)
+        axes, origin = seen.camera.placement(seen.pose)
+        pixel = frame.camera.matrix @ believed_axes.T @ (point - believed_origin)
+        sight = axes @ np.linalg.solve(seen.camera.matrix, pixel)
+        sight /= np.linalg.norm(sight)
+        with self.world.rewound(frame.time):
+            angles = [
+                (float(angle_outside(self.outline(b) - origin, sight)), b) for b in self.bodies(*_POSTERS)
+            ]
+        return sorted(angles, key=lambda entry: entry[0])
 
     def ids(self, camera: Camera, pose: Pose) -> np.ndarray:
         """The body id at each pixel of a camera's picture, distortion included."""

@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from fovsim.envs.marks import draw_marks
 from fovsim.head import Pose
 from fovsim.head.camera import gaze_rotation
+from fovsim.sim.models.model import panel_grid
 from fovsim.sim.world.plan import CORNER_SIGNS
 from fovsim.viewer import camera_panels, shapes
 from fovsim.viewer.cutaway import camera_at
@@ -34,16 +35,20 @@ class Overview:
         self._rig = session.search.head.rig
         length, width, height = session.room.world.plan.size
         eye = np.array([-0.3 * length, 0, height + 0.8 * max(length, width)])
+        aim, extremes = np.array([0, 0, height / 2]), (CORNER_SIGNS - (0.5, 0.5, 0)) * (length, width, height)
+        if picture := session.room.world.plan.picture:  # from behind the head, so as to face it
+            aim, eye = picture.pivot, picture.pivot + np.array([-2.5, 0, 0.6]) * picture.distance
+            extremes = np.vstack([picture.point_at(panel_grid(16, 8)[0] * picture.size), (0, 0, 0)])
         fine = size[0] * _FINER, size[1] * _FINER
-        camera = camera_at(eye, np.array([0, 0, height / 2]), (1, 1), 1.0)
-        corners = camera.project((CORNER_SIGNS - (0.5, 0.5, 0)) * (length, width, height), Pose())
+        camera = camera_at(eye, aim, (1, 1), 1.0)
+        corners = camera.project(extremes, Pose())
         focal = 0.98 * (fine / np.ptp(corners, axis=0)).min()
         cx, cy = (fine - focal * (corners.min(0) + corners.max(0))) / 2
         self._camera = replace(camera, width=fine[0], height=fine[1], fx=focal, fy=focal, cx=cx, cy=cy)
 
     def update(self) -> None:
         drawn = self._room.render(self._camera, Pose())
-        self._picture = np.where(drawn.ids[..., None] < 0, np.array(BACKDROP, np.uint8), drawn.rgb)
+        self._picture = np.where(np.isinf(drawn.depth[..., None]), np.array(BACKDROP, np.uint8), drawn.rgb)
         marks = shapes.marks(self._session)
         rings = shapes.rings(self._session, [point for point, _ in marks])
         for ring, (_, colour) in zip(rings, marks, strict=True):

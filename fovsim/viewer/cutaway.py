@@ -1,10 +1,13 @@
 """The room seen from outside. The near walls face away, so they are not drawn, and the lamps are left out."""
 
+from functools import cached_property
+
 import numpy as np
 
 from fovsim.head import Camera, Pose
 from fovsim.head.camera import bearing
-from fovsim.sim.render.base import Scene
+from fovsim.sim.pictures.renderer import PictureRenderer
+from fovsim.sim.render.base import Rendering, Scene
 from fovsim.sim.render.raster.renderer import RasterRenderer
 from fovsim.sim.truth import GroundTruth
 from fovsim.sim.world.bullet import Body
@@ -22,6 +25,17 @@ class Cutaway(RasterRenderer):
         scene = super().scene
         scene.spheres[[not is_shown(body) for body, _, _ in scene.parts], 3] = -1e9  # outside every view
         return scene
+
+    def render(self, camera: Camera, pose: Pose) -> Rendering:
+        return (
+            self._with_picture.render(camera, pose)
+            if self.world.plan.picture
+            else super().render(camera, pose)
+        )
+
+    @cached_property
+    def _with_picture(self) -> PictureRenderer:
+        return PictureRenderer(self)
 
     def hit(self, origin: np.ndarray, direction: np.ndarray) -> np.ndarray | None:
         """The first surface on a ray."""

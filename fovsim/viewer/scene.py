@@ -19,6 +19,8 @@ from fovsim.head import Pose
 from fovsim.head.camera import gaze_rotation
 from fovsim.sim.models.model import panel_grid
 from fovsim.sim.models.textures import Texture
+from fovsim.sim.pictures.picture import Picture
+from fovsim.sim.pictures.pyramid import thumbnail
 from fovsim.sim.world.bullet import Body
 from fovsim.viewer import shapes
 from fovsim.viewer.cutaway import Cutaway, is_shown
@@ -85,6 +87,8 @@ def _joined(meshes: list[Mesh], texture: int) -> trimesh.Trimesh:
 
 _SHARP_KINDS = ("target", "look_alike", "shell")
 _EYE, _FIELD = np.array([-1.15, -0.1, 1.15]), 0.95  # in room lengths, and radians from top to bottom
+_EYE_BEFORE_PICTURE = np.array([-0.85, -0.05, 0.4])  # from the pivot, in the picture's distances
+_PICTURE_SIDE = 2800
 
 
 class RoomScene:
@@ -97,9 +101,12 @@ class RoomScene:
         self._sliding: dict[Body, tuple[Any, np.ndarray]] = {}
         self._view: View | None = None
         self._reports = 0
-        if session.room:
+        picture = session.room.world.plan.picture if session.room else None
+        if picture:
+            self._add_picture(picture)
+        if session.room and session.room.world.bodies:
             self._add_room(session.room)
-        else:
+        if not session.room:
             grey = (70, 76, 86)
             self._scene.add_grid(
                 "/episode/floor", 8, 8, cell_color=grey, section_color=grey, shadow_opacity=0
@@ -114,6 +121,9 @@ class RoomScene:
         length = max(session.room.world.plan.size) if session.room else 2 * ASSUMED_RANGE
         camera = server.initial_camera
         camera.position, camera.look_at, camera.fov = _EYE * length, (0, 0, 0.9), _FIELD
+        if picture:
+            camera.position = rig.pivot + _EYE_BEFORE_PICTURE * picture.distance
+            camera.look_at = (picture.distance / 2, 0, rig.height)
 
     def remove(self) -> None:
         self._root.remove()
@@ -163,6 +173,11 @@ class RoomScene:
             node = self._add(f"poster {mover.id}" if mover else "room", meshes)
             if mover:
                 self._sliding[mover] = node, np.array(room.world.link_pose(mover.id)[0])
+
+    def _add_picture(self, picture: Picture) -> None:
+        uv, _, faces = panel_grid(64, 32)
+        vertices, jpeg = picture.point_at(uv * picture.size - 0.5), as_jpeg(thumbnail(picture, _PICTURE_SIDE))
+        self._add("picture", [Mesh(vertices, faces, uv, np.ones(len(uv)), jpeg)])
 
     def _hang(self, view: View) -> None:
         """Where pictures overlap, each view of the plan has a radius of its own."""

@@ -52,6 +52,9 @@ def shown_at(session: Session, point: np.ndarray) -> np.ndarray:
     offset = point - pivot
     if session.room is None:
         return pivot + offset * (0.97 * ASSUMED_RANGE / np.linalg.norm(offset))
+    if picture := session.room.world.plan.picture:
+        pixel = picture.pixel_on_ray(pivot, offset)
+        return point if pixel is None else pivot + 0.96 * (picture.point_at(pixel) - pivot)
     half = np.array(session.room.world.plan.size[:2]) / 2
     return pivot + offset * 0.95 / max(1, *np.abs(offset[:2]) / half)
 

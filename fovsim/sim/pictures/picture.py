@@ -139,11 +139,14 @@ def _trace_sphere(
             along = np.float32(np.int32(column))
             a, b, c = first_x + step_x * along, first_y + step_y * along, first_z + step_z * along
             squared, outwards = a * a + b * b + c * c, a * eye_x + b * eye_y + c * eye_z
-            depth = (np.sqrt(outwards * outwards + squared * clearance) - outwards) / squared
+            half_chord = outwards * outwards + squared * clearance  # squared; from outside, a ray may miss
+            depth = (np.sqrt(max(half_chord, np.float32(0))) - outwards) / squared
             a, b, c = eye_x + a * depth, eye_y + b * depth, eye_z + c * depth
             x[row, column] = middle_x - _arctan2(b, a) * per_azimuth
             y[row, column] = middle_y - _arctan2(c, np.sqrt(a * a + b * b)) * per_elevation
-            inverse_depth[row, column] = np.float32(1) / depth
+            inverse_depth[row, column] = (
+                np.float32(1) / depth if min(half_chord, depth) > 0 else np.float32(0)
+            )
 
 
 @compiled(inline="always")

@@ -9,6 +9,7 @@ from PIL import Image
 
 from fovsim.inputs.images import read_image
 from fovsim.sim.models.textures import file_stamp
+from fovsim.sim.pictures.picture import Picture
 
 _LEVELS_PER_OCTAVE = 2
 
@@ -29,6 +30,11 @@ class Pyramid:
             level = whole.resize((width, height), Image.Resampling.LANCZOS, reducing_gap=2)
             self._levels[index] = np.asarray(level)
         return self._levels[index]
+
+
+def thumbnail(picture: Picture, longer_side: int) -> np.ndarray:
+    """For people to look at: that large or up to 1.4 times larger, unless the picture is smaller."""
+    return load_pyramid(picture.path).reduced(max(picture.size) / longer_side)
 
 
 def load_pyramid(path: Path) -> Pyramid:

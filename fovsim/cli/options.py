@@ -19,7 +19,9 @@ Record = Annotated[
 ]
 
 # What a run is made of, for `search` and `view`.
-Scenario = Annotated[str, typer.Argument(help="A built-in name or a YAML file.")]
+Scenario = Annotated[
+    str, typer.Argument(help="A built-in name, a YAML file, or a photograph or 360° panorama.")
+]
 Agent = Annotated[
     str | None,
     typer.Option(
@@ -42,7 +44,15 @@ Head = Annotated[
     str | None, typer.Option(help="A rig file for real hardware, 'emulated', or a recording to replay.")
 ]
 Truth = Annotated[Path | None, typer.Option(help="Surveyed target positions, to score a real run.")]
-Target = Annotated[Path | None, typer.Option(help="The picture to find. A simulated room hangs it up.")]
+Target = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="[LABEL=]PATH",
+        help="A picture of a sign to find, or a folder of pictures of one sign. Repeat it for more signs, or "
+        "with one LABEL for more pictures. A generated room hangs each sign up.",
+        show_default=False,
+    ),
+]
 Attention = Annotated[str | None, typer.Option(help="Replaces the agent's: a name or module:name.")]
 Verifier = Annotated[str | None, typer.Option(help="sift, or module:name.")]
 Recognizer = Annotated[

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections.abc import Mapping, Sized
 from contextlib import redirect_stdout, suppress
 from itertools import count
 from pathlib import Path
@@ -16,6 +17,7 @@ from fovsim.inputs.errors import InputError
 from fovsim.inputs.outputs import make_folder
 
 REPORT, RESULT = "report.html", "result.json"
+_MOST_REMARKS = 12
 
 
 def search(
@@ -40,7 +42,7 @@ def search(
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Search one room, print a summary and write a report with pictures."""
+    """Search one room or picture, print a summary and write a report with pictures."""
     with quick_start():
         from fovsim.cli.progress import progress_bar, search_progress
         from fovsim.envs.recordings import EpisodeFiles, first_seed, recorded_run
@@ -69,7 +71,8 @@ def search(
         with make_env(policy, scenario=room, **given) as env, search_progress() as progress:
             if record:
                 env.record_to(record, overwrite=force)
-            log = EpisodeLog(env.task.sample)
+            log = EpisodeLog(env.task.samples)
+            _announce(env.task.samples)
             env.listeners.extend([log, progress])
             result = {"scenario": title, "agent": agent, "head": head, **run_episode(env, policy, seed)}
             result["settings"] = {**settings_in_force(env), **parts_in_force(env)}
@@ -96,7 +99,16 @@ def _new_folder(name: str) -> Path:
     return folder
 
 
+def _announce(samples: Mapping[str, Sized]) -> None:
+    """So that a folder or a pattern is seen to be taken as it was meant."""
+    if sum(map(len, samples.values())) > 1:
+        signs = (label + f" ({len(each)} samples)" * (len(each) > 1) for label, each in samples.items())
+        print(f"Searching for {', '.join(signs)}")
+
+
 def _summary(result: dict[str, Any], things: str, report: Path, record: Path | None) -> str:
+    from fovsim.report.wording import remarks, where
+
     if result["targets"] is None:
         outcome = f"Reported {len(result['detections'])} {things}"
     else:
@@ -106,15 +118,16 @@ def _summary(result: dict[str, Any], things: str, report: Path, record: Path | N
         f"{outcome}, in {result['fixations']} fixations and {result['task_seconds']:.1f} s of robot time."
     ]
     for detection in result["detections"]:
-        place = "x {:5.2f}  y {:5.2f}  z {:4.2f} m".format(*detection["position"])
-        line = f"  {detection['time']:6.1f} s   {place}   score {detection['score']:.2f}"
-        lines.append(f"{line}   {detection.get('label', '')}".rstrip())
+        line = f"  {detection['time']:6.1f} s   {where(detection)}   score {detection['score']:.2f}"
+        if "visible" in detection:
+            line += f"   {detection['visible']:4.0%} seen"
+        lines.append(f"{line}   {detection.get('label') or ''}".rstrip())
+    said = list(remarks(result))
+    lines += said[:_MOST_REMARKS]
+    if len(said) > _MOST_REMARKS:
+        lines.append(f"The report lists {len(said) - _MOST_REMARKS} more.")
     if result["targets"] is None:
         lines.append("There is no ground truth, so reports and reward rest on the recogniser alone.")
-    if result["truncated"]:
-        lines.append("The step budget ran out before the agent stopped.")
-    if result.get("cut_short"):
-        lines.append("The recording was cut short, so this is the run as far as it goes.")
     if record:
         lines.append(f"Recording: {record}")
     return "\n".join([*lines, f"Report: {report}"])

@@ -19,7 +19,7 @@ _SECONDS_BETWEEN_LINES = 10
 
 
 def trials(
-    scenarios: Annotated[list[str], typer.Argument(help="Built-in names or YAML files.")],
+    scenarios: Annotated[list[str], typer.Argument(help="Built-in names, YAML files or pictures.")],
     agent: Annotated[list[str], typer.Option(help="A name, module:name or .onnx policy; repeatable.")],
     out: Annotated[Path, typer.Option(help="The results' folder. Repeat a command to resume it there.")],
     seeds: Annotated[str, typer.Option(help="0:100 is 0 to 99. Lists such as 3,7,20:30 work too.")] = "0:100",
@@ -31,6 +31,7 @@ def trials(
             help="Sweep a dotted scenario field or an env option; repeatable.",
         ),
     ] = None,
+    target: options.Target = None,
     jobs: Jobs = None,
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
@@ -63,6 +64,7 @@ def trials(
             parse_seeds(seeds),
             out,
             sweep=parse_sweep(sweep or []),
+            target=target,
             jobs=jobs,
             cluster=cluster,
             send=send or (),

@@ -1,7 +1,9 @@
 """What a candidate looks like in the wide view, in five numbers."""
 
 import math
+from collections.abc import Mapping
 from functools import lru_cache
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -24,17 +26,18 @@ def opponent_colour(image: np.ndarray) -> np.ndarray:
 
 
 class Appearance:
-    """Compares candidates with a sample picture, or without one with grey."""
+    """Compares candidates with the sample that is nearest in colour, or without any with grey."""
 
-    def __init__(self, sample: np.ndarray | None) -> None:
-        self._wanted = opponent_colour(np.full((1, 1, 3), 128, np.uint8) if sample is None else sample)
+    def __init__(self, samples: Mapping[str, list[np.ndarray]]) -> None:
+        pictures = [*chain(*samples.values())] or [np.full((1, 1, 3), 128, np.uint8)]
+        self._wanted = np.array([opponent_colour(picture) for picture in pictures])
         self._measure = lru_cache(maxsize=32)(_measure)  # a candidate stays in the table for several steps
 
     def of(self, candidate: Candidate) -> tuple[float, ...]:
         """The columns from LIKENESS to SIZE of `CandidateColumn`."""
         x, y = candidate.proposal.pixel
         colour, size = self._measure(candidate.view, round(x), round(y))
-        difference = (colour - self._wanted) / _TOLERANCES
+        difference = min((colour - self._wanted) / _TOLERANCES, key=lambda each: each @ each)
         return math.exp(-difference @ difference / 2), *difference / 4, size
 
 

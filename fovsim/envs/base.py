@@ -97,7 +97,7 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
         self.source = open_source(self.task.scenario, settings.head, settings.renderer)
         try:
             self.task.prepare(self.source)
-            self.appearance = Appearance(self.task.sample)
+            self.appearance = Appearance(self.task.samples)
         except BaseException:  # a real head's devices must not stay locked
             self.close()
             raise

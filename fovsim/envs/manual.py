@@ -7,11 +7,11 @@ None stands for the default. `env.unwrapped.settings` holds those in force.
 
 | Argument | Meaning |
 |---|---|
-| `scenario` | A built-in name, a YAML file or a mapping |
+| `scenario` | A built-in name, a YAML file, a mapping, or a photograph or panorama |
 | `task` | What is sought: "posters", "objects", `module:name`, or a subclass of `fovsim.envs.tasks.Task` |
 | `head` | Instead of the simulated one: a rig file, "emulated", an open `Head`, or a .mcap file to replay |
 | `record` | A new .mcap file, for the first episode as a ROS 2 bag; later ones go to NAME.2.mcap and so on |
-| `target` | The picture to search for; in simulation it also replaces the scenario's target poster |
+| `target` | A picture to find, a list of them, or a mapping from labels to pictures; a room hangs them up |
 | `truth` | A file of surveyed target positions, which scores a real head's reports |
 | `attention` | A built-in name, `module:name`, an attention, or a function from image to map |
 | `profile`, `device` | "robust" or "paper"; where vision runs |

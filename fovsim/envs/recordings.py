@@ -1,12 +1,13 @@
 """What an env stores with a recording of its head, and what it takes back when it replays one."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import Field
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from fovsim.gaze.attention.choice import ATTENTIONS
 from fovsim.head import Head
@@ -14,6 +15,9 @@ from fovsim.head.protocol import check_new_recording, is_recording
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.plugins import find_plugin
 from fovsim.inputs.settings import Settings, validate
+from fovsim.sim.pictures.picture import Panorama, Photograph, Picture
+from fovsim.sim.scenario.fields import MAX_SAMPLES, Label
+from fovsim.sim.scenario.targets import MAX_TARGETS
 
 if TYPE_CHECKING:
     from fovsim.envs.tasks.base import Task
@@ -26,6 +30,26 @@ _OWN_PARTS = {
     "recognizer": (MODEL,),
 }
 """The only names that a recording may choose. Any other is the user's code, and is never looked up."""
+
+
+class RecordedPicture(Settings):
+    """Where a photograph or panorama stood, so that a replay can give its detections' pixels."""
+
+    size: tuple[PositiveInt, PositiveInt]
+    distance: PositiveFloat
+    pivot_height: float
+    fov: float | None = Field(default=None, gt=0, lt=math.pi)
+    """None for a panorama."""
+
+    @classmethod
+    def of(cls, picture: Picture) -> "RecordedPicture":
+        fov = picture.fov if isinstance(picture, Photograph) else None
+        return cls(size=picture.size, distance=picture.distance, pivot_height=picture.pivot_height, fov=fov)
+
+    def standing(self, recording: Path) -> Picture:
+        """Without its pixels, which are not recorded."""
+        place = recording, *self.size, self.distance, self.pivot_height
+        return Photograph(*place, self.fov) if self.fov else Panorama(*place)
 
 
 class Run(Settings):
@@ -43,6 +67,9 @@ class Run(Settings):
     recognizer: str | None = None
     masks: bool | None = None
     classes: tuple[str, ...] = ()
+    labels: tuple[Label, ...] = Field(default=(), max_length=MAX_TARGETS * MAX_SAMPLES)
+    """One for each stored sample."""
+    picture: RecordedPicture | None = None
 
 
 @dataclass(frozen=True)

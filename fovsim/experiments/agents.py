@@ -44,11 +44,11 @@ def default_agent(scenario: ScenarioSource, **options: Any) -> str:
         attention, profile = attention or run.attention or "kalman", profile or run.profile
     elif task is None:
         room = load_scenario(scenario)
-        has_objects = room.exhibits or (room.classes and not room.target)
+        has_objects = room.exhibits or (room.classes and not room.all_targets)
     if task is None:
         task = (
             "objects"
-            if options.get("recognizer") or (has_objects and not options.get("target"))
+            if options.get("recognizer") or (has_objects and options.get("target") is None)
             else "posters"
         )
     return find_task(task).default_agent(attention, profile)

@@ -1,6 +1,5 @@
 """Runs one agent through one episode, and sums it up."""
 
-import math
 from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
@@ -8,9 +7,6 @@ from typing import Any
 from fovsim.envs.base import HeadEnv
 from fovsim.envs.recordings import name_of
 from fovsim.experiments.agents import Agent
-from fovsim.gaze.events import Detection
-from fovsim.head import Rig
-from fovsim.head.camera import bearing
 from fovsim.head.protocol import RecordingEndedError
 
 RESULT_VERSION = 1
@@ -30,7 +26,7 @@ def run_episode(env: HeadEnv, agent: Agent, seed: int) -> dict[str, Any]:
     result = {
         "version": RESULT_VERSION,
         "seed": seed,
-        "detections": [_describe(detection, search.head.rig) for detection in search.detections],
+        "detections": [env.task.describe(detection, search.head.rig) for detection in search.detections],
         "fixations": search.fixations,
         "attempts": search.attempts,
         "task_seconds": search.seconds if cut_short else info["task_seconds"],
@@ -74,14 +70,3 @@ def parts_in_force(env: HeadEnv) -> dict[str, Any]:
 def table_i_seconds(detections: int, fixations: int, attempts: int) -> float:
     """Xu et al.'s model of task time. Its 26 s are 6 to start up and 20 to turn."""
     return 26 + 0.033 * (detections + 1 + attempts) + fixations
-
-
-def _describe(detection: Detection, rig: Rig) -> dict[str, Any]:
-    azimuth, elevation = map(math.degrees, bearing(detection.position - rig.pivot))
-    return {
-        "time": detection.time,
-        "direction": {"azimuth_deg": azimuth, "elevation_deg": elevation},
-        "position": detection.position.tolist(),
-        "score": float(detection.score),
-        **({"label": detection.label} if detection.label else {}),
-    }

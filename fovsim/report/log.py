@@ -1,15 +1,14 @@
 """Listens to a search, and keeps what the report will show."""
 
 import base64
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 
 from fovsim.envs.marks import Mark, candidate_marks
-from fovsim.gaze.events import Fixation, Ranking
+from fovsim.gaze.events import Fixation, Ranking, Samples
 from fovsim.gaze.objects.events import Naming
-from fovsim.inputs.images import ImageSource, as_rgb
 from fovsim.report import naming_cards
 from fovsim.vision.belief import UNKNOWN
 from fovsim.vision.match_picture import draw_match
@@ -28,6 +27,10 @@ class FixationEntry:
     inliers: int
     attempts: int
     has_matches: bool
+    label: str | None
+    """The target that it was compared with."""
+    remark: str
+    """Why it was rejected, or how much of a reported sign was seen."""
     card: naming_cards.NamingCard | None = None
 
 
@@ -47,9 +50,10 @@ class Section:
 class EpisodeLog:
     """Pictures are compressed as they come, so a long episode does not hold its frames."""
 
-    def __init__(self, sample: ImageSource | None) -> None:
-        self._sample = None if sample is None else as_rgb(sample)
-        self.sample_picture = "" if self._sample is None else data_url(self._sample, _THUMBNAIL_WIDTH)
+    def __init__(self, samples: Samples) -> None:
+        self._samples = samples
+        self.sample_pictures = {label: data_url(each[0], _THUMBNAIL_WIDTH) for label, each in samples.items()}
+        """The first of each label."""
         self.sections: list[Section] = []
         self.fixations: list[FixationEntry] = []
         self.weights: list[tuple[int, np.ndarray]] = []
@@ -80,13 +84,13 @@ class EpisodeLog:
 
     def _note_fixation(self, fixation: Fixation) -> None:
         match, frame = fixation.match, fixation.frame
-        has_matches = self._sample is not None and match.inliers > 0
+        has_matches = bool(self._samples) and match.inliers > 0
         card = None
         if isinstance(fixation, Naming):
             picture = data_url(naming_cards.masked_picture(fixation), _THUMBNAIL_WIDTH)
             card = naming_cards.card_for(fixation, self._heat_at(fixation))
-        elif has_matches and self._sample is not None:
-            picture = data_url(draw_match(self._sample, frame.image, match), _MATCH_WIDTH)
+        elif has_matches:
+            picture = data_url(match_picture(self._samples, fixation), _MATCH_WIDTH)
         else:
             picture = data_url(frame.image, _THUMBNAIL_WIDTH)
         number, verdict = len(self.fixations) + 1, verdict_of(fixation)
@@ -99,6 +103,8 @@ class EpisodeLog:
             match.inliers,
             fixation.attempts,
             has_matches,
+            fixation.label if match.found or fixation.detection else None,
+            remark_on(fixation),
             card,
         )
         if not self.sections:
@@ -117,6 +123,22 @@ def heat_picture(image: np.ndarray, saliency: np.ndarray) -> np.ndarray:
     return heat_overlay(image, saliency / max(saliency.max(), 1e-9))
 
 
+def match_picture(samples: Samples, fixation: Fixation) -> np.ndarray:
+    """Its frame beside the sample that it was compared with."""
+    pictures, match = samples.get(fixation.label or "") or next(iter(samples.values())), fixation.match
+    if len(pictures) > 1:  # a match does not say in which of them its points lie
+        match = replace(match, sample_points=match.sample_points[:0], image_points=match.image_points[:0])
+    return draw_match(pictures[0], fixation.frame.image, match)
+
+
+def remark_on(fixation: Fixation) -> str:
+    if isinstance(fixation, Naming):
+        return ""
+    if fixation.detection:
+        return f"{fixation.detection.visible:.0%} of the sign was seen"
+    return "" if verdict_of(fixation) == "seen before" else fixation.match.reason
+
+
 def verdict_of(fixation: Fixation) -> str:
     if fixation.detection:
         return "reported"
@@ -124,7 +146,7 @@ def verdict_of(fixation: Fixation) -> str:
         return "rejected" if fixation.answer in (None, UNKNOWN) else "seen before"
     if fixation.next_aim is not None:
         return "seen in part"
-    if fixation.match.identical:
+    if fixation.match.confirmed:
         return "seen before"
     return "look-alike" if fixation.match.found else "rejected"
 

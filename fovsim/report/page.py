@@ -6,11 +6,15 @@ import cv2
 import jinja2
 import numpy as np
 
-from fovsim.report.log import EpisodeLog
+from fovsim.report.log import EpisodeLog, data_url
+from fovsim.report.wording import remarks, where
+from fovsim.sim.pictures.picture import Panorama, Picture
+from fovsim.sim.pictures.pyramid import thumbnail
 from fovsim.sim.truth import GroundTruth
 from fovsim.vision.weights import CHANNELS, NAMES
 
-_HIDDEN_KINDS = ("shell", "lamp")
+_HIDDEN_KINDS = ("shell", "lamp", "occluder")
+_PICTURE_SIDE = 1800
 
 
 def floor_plan(log: EpisodeLog, truth: GroundTruth | None) -> dict[str, Any]:
@@ -31,6 +35,27 @@ def floor_plan(log: EpisodeLog, truth: GroundTruth | None) -> dict[str, Any]:
         "bodies": bodies,
         "path": _path(gaze),
         "marks": marks,
+    }
+
+
+def picture_plan(log: EpisodeLog, truth: GroundTruth, picture: Picture) -> dict[str, Any]:
+    """In the picture's own pixels."""
+
+    def pixel(point: np.ndarray) -> np.ndarray | None:
+        return picture.pixel_on_ray(picture.pivot, point - picture.pivot)
+
+    signs = []
+    for body in truth.bodies("target"):
+        outline = np.array([pixel(corner) for corner in truth.outline(body)])
+        if isinstance(picture, Panorama):  # keeps it in one piece at the seam
+            outline[:, 0] = np.unwrap(outline[:, 0], period=picture.width)
+        signs.append({"label": body.item.label, "outline": _path(outline)})
+    marks = ((entry, pixel(entry.point)) for entry in log.fixations)
+    return {
+        "size": picture.size,
+        "image": data_url(thumbnail(picture, _PICTURE_SIDE), _PICTURE_SIDE),
+        "signs": signs,
+        "marks": [(entry, at.round().tolist()) for entry, at in marks if at is not None],
     }
 
 
@@ -72,6 +97,13 @@ def _path(points: np.ndarray) -> str:
 def report_page(result: dict[str, Any], log: EpisodeLog, truth: GroundTruth | None) -> str:
     loader = jinja2.PackageLoader(__package__)
     templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    picture = truth.picture if truth else None
     return templates.get_template("report.html").render(
-        result=result, log=log, plan=floor_plan(log, truth), chart=weight_chart(log)
+        result=result,
+        log=log,
+        is_picture=bool(picture),
+        plan=picture_plan(log, truth, picture) if truth and picture else floor_plan(log, truth),
+        chart=weight_chart(log),
+        remarks=list(remarks(result)),
+        where=where,
     )

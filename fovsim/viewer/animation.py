@@ -152,8 +152,8 @@ def _wide(session: Session) -> Image.Image:
 
 def _tele(session: Session) -> Image.Image:
     panel, picture = Image.new("RGB", _TELE, BACKDROP), camera_panels.tele_picture(session)
-    if picture is None and session.sample is not None:
-        picture = draw_match(session.sample, np.zeros((480, 640, 3), np.uint8), Match())
+    if picture is None and session.env.task.sample is not None:
+        picture = draw_match(session.env.task.sample, np.zeros((480, 640, 3), np.uint8), Match())
     if picture is not None:
         picture = picture // 2 if session.fixation and not session.search.fixation else picture  # turned away
         panel = ImageOps.pad(Image.fromarray(picture), _TELE, Image.Resampling.LANCZOS, BACKDROP)

@@ -10,11 +10,10 @@ from fovsim.gaze.events import Candidate, Fixation
 from fovsim.gaze.objects.events import Naming
 from fovsim.gaze.view import ASSUMED_RANGE, View
 from fovsim.head import Camera, Pose
-from fovsim.report.log import heat_picture, verdict_of
+from fovsim.report.log import heat_picture, match_picture, verdict_of
 from fovsim.report.naming_cards import masked_picture
 from fovsim.viewer.session import Session
 from fovsim.viewer.shapes import field_edges
-from fovsim.vision.match_picture import draw_match
 
 _LEAST_HEAT = 0.3
 
@@ -97,16 +96,17 @@ def tele_picture(session: Session) -> np.ndarray | None:
         return None
     if isinstance(fixation, Naming):
         return masked_picture(fixation)
-    if session.sample is None:
+    if not session.samples:
         return fixation.frame.image
-    return draw_match(session.sample, fixation.frame.image, fixation.match)
+    return match_picture(session.samples, fixation)
 
 
 def judgement(fixation: Fixation) -> tuple[str, str]:
     """A verdict from `VERDICT_COLOURS`, and the words for it."""
     verdict = verdict_of(fixation)
     if not isinstance(fixation, Naming):
-        return verdict, verdict
+        is_about_a_sign = fixation.label and (fixation.match.found or fixation.detection)
+        return verdict, f"{verdict}: {fixation.label}" if is_about_a_sign else verdict
     if fixation.answer is None:
         return "seen in part", "looking"
     return verdict, fixation.answer + (f" ({fixation.reason})" if fixation.reason else "")

@@ -13,7 +13,7 @@ import numpy as np
 import viser
 
 from fovsim.gaze.objects.events import Naming
-from fovsim.report.log import data_url
+from fovsim.report.log import data_url, remark_on
 from fovsim.report.page import weight_chart
 from fovsim.viewer import camera_panels, shapes
 from fovsim.viewer.choices import Choice, Menu
@@ -82,7 +82,8 @@ def _tele_html(session: Session) -> str:
         "tele",
         fixation=fixation,
         picture=_url(camera_panels.tele_picture(session)),
-        sample=session.log.sample_picture,
+        samples=session.log.sample_pictures,
+        remark=fixation and remark_on(fixation),
         judgement=fixation and camera_panels.judgement(fixation),
         is_earlier=session.search.fixation is None,
         is_wide=camera_panels.is_cropped(fixation),

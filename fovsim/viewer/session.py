@@ -22,8 +22,8 @@ class Session:
     """Until someone points, it takes exactly the steps of `run_episode`."""
 
     def __init__(self, env: HeadEnv, agent: Agent, seed: int, has_room: bool = True) -> None:
-        self.env, self.agent, self.sample = env, agent, env.task.sample
-        self.log = EpisodeLog(self.sample)
+        self.env, self.agent, self.samples = env, agent, env.task.samples
+        self.log = EpisodeLog(self.samples)
         env.listeners.append(self.log)
         self._observation, info = env.reset(seed=seed)
         agent.reset(seed)

@@ -59,7 +59,7 @@ def test_a_clicked_poster_arrives_in_the_telephoto_and_the_controls_work(serve, 
     page.on("pageerror", lambda error: errors.append(error))
     page.goto(address)
     page.wait_for_selector("#wide .candidate")
-    truth, sample = viewer.session.env.truth, viewer.session.sample
+    truth, sample = viewer.session.env.truth, viewer.session.env.task.sample
     ahead = max(map(truth.centre, truth.bodies("target")), key=lambda centre: centre[0])
 
     canvas = page.locator("canvas").first
@@ -69,7 +69,7 @@ def test_a_clicked_poster_arrives_in_the_telephoto_and_the_controls_work(serve, 
     page.mouse.click(*on_canvas(ahead, client.camera, canvas.bounding_box()))
     page.wait_for_selector("#tele img[alt='Fixation 1']", state="attached")
     assert SiftVerifier(sample).verify(telephoto(page)).inliers > 20
-    assert page.locator("#verdict").text_content() == "reported"
+    assert page.locator("#verdict").text_content() == "reported: exit"
 
     other = min(map(truth.centre, truth.bodies("distractor")), key=lambda centre: -centre[0])
     camera, box = viewer.session.search.head.rig.camera("left"), page.locator("#wide svg").bounding_box()

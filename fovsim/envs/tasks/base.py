@@ -1,5 +1,6 @@
 """A task: what is sought, how a fixation is examined, and how reports are scored and summed up."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pkgutil import resolve_name
@@ -10,13 +11,15 @@ import numpy as np
 from fovsim.envs.observations import Observer
 from fovsim.envs.recordings import Replayed, name_of
 from fovsim.envs.tasks.referees import Referee
-from fovsim.gaze.events import Samples
+from fovsim.gaze.events import Detection, Samples
 from fovsim.gaze.search import Examiner, Search
-from fovsim.head import Head
+from fovsim.head import Head, Rig
+from fovsim.head.camera import bearing
 from fovsim.head.source import HeadSource
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.plugins import find_plugin
 from fovsim.sim.scenario.loading import load_scenario
+from fovsim.sim.scenario.samples import UNNAMED
 from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.truth import GroundTruth
 
@@ -43,7 +46,7 @@ class Task(ABC):
     @property
     def samples(self) -> Samples:
         """Every picture of each label, for a task that has more than `sample`."""
-        return {} if self.sample is None else {"target": [self.sample]}
+        return {} if self.sample is None else {UNNAMED: [self.sample]}
 
     def __init__(self, settings: "EnvSettings") -> None:
         """Runs before any device is opened, so this is the place to refuse bad settings."""
@@ -67,6 +70,16 @@ class Task(ABC):
     def referee(self, truth: GroundTruth | None) -> Referee | None:
         """A new one for each episode, or None to leave it unscored. A real room has no `truth`."""
         return None
+
+    def describe(self, detection: Detection, rig: Rig) -> dict[str, Any]:
+        """Its entry in the episode's result."""
+        label = {"label": detection.label} if detection.label else {}
+        return {
+            "time": detection.time,
+            **place_of(detection.position, rig),
+            "score": float(detection.score),
+            **label,
+        }
 
     def summary(self, search: Search, referee: Referee | None) -> dict[str, Any]:
         """Further keys for the episode's result, with values that JSON can hold."""
@@ -94,6 +107,12 @@ class Task(ABC):
             return {"profile": run.profile}
         replayed.refuse_code(*(part for part in ("attention", "verifier", "recognizer") if part not in given))
         return {"profile": run.profile, "attention": run.attention}
+
+
+def place_of(point: np.ndarray, rig: Rig) -> dict[str, Any]:
+    """As a result gives it."""
+    azimuth, elevation = map(math.degrees, bearing(point - rig.pivot))
+    return {"direction": {"azimuth_deg": azimuth, "elevation_deg": elevation}, "position": point.tolist()}
 
 
 def find_task(choice: Any) -> type[Task]:

@@ -1,7 +1,8 @@
-"""Xu et al.'s task: find every poster that is the same as a sample."""
+"""Xu et al.'s task: find every sign that is the same as a sample."""
 
 import io
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,64 +10,100 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from fovsim.envs.recordings import Replayed, name_of
+from fovsim.envs.recordings import RecordedPicture, Replayed, name_of
 from fovsim.envs.settings import EnvSettings
-from fovsim.envs.tasks.base import Task
-from fovsim.envs.tasks.referees import Referee, ShareReferee, SurveyReferee, load_survey
+from fovsim.envs.tasks.base import Task, place_of
+from fovsim.envs.tasks.referees import Referee, SignReferee, Survey, SurveyReferee, load_survey
+from fovsim.gaze.events import Detection
 from fovsim.gaze.posters.examiner import SignExaminer
-from fovsim.gaze.posters.verifiers import make_verifier
+from fovsim.gaze.posters.verifiers import SampleError, make_verifier
 from fovsim.gaze.presets import preset_for
-from fovsim.gaze.search import Examiner
-from fovsim.head import Head
+from fovsim.gaze.search import Examiner, Search
+from fovsim.head import Head, Rig
 from fovsim.head.source import HeadSource
-from fovsim.inputs.errors import InputError
+from fovsim.inputs.errors import InputError, warn_once
 from fovsim.inputs.images import as_rgb
-from fovsim.sim.scenario.loading import load_scenario, with_samples
+from fovsim.sim.pictures.picture import Picture
+from fovsim.sim.scenario.loading import with_samples
+from fovsim.sim.scenario.samples import UNNAMED, gather_samples, read_samples, sample_files
 from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.truth import GroundTruth
-
-SAMPLE = "sample.png"
 
 
 class PosterTask(Task):
     takes = ("target", "truth", "verifier")
+    picture: Picture | None = None
+    """Where the world is one, or was when it was recorded."""
 
     def __init__(self, settings: EnvSettings) -> None:
         if settings.head is None and settings.truth is not None:
             raise InputError(
                 "A simulated room has its own ground truth. Give truth only together with a head."
             )
-        if settings.head is None and not isinstance(settings.target, str | Path | None):
+        self._given = {} if settings.target is None else gather_samples(settings.target)
+        if settings.head is None and sample_files(self._given) is None:
             raise InputError("In simulation, give the target as the path of an image file.")
         self._survey = None if settings.truth is None else load_survey(settings.truth)
+        self._samples = read_samples(self._given)
         super().__init__(settings)
 
+    @property
+    def samples(self) -> dict[str, list[np.ndarray]]:
+        return self._samples
+
     def load_scenario(self) -> Scenario:
-        if isinstance(target := self.settings.target, str | Path):
-            return load_scenario(with_samples(self.settings.scenario, {Path(target).stem: [Path(target)]}))
-        return super().load_scenario()
+        files = sample_files(self._given)
+        return with_samples(self.settings.scenario, files) if files else super().load_scenario()
 
     def prepare(self, source: HeadSource) -> None:
-        settings, picture = self.settings, self.settings.target
-        if picture is None and source.scenario and source.scenario.samples:
-            picture = next(iter(source.scenario.samples.values()))[0]
-        self.sample = None if picture is None else as_rgb(picture)
+        settings, scenario = self.settings, source.scenario
+        sources: Mapping[str, Sequence[Any]] = self._given
+        if scenario and not sources:
+            self._samples = read_samples(sources := scenario.samples)
+        elif (
+            scenario and scenario.all_targets and list(sources) == [UNNAMED]
+        ):  # bare pixels, on emulated devices
+            self._samples = {scenario.all_targets[0].name: self._samples[UNNAMED]}
+        self.sample = next((pictures[0] for pictures in self._samples.values()), None)
+        if scenario and scenario.world:
+            self.picture = scenario.world.picture(scenario.rig.height)
+        elif settings.replayed and settings.replayed.run.picture:
+            self.picture = settings.replayed.run.picture.standing(Path(str(settings.head)))
+        if self._survey:
+            self._warn_of_unsought(self._survey)
         try:
             self.verify = make_verifier(settings.verifier, self.samples, settings.profile, settings.device)
-        except InputError as error:
-            if settings.verifier == "sift" and isinstance(
-                picture, str | Path
-            ):  # it was given only the pixels
-                raise InputError(f"{picture}: {error}") from None
-            raise
+        except SampleError as error:
+            given = sources.get(error.label, [None])[error.index]
+            name = given if isinstance(given, Path) else f"Sample {error.index + 1} of '{error.label}'"
+            raise InputError(f"{name}: {error}") from None
 
     def examiner(self, head: Head) -> Examiner:
         return SignExaminer(head, self.verify, preset_for(self.settings.profile))
 
     def referee(self, truth: GroundTruth | None) -> Referee | None:
         if self._survey:
-            return SurveyReferee(self._survey)
-        return ShareReferee(truth, truth.bodies("target")) if truth and truth.knows_targets else None
+            return SurveyReferee(self._survey, self.samples)
+        if truth is None or not truth.knows_targets:
+            return None
+        return SignReferee(truth, leeway=math.hypot(*self.scenario.rig.camera("tele").fov) / 2)
+
+    def describe(self, detection: Detection, rig: Rig) -> dict[str, Any]:
+        eye = detection.frame.camera.placement(detection.frame.pose)[1]
+        seen = {"label": detection.label, "visible": float(detection.visible)}
+        return super().describe(detection, rig) | seen | self._in_picture(detection.position, eye)
+
+    def summary(self, search: Search, referee: Referee | None) -> dict[str, Any]:
+        rig, examiner = search.head.rig, search.examiner
+
+        def place(point: np.ndarray) -> dict[str, Any]:
+            return place_of(point, rig) | self._in_picture(point, rig.pivot)
+
+        misses = examiner.near_misses if isinstance(examiner, SignExaminer) else []
+        return {
+            "near_misses": [{"label": m.label, **place(m.position), "reason": m.reason} for m in misses],
+            "out_of_reach": [place(point) for point in search.out_of_reach],
+        }
 
     @classmethod
     def default_agent(cls, attention: Any, profile: str | None) -> str:
@@ -74,15 +111,42 @@ class PosterTask(Task):
         return "kalman" if profile == "paper" or attention not in (None, "predictive") else "predictive"
 
     def to_record(self) -> tuple[dict[str, Any], dict[str, bytes]]:
-        files = {} if self.sample is None else {SAMPLE: _as_png(self.sample)}
-        return {"verifier": name_of(self.settings.verifier)}, files
+        pictures = [(label, pixels) for label, samples in self.samples.items() for pixels in samples]
+        fields = {
+            "verifier": name_of(self.settings.verifier),
+            "labels": [label for label, _ in pictures],
+            "picture": self.picture and RecordedPicture.of(self.picture),
+        }
+        return fields, {_sample_name(index): _as_png(pixels) for index, (_, pixels) in enumerate(pictures)}
 
     @classmethod
     def recorded_settings(cls, replayed: Replayed, given: Mapping[str, Any]) -> dict[str, Any]:
         recorded = super().recorded_settings(replayed, given)
-        if "target" not in given and (data := replayed.file(SAMPLE)):
-            recorded["target"] = _from_png(data, replayed.path)
+        if "target" not in given and replayed.file(_sample_name(0)):
+            samples = recorded["target"] = {}
+            for index, label in enumerate(replayed.run.labels or (UNNAMED,)):
+                data = replayed.file(_sample_name(index)) or b""
+                samples.setdefault(label, []).append(_from_png(data, replayed.path))
         return recorded
+
+    def _in_picture(self, point: np.ndarray, eye: np.ndarray) -> dict[str, Any]:
+        if self.picture is None:
+            return {}
+        pixel = self.picture.pixel_on_ray(eye, point - eye)
+        return {"pixel": None if pixel is None else pixel.round(1).tolist()}
+
+    def _warn_of_unsought(self, survey: Survey) -> None:
+        if unsought := sorted(
+            {target.label for target in survey.targets if target.label} - set(self.samples)
+        ):
+            warn_once(
+                f"{self.settings.truth}: no target is labelled {', '.join(unsought)}, so those do not "
+                "count. If one should be, give it as LABEL=FILE."
+            )
+
+
+def _sample_name(index: int) -> str:
+    return f"sample.{index + 1}.png" if index else "sample.png"
 
 
 def _as_png(pixels: np.ndarray) -> bytes:

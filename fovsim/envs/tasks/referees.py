@@ -1,12 +1,12 @@
 """Referees score what a search reports against the truth. Nothing they know reaches an observation."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from fovsim.gaze.events import Detection
 from fovsim.gaze.objects.events import NamedDetection
@@ -14,6 +14,7 @@ from fovsim.gaze.objects.outline import ObjectCrop
 from fovsim.head.camera import Vector
 from fovsim.inputs.settings import Settings, validate
 from fovsim.inputs.yaml_files import read_yaml
+from fovsim.sim.scenario.fields import Label
 from fovsim.sim.truth import GroundTruth
 from fovsim.sim.world.bullet import Body
 from fovsim.vision.belief import BACKGROUND
@@ -57,10 +58,53 @@ class ShareReferee(Referee):
             self.found.add(max(new)[1])
 
 
+class SignReferee(Referee):
+    """A report is true if its line of sight meets a target of its label.
+
+    A verifier that cannot say where a sign is reports the telephoto's axis. So in a generated room a line
+    that meets no poster stands for the nearest sign, if that is within `leeway` radians and the frame shows
+    half of it. In a picture, which may show anything beside a target, it does not.
+
+    Each target is found once; a second true report of it counts neither way.
+    """
+
+    def __init__(self, truth: GroundTruth, leeway: float) -> None:
+        super().__init__(truth.bodies("target"))
+        self._truth, self._leeway = truth, 0.0 if truth.picture else leeway
+
+    def judge(self, detection: Detection) -> None:
+        meant = self._posters_meant(detection)
+        if true := [b for b in meant if b.item.kind == "target" and detection.label in (None, b.item.label)]:
+            self.found.add(true[0].id)
+        else:
+            self.false_positives += 1
+
+    def _posters_meant(self, detection: Detection) -> list[Body]:
+        """Several only where posters overlap."""
+        posters = self._truth.posters_by_angle(detection.frame, detection.position)
+        if met := [body for angle, body in posters if angle <= 0]:
+            return met
+        near = [body for angle, body in posters if angle <= self._leeway and body.item.kind != "distractor"][
+            :1
+        ]
+        return near if near and max(self._truth.poster_shares(detection.frame, near)[0]) >= 0.5 else []
+
+
+class SurveyedTarget(Settings):
+    position: Vector
+    """Its centre: metres forward, left and up from the floor under the pivot, at zero pan and yaw."""
+    label: Label | None = None
+    """Without one, a report of any label may be of it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_bare_position(cls, values: Any) -> Any:
+        return values if isinstance(values, Mapping) else {"position": values}
+
+
 class Survey(Settings):
     version: Literal[1] = 1
-    targets: tuple[Vector, ...] = Field(max_length=10_000)
-    """Their centres: metres forward, left and up from the floor under the pivot, at zero pan and yaw."""
+    targets: tuple[SurveyedTarget, ...] = Field(max_length=10_000)
     tolerance: float = Field(default=0.2, gt=0, le=10)
     """Metres, across the line of sight."""
 
@@ -70,21 +114,24 @@ def load_survey(path: str | Path) -> Survey:
 
 
 class SurveyReferee(Referee):
-    """A report is true if the telephoto's line of sight through it passes near a target.
+    """A report is true if the surveyed target nearest its line of sight is near it, and of its label.
 
-    Range is not scored, as in simulation. A second report of one target counts neither way.
+    Range is not scored, as in simulation. A second report of one target counts neither way. Only the targets
+    with one of the `labels` that are sought, or with none, are there to be found.
     """
 
-    def __init__(self, survey: Survey) -> None:
-        super().__init__(survey.targets)
-        self._tolerance = survey.tolerance
+    def __init__(self, survey: Survey, labels: Collection[str]) -> None:
+        super().__init__([each for each in survey.targets if each.label is None or each.label in labels])
+        self._survey = survey
 
     def judge(self, detection: Detection) -> None:
+        surveyed = self._survey.targets
         origin = detection.frame.camera.placement(detection.frame.pose)[1]
         sight = (detection.position - origin) / np.linalg.norm(detection.position - origin)
-        offsets = np.reshape(self.targets, (-1, 3)) - origin
+        offsets = np.reshape([target.position for target in surveyed], (-1, 3)) - origin
         misses = np.where(offsets @ sight > 0, np.linalg.norm(np.cross(offsets, sight), axis=1), np.inf)
-        if misses.min(initial=np.inf) <= self._tolerance:
+        is_near = misses.min(initial=np.inf) <= self._survey.tolerance
+        if is_near and surveyed[misses.argmin()].label in (None, detection.label):
             self.found.add(int(misses.argmin()))
         else:
             self.false_positives += 1

@@ -18,7 +18,8 @@ from pydantic import TypeAdapter, ValidationError
 from fovsim.experiments.trials.formatting import assignments
 from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.inputs.settings import merge
-from fovsim.sim.scenario.loading import ScenarioSource, load_scenario
+from fovsim.sim.scenario.loading import ScenarioSource, load_scenario, with_samples
+from fovsim.sim.scenario.samples import gather_samples, sample_files
 from fovsim.sim.scenario.schema import Scenario
 
 _KINDS = {bool: "true or false", int: "a whole number"}
@@ -85,11 +86,18 @@ class Condition:
 
 
 def plan_conditions(
-    scenarios: ScenarioSource | Sequence[ScenarioSource], agents: Any, sweep: Mapping[str, Any]
+    scenarios: ScenarioSource | Sequence[ScenarioSource],
+    agents: Any,
+    sweep: Mapping[str, Any],
+    target: Any = None,
 ) -> list[Condition]:
     """Scenarios vary slowest and agents fastest, so that those to compare stand together."""
     sources = list(scenarios) if isinstance(scenarios, list | tuple) else [scenarios]
     rooms = _labelled("scenario", sources, _scenario_names(sources))
+    if target is not None:
+        if (files := sample_files(gather_samples(target))) is None:
+            raise InputError("In trials, give each target as the path of an image file.")
+        rooms = [(room, with_samples(source, files)) for room, source in rooms]
     players = _choices("agent", agents)
     axes = {key: _choices(f"value of {key}", values) for key, values in sweep.items()}
     count = math.prod(map(len, [rooms, players, *axes.values()]))
@@ -102,13 +110,18 @@ def plan_conditions(
         changes, options = _sorted_out({key: value for key, (_, value) in zip(axes, point, strict=True)})
         swept = {key: label for key, (label, _) in zip(axes, point, strict=True)}
         try:
-            scenario = load_scenario(source, changes).model_dump()
+            scenario = load_scenario(source, changes)
         except InputError as error:
             cause = f"With {', '.join(assignments(swept))}: " if changes else ""
             raise InputError(f"{cause}{error}") from None
+        if not scenario.knows_targets and "task" not in options:
+            raise InputError(
+                f"{room}: trials need to know where the signs are in this picture. Give a scenario whose "
+                "targets state their 'places'."
+            )
         for name, agent in players:
             labels = {"agent": name, "scenario": room, "set": swept}
-            conditions.append(Condition(labels, _file_or_as_is(agent), scenario, options))
+            conditions.append(Condition(labels, _file_or_as_is(agent), scenario.model_dump(), options))
     return conditions
 
 

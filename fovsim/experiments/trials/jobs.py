@@ -63,7 +63,7 @@ class JobRunner:
 
         if record := self._conditions[0]["record"]:
             env.record_to(record, overwrite=True)  # the parent has checked the name
-        log = EpisodeLog(env.task.sample)
+        log = EpisodeLog(env.task.samples)
         env.listeners.append(log)
         reply = self.episode(agent, env, seed)
         shown = {**self._conditions[0]["labels"], **reply["result"], "settings": settings_in_force(env)}

@@ -57,11 +57,20 @@ def replay(
     if (source.path / JOURNAL).exists():
         source.read_journal(only=row)
     recorded = next(source.records(range(row, row + 1)), None)
-    is_same = recorded and recorded.get("result") == json.loads(json.dumps(reply["result"]))
+    is_same = recorded and _agrees(recorded.get("result"), json.loads(json.dumps(reply["result"])))
     result = {**reply["shown"], "row": row, "same_as_recorded": is_same, "report": str(destination / REPORT)}
     (destination / REPORT).write_text(reply["page"], encoding="utf-8")
     (destination / RESULT).write_text(json.dumps(result, indent=1), encoding="utf-8")
     return result
+
+
+def _agrees(recorded: Any, now: Any) -> bool:
+    """A later release may say more, in further keys."""
+    if isinstance(recorded, dict) and isinstance(now, dict):
+        return all(key in now and _agrees(value, now[key]) for key, value in recorded.items())
+    if isinstance(recorded, list) and isinstance(now, list):
+        return len(recorded) == len(now) and all(map(_agrees, recorded, now))
+    return bool(recorded == now)
 
 
 def _row_of(source: Folder, row: int, objects: dict[str, Any]) -> tuple[dict[str, Any], int]:

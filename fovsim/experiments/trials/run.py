@@ -43,6 +43,7 @@ def run_trials(
     out: str | Path,
     *,
     sweep: Mapping[str, Any] | None = None,
+    target: Any = None,
     jobs: int | None = None,
     cluster: str | None = None,
     send: str | Path | Iterable[str | Path] = (),
@@ -60,6 +61,7 @@ def run_trials(
         seeds: The seeds, or how many to take from 0.
         out: The folder. If it holds part of this experiment, only the rest is run.
         sweep: From a dotted scenario field or an env option to its values: a list, or a mapping from labels.
+        target: Files that replace every scenario's targets, in any form that the envs take.
         jobs: Worker processes; by default one for each core.
         cluster: The address of a Dask scheduler, to run there instead.
         send: Further files and folders that the user's parts read.
@@ -75,7 +77,7 @@ def run_trials(
         raise InputError(f"jobs is from 1 to {MAX_JOBS}, and does not go with a cluster, whose size decides.")
     if not 0 < timeout <= MAX_TIMEOUT:
         raise InputError(f"timeout must be over 0 and at most {MAX_TIMEOUT:g} seconds, not {timeout}.")
-    conditions = plan_conditions(scenarios, agents, {**fixed, **(sweep or {})})
+    conditions = plan_conditions(scenarios, agents, {**fixed, **(sweep or {})}, target)
     sent = [send] if isinstance(send, str | Path) else send
     experiment = Experiment(conditions, check_seeds(seeds, len(conditions)), sent)
     folder, description = Folder(out), experiment.describe()

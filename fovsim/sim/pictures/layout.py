@@ -17,11 +17,10 @@ def lay_out_picture(scenario: Scenario, seed: int) -> WorldPlan:
         for target in scenario.all_targets
         for place in target.places or ()
     ]
-    is_stated = any(target.places is not None for target in scenario.all_targets)
     return WorldPlan(
         (2 * picture.distance, 2 * picture.distance, picture.pivot_height + picture.distance),
         _EVEN_LIGHT,
         list(draw_occluders(scenario, signs, seed)),
         picture,
-        [PicturedSign(target.name, outline) for target, outline in signs] if is_stated else None,
+        [PicturedSign(target.name, outline) for target, outline in signs] if scenario.knows_targets else None,
     )

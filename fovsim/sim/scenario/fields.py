@@ -55,7 +55,7 @@ def _existing_file(text: Any) -> Path:
     return path
 
 
-def _image_files(entries: Any) -> list[Path]:
+def image_files(entries: Any) -> list[Path]:
     """A file, a folder, a pattern with `*`, or a list of those."""
     found: list[Path] = []
     for entry in entries if isinstance(entries, list | tuple) else [entries]:
@@ -100,7 +100,7 @@ def as_label(text: str) -> str:
 def _samples(entries: Any) -> Path | tuple[Path, ...]:
     """One file stays one, as stored experiments have it."""
     if isinstance(entries, list | tuple) or locate(entries).is_dir() or "*" in str(entries):
-        files = tuple(dict.fromkeys(_image_files(entries)))
+        files = tuple(dict.fromkeys(image_files(entries)))
         if not 0 < len(files) <= MAX_SAMPLES:
             raise ValueError(f"give 1 to {MAX_SAMPLES} pictures of a sign, not {len(files)}")
         return files
@@ -144,7 +144,7 @@ Name = Annotated[str, BeforeValidator(_as_name)]
 Label = Annotated[Name, AfterValidator(as_label)]
 Samples = Annotated[Path | tuple[Path, ...], BeforeValidator(_samples)]
 File = Annotated[Path, BeforeValidator(_existing_file)]
-Images = Annotated[tuple[Path, ...], BeforeValidator(_image_files), Field(min_length=1)]
+Images = Annotated[tuple[Path, ...], BeforeValidator(image_files), Field(min_length=1)]
 ModelNames = Annotated[tuple[str, ...], BeforeValidator(_model_names)]
 Length = Annotated[float, Field(ge=0.01, le=3)]
 Extent = Annotated[float, Field(ge=2, le=30)]

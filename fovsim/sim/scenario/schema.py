@@ -128,6 +128,11 @@ class Scenario(Settings):
         return (self.target,) if self.target else self.targets or ()
 
     @property
+    def knows_targets(self) -> bool:
+        """False for a picture in which no target states its places."""
+        return self.world is None or any(target.places is not None for target in self.all_targets)
+
+    @property
     def samples(self) -> dict[str, list[Path]]:
         """The pictures that the agent is given, by label."""
         samples: dict[str, list[Path]] = {}

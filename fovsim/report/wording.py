@@ -1,0 +1,26 @@
+"""A result in words, for the terminal and the report."""
+
+from collections.abc import Iterator
+from typing import Any
+
+
+def where(entry: dict[str, Any]) -> str:
+    """A place of the result: its pixel in a picture, or else its position."""
+    if entry.get("pixel"):
+        return "pixel {:z4.0f}, {:z4.0f}".format(*entry["pixel"])
+    return "x {:z5.2f}  y {:z5.2f}  z {:z4.2f} m".format(*entry["position"])
+
+
+def remarks(result: dict[str, Any]) -> Iterator[str]:
+    """What nearly happened, and what kept the search from finishing."""
+    if result["truncated"]:
+        yield "The step budget ran out before the agent stopped, so there may be more to find."
+    if result.get("cut_short"):
+        yield "The recording was cut short, so this is the run as far as it goes."
+    for sign in result.get("out_of_reach", ()):
+        direction = "azimuth {azimuth_deg:z.0f}°, elevation {elevation_deg:z.0f}°".format(**sign["direction"])
+        place = f"{where(sign)} ({direction})"
+        yield f"Out of the head's reach: a likely sign at {place}."
+    for miss in result.get("near_misses", ()):
+        label = f" for {miss['label']}" if miss["label"] else ""
+        yield f"Near miss{label} at {where(miss)}: {miss['reason']}."

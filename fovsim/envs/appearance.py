@@ -1,14 +1,13 @@
 """What a candidate looks like in the wide view, in five numbers."""
 
 import math
-from collections.abc import Mapping
 from functools import lru_cache
 from itertools import chain
 
 import cv2
 import numpy as np
 
-from fovsim.gaze.events import Candidate
+from fovsim.gaze.events import Candidate, Samples
 from fovsim.gaze.view import View
 
 _PATCH = np.array([0.032, 0.022])  # radians: a little over half of a 0.2 m sign that is 3 m away
@@ -28,7 +27,7 @@ def opponent_colour(image: np.ndarray) -> np.ndarray:
 class Appearance:
     """Compares candidates with the sample that is nearest in colour, or without any with grey."""
 
-    def __init__(self, samples: Mapping[str, list[np.ndarray]]) -> None:
+    def __init__(self, samples: Samples) -> None:
         pictures = [*chain(*samples.values())] or [np.full((1, 1, 3), 128, np.uint8)]
         self._wanted = np.array([opponent_colour(picture) for picture in pictures])
         self._measure = lru_cache(maxsize=32)(_measure)  # a candidate stays in the table for several steps

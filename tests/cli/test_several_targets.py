@@ -41,7 +41,9 @@ def middle(corner):
 def test_signs_are_labelled_and_placed_and_a_replay_says_the_same(hall, fovsim_here, tmp_path):
     pytest.importorskip("mcap")
     targets = "--target", EXIT, "--target", f"<b>={FIRE}", "--target", f"<b>={VOLTAGE}"
-    done = fovsim_here("search", hall / "hall.jpg", *targets, "--agent", "kalman", "--record", "run.mcap", "--out", "run")
+    done = fovsim_here(
+        "search", hall / "hall.jpg", *targets, "--agent", "bottom-up", "--record", "run.mcap", "--out", "run"
+    )
     assert done.returncode == 0, done.stderr
     result = json.loads((tmp_path / "run/result.json").read_text())
     pixels = {each["label"]: each["pixel"] for each in result["detections"]}

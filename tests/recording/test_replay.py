@@ -36,7 +36,7 @@ def test_a_bag_of_version_1_still_opens(kit):
     assert (recorded_run(path).agent, recorded_run(path).seed) == ("kalman", 7)
     settings = resolve_settings("posters", {"head": path})
     assert (settings.profile, settings.attention) == ("paper", "stc")
-    assert np.array_equal(settings.target, kit.pattern(9))
+    assert np.array_equal(settings.target["target"], [kit.pattern(9)])
 
 
 def test_reading_the_clock_more_often_keeps_the_replay_in_step(toured):

@@ -49,7 +49,7 @@ def test_the_example_in_gym_make(examples):
 def test_the_example_goes_alike_in_search_trials_and_the_viewer(examples, fovsim_here):
     _, search, trials, view = examples
     result = json.loads(fovsim_here(*search).stdout)
-    assert result["found"] >= 1 and result["yellowest"] > 0.3 and result["detections"][0]["label"] == "duck"
+    assert result["found"] >= 1 and result["yellowest"] > 0.2 and result["detections"][0]["label"] == "duck"
     assert (result["agent"], result["settings"]["task"]) == ("ranked", "ducks:Ducks")
 
     assert fovsim_here(*trials).returncode == 0

@@ -27,12 +27,13 @@ def test_the_scenario_the_rig_and_the_survey():
     assert scenario.room.size == (5, 4, 2.6) and scenario.rig == rig
     assert (rig.height, rig.tele.fov_deg, rig.camera("tele").size) == (1.1, 8, (48, 32))
     survey = load_survey(STORED / "survey.yaml")
-    assert (survey.tolerance, survey.targets) == (0.3, ((2.5, 0.6, 1.0), (0, -2, 1.4)))
+    assert survey.tolerance == 0.3
+    assert [target.position for target in survey.targets] == [(2.5, 0.6, 1.0), (0, -2, 1.4)]
 
 
 def test_the_result_still_makes_a_report_and_todays_has_all_its_keys(fovsim_here):
     stored = json.loads((STORED / "result.json").read_text())
-    assert "4 of 4" in report_page(stored, EpisodeLog(None), None)
+    assert "4 of 4" in report_page(stored, EpisodeLog({}), None)
     today = json.loads(fovsim_here("search", "--seed", 1, "--json").stdout)
     for part in (
         lambda result: result,

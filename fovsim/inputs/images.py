@@ -35,7 +35,7 @@ def read_image(path: str | Path, longest_side: int | None = None) -> np.ndarray:
 
     Of an animation or a file with several pages, the first.
     """
-    with _opened(path) as picture:
+    with opened_image(path) as picture:
         if longest_side:
             picture.draft(None, (longest_side, longest_side))
         return _picture_to_rgb(picture, longest_side, path)
@@ -43,7 +43,7 @@ def read_image(path: str | Path, longest_side: int | None = None) -> np.ndarray:
 
 def upright_size(path: str | Path) -> tuple[int, int]:
     """The width and height of what `read_image` gives, where possible from the file's header alone."""
-    with _opened(path) as picture:
+    with opened_image(path) as picture:
         if picture.format == "TIFF":
             picture.load()  # which turns it upright
         is_on_its_side = picture.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
@@ -51,14 +51,15 @@ def upright_size(path: str | Path) -> tuple[int, int]:
 
 
 @contextmanager
-def _opened(path: str | Path) -> Iterator[Image.Image]:
-    """Whatever goes wrong within the block is blamed on the file."""
-    check_file(path)
+def opened_image(path: str | Path, data: bytes | None = None) -> Iterator[Image.Image]:
+    """Whatever goes wrong within the block is blamed on the file. With `data`, `path` only names it."""
+    if data is None:
+        check_file(path)
     try:
         # Given a path instead, Pillow maps an uncompressed grey TIFF, and scrambles it if it is turned.
         with (
             warnings.catch_warnings(action="ignore"),
-            Path(path).open("rb") as file,
+            Path(path).open("rb") if data is None else io.BytesIO(data) as file,
             Image.open(file) as picture,
         ):
             _check_picture(picture)  # before a draft hides its size

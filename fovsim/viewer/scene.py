@@ -28,6 +28,17 @@ from fovsim.viewer.session import Session
 from fovsim.viewer.shapes import FIELD_COLOURS, WIDE_REACH, field_edges
 
 _UNLIT = "KHR_materials_unlit"
+_CLAMP, _REPEAT, _LINEAR, _MIPMAPPED = 33071, 10497, 9729, 9987
+_ATLAS_SIDE, _LOSSLESS_TEXELS = 1024, 64 * 64
+
+
+class Encoded(NamedTuple):
+    """A picture as a data URI, and the fields of its glTF sampler."""
+
+    uri: str
+    wrap_s: int = _CLAMP
+    wrap_t: int = _CLAMP
+    min_filter: int = _MIPMAPPED
 
 
 class Mesh(NamedTuple):
@@ -36,7 +47,7 @@ class Mesh(NamedTuple):
     uv: np.ndarray
     light: np.ndarray
     """(vertices,), 1 for the texture as it is."""
-    jpeg: bytes
+    picture: Encoded
 
 
 def as_linear(shares: np.ndarray) -> np.ndarray:
@@ -44,33 +55,42 @@ def as_linear(shares: np.ndarray) -> np.ndarray:
     return (255 * shares.clip(0, 1) ** 2.2).astype(np.uint8)
 
 
-def as_jpeg(image: np.ndarray) -> bytes:
-    bgr = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
+def encoded(image: np.ndarray, lossless: bool = False) -> Encoded:
+    kind, options = ("png", []) if lossless else ("jpeg", [cv2.IMWRITE_JPEG_QUALITY, 85])
+    data = cv2.imencode(f".{kind}", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), options)[1]
+    return Encoded(f"data:image/{kind};base64,{b64encode(data.tobytes()).decode()}")
 
 
 @lru_cache(maxsize=512)
-def texture_jpeg(texture: Texture, longest_side: int) -> bytes:
+def encoded_texture(texture: Texture, longest_side: int) -> Encoded:
+    """JPEG would mix the colours of an atlas's patches, or of a palette's texels."""
+    longest_side = _ATLAS_SIDE if texture.is_atlas else longest_side
     level = ((max(texture.width, texture.height) - 1) // longest_side).bit_length()
-    return as_jpeg(np.ascontiguousarray(texture.image(level)))
+    lossless = texture.is_atlas or texture.width * texture.height <= _LOSSLESS_TEXELS
+    across, down = (_REPEAT if repeats else _CLAMP for repeats in texture.tiled)
+    uri = encoded(np.ascontiguousarray(texture.image(level)), lossless).uri
+    return Encoded(uri, across, down, _LINEAR if texture.is_atlas else _MIPMAPPED)
 
 
 def to_glb(meshes: Iterable[Mesh]) -> bytes:
     by_texture = defaultdict(list)
     for mesh in meshes:
-        by_texture[mesh.jpeg].append(mesh)
-    jpegs = list(by_texture)
+        by_texture[mesh.picture].append(mesh)
+    pictures = list(by_texture)
 
     def add_textures(tree: dict[str, Any]) -> None:
         """Here, because trimesh would decode, hash and encode each picture again."""
         tree["extensionsUsed"] = [_UNLIT]
-        tree["images"] = [{"uri": f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"} for jpeg in jpegs]
-        tree["textures"] = [{"source": index} for index in range(len(jpegs))]
+        tree["images"] = [{"uri": picture.uri} for picture in pictures]
+        tree["samplers"] = [{"wrapS": s, "wrapT": t, "minFilter": shrink} for _, s, t, shrink in pictures]
+        tree["textures"] = [{"source": index, "sampler": index} for index in range(len(pictures))]
         for material in tree["materials"]:
             material["extensions"] = {_UNLIT: {}}
             material["pbrMetallicRoughness"] = {"baseColorTexture": {"index": int(material["name"])}}
 
-    scene = trimesh.Scene({str(index): _joined(by_texture[jpeg], index) for index, jpeg in enumerate(jpegs)})
+    scene = trimesh.Scene(
+        {str(index): _joined(group, index) for index, group in enumerate(by_texture.values())}
+    )
     return export_glb(scene, include_normals=False, tree_postprocessor=add_textures)
 
 
@@ -114,7 +134,7 @@ class RoomScene:
         links = defaultdict(list)
         for part, vertices, light in shapes.head_parts(rig):
             links[part.link].append(
-                Mesh(vertices, part.faces, part.uv, light, texture_jpeg(part.texture, 64))
+                Mesh(vertices, part.faces, part.uv, light, encoded_texture(part.texture, 64))
             )
         self._links = {link: self._add(link, meshes, rig.pivot) for link, meshes in links.items()}
         self._add_field("left", WIDE_REACH)
@@ -164,9 +184,9 @@ class RoomScene:
         groups = defaultdict(list)
         for (body, part, _), (first, last, _, _) in zip(scene.parts, scene.ranges, strict=True):
             if is_shown(body):
-                jpeg = texture_jpeg(part.texture, 512 if body.item.kind in _SHARP_KINDS else 256)
+                picture = encoded_texture(part.texture, 512 if body.item.kind in _SHARP_KINDS else 256)
                 mesh = Mesh(
-                    scene.vertices[first:last], part.faces, part.uv, scene.attributes[first:last, 2], jpeg
+                    scene.vertices[first:last], part.faces, part.uv, scene.attributes[first:last, 2], picture
                 )
                 groups[body if body in sliding else None].append(mesh)
         for mover, meshes in groups.items():
@@ -176,8 +196,11 @@ class RoomScene:
 
     def _add_picture(self, picture: Picture) -> None:
         uv, _, faces = panel_grid(64, 32)
-        vertices, jpeg = picture.point_at(uv * picture.size - 0.5), as_jpeg(thumbnail(picture, _PICTURE_SIDE))
-        self._add("picture", [Mesh(vertices, faces, uv, np.ones(len(uv)), jpeg)])
+        vertices, image = (
+            picture.point_at(uv * picture.size - 0.5),
+            encoded(thumbnail(picture, _PICTURE_SIDE)),
+        )
+        self._add("picture", [Mesh(vertices, faces, uv, np.ones(len(uv)), image)])
 
     def _hang(self, view: View) -> None:
         """Where pictures overlap, each view of the plan has a radius of its own."""
@@ -185,7 +208,7 @@ class RoomScene:
         uv, _, faces = panel_grid(16, 12)
         radius = ASSUMED_RANGE + 0.02 * (view.index % 8)
         vertices = left.camera.back_project(uv * left.camera.size - 0.5, radius, left.pose)
-        self._add(f"view {view.index}", [Mesh(vertices, faces, uv, np.ones(len(uv)), as_jpeg(left.image))])
+        self._add(f"view {view.index}", [Mesh(vertices, faces, uv, np.ones(len(uv)), encoded(left.image))])
 
     def _add(self, name: str, meshes: list[Mesh], position: Any = (0, 0, 0)) -> Any:
         return self._scene.add_glb(

@@ -12,6 +12,7 @@ from fovsim.experiments.trials.dependencies import with_companions
 from fovsim.inputs.errors import InputError
 from fovsim.sim.models.mesh_files import read_meshes
 from fovsim.sim.models.urdf import load_model
+from tests.sim.cards import write
 
 RED, BLUE = (200, 0, 0), (0, 0, 200)
 UPPER, LOWER = (trimesh.creation.box(bounds=[(-0.1, -0.2, z), (0.1, 0.2, z + 0.15)]) for z in (0.15, 0))
@@ -57,19 +58,20 @@ def dae_text(unit=1.0, texture="skin.png"):
 <scene><instance_visual_scene url="#w"/></scene></COLLADA>"""
 
 
-def glb_bytes(painting):
+def glb_bytes(painting, kind="glb"):
     scene, y_up = trimesh.Scene(), trimesh.transformations.rotation_matrix(-np.pi / 2, (1, 0, 0))
     for half, colour in ((UPPER.copy(), RED), (LOWER.copy(), BLUE)):
+        linear = np.uint8(colour) // 200 * 147  # glTF's own colours are in linear light
         if painting == "vertices":
-            half.visual.vertex_colors = colour
+            half.visual.vertex_colors = linear
         else:
-            paint = {"baseColorFactor": (*colour, 255)}
+            paint = {"baseColorFactor": (*linear, 255)}
             paint = {"baseColorTexture": Image.new("RGB", (4, 4), colour)} if painting == "texture" else paint
             half.visual = trimesh.visual.TextureVisuals(
                 np.zeros((8, 2)), trimesh.visual.material.PBRMaterial(**paint)
             )
         scene.add_geometry(half, transform=y_up)
-    return scene.export(file_type="glb")
+    return scene.export(file_type=kind)
 
 
 def link(name, filename, colour=None, scale="1 1 1"):
@@ -90,17 +92,6 @@ def robot(*elements):
     return f'<robot name="r">{"".join(elements)}</robot>'
 
 
-def write(folder, files):
-    """Gives the first one's path."""
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        if isinstance(content, Image.Image):
-            content.save(folder / name)
-        else:
-            (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return folder / next(iter(files))
-
-
 SKIN = Image.fromarray(np.uint8([RED, BLUE]).repeat(8, 0)[:, None].repeat(16, 1))
 BOXES = {
     "obj": {"bôx.OBJ": obj_text(), "my box.mtl": MTL},
@@ -118,6 +109,12 @@ BOXES = {
     **{
         f"glb with {painting}": {"a.glb": glb_bytes(painting)}
         for painting in ("texture", "colour", "vertices")
+    },
+    "gltf beside its buffers": dict(sorted(glb_bytes("texture", "gltf").items(), reverse=True)),
+    "ply": {
+        "a.ply": trimesh.Trimesh(
+            WHOLE.vertices, WHOLE.faces, face_colors=np.repeat([RED, BLUE], 12, 0), process=False
+        ).export(file_type="ply")
     },
     "ROS package with dae": {
         "box-main/urdf/a.urdf": '\n<?xml version="1.0"?>'
@@ -157,13 +154,13 @@ def test_it_falls_to_the_floor_and_shows_its_colours(bare_room, tmp_path, name, 
     assert set(with_companions(path)) == {tmp_path / file for file in BOXES[name]}
 
 
-def test_obj_polygons_agree_with_trimesh(tmp_path):
+def test_obj_corners_agree_with_trimesh(tmp_path):
     rng = np.random.default_rng(0)
     lines = [
         f"{key} " + " ".join(map(str, rng.random(n))) for key, n in (("v", 3), ("vt", 2), ("vn", 3)) * 30
     ]
-    for sides in rng.integers(3, 7, 40):
-        corners = zip(*(rng.permutation(30)[:sides] + 1 for _ in range(3)), strict=True)
+    for _ in range(40):
+        corners = zip(*(rng.permutation(30)[:3] + 1 for _ in range(3)), strict=True)
         lines.append("f " + " ".join("{}/{}/{}".format(*corner) for corner in corners))
     path = write(tmp_path, {"a.obj": "\n".join(lines)})
     (ours,), theirs = read_meshes(path), trimesh.load(path, process=False)
@@ -225,9 +222,18 @@ FAULTS = [
     ("a.obj", "v 0 0 nan\nv 1 0 0\nv 0 1 0\nf 1 2 3", "no valid triangles"),
     ("a.dae", dae_text(), "cannot find 'skin.png'"),
     ("a.glb", glb_with(extensionsRequired=["KHR_draco_mesh_compression"]), "compressed with KHR_draco"),
-    ("a.glb", glb_with(images=[{"uri": "skin.png"}]), "does not embed 'skin.png'"),
+    ("a.glb", glb_with(extensionsRequired=["VENDOR_magic"]), "requires VENDOR_magic"),
+    ("a.glb", glb_with(buffers=[{"uri": "a.bin"}]), "cannot find 'a.bin'"),
+    ("a.glb", glb_with(asset={"version": "1.0"}), "not glTF 2.0"),
+    ("a.glb", glb_bytes("colour")[:-60], "cut short"),
+    ("a.gltf", "version https://git-lfs.github.com/spec/v1", "git lfs pull"),
+    ("a.ply", WHOLE.export(file_type="ply")[:-20], "cut short"),
+    ("a.ply", trimesh.PointCloud(WHOLE.vertices).export(file_type="ply"), "point cloud"),
+    ("a.obj", "v 0 0 0\ncstype bspline\nsurf 0 1 0 1 1 1 1 1", "free-form"),
+    ("a.dae", dae_text().replace('url="#g"', 'url="b.dae#g"'), "uses 'b.dae#g'"),
+    ("a.dae", dae_text().replace("translate>", "skew>"), "<skew>"),
     ("a.glb", glb_with(accessors=[{"count": 10**10}]), "million triangles"),
-    ("a.fbx", "", "OBJ, STL, DAE or GLB"),
+    ("a.fbx", "", "OBJ, STL, PLY, DAE, glTF or GLB"),
 ]
 
 

@@ -10,6 +10,7 @@ from fovsim.inputs.images import read_image
 from fovsim.sim.render.bullet import camera_arguments
 from fovsim.sim.render.raster.renderer import RasterRenderer
 from fovsim.sim.simulation import Simulation
+from fovsim.sim.world.bullet import connect
 
 
 @pytest.fixture(scope="module")
@@ -58,9 +59,8 @@ def test_scanned_meshes_agree_with_pybullets_own_reading(bare_room, data, name):
     simulation = bare_room("bullet", objects=[{**thing, "support": "fixed"}], light={"unevenness": 0})
     (body,) = simulation.truth.bodies("user")
     pose = simulation.scenario.rig.aim(simulation.truth.centre(body))
-    client, camera = simulation.world.client, simulation.scenario.rig.camera("tele")
-
-    # Before the renderer swaps in a mipmap level, PyBullet still shows the texture as it read it.
+    client, camera = connect(), simulation.scenario.rig.camera("tele")
+    client.loadURDF(str(thing["urdf"]), *simulation.world.link_pose(body.id))
     native = np.reshape(
         client.getCameraImage(**camera_arguments(camera, pose), lightDiffuseCoeff=0)[2], (480, 640, 4)
     )

@@ -14,9 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from fovsim.inputs.errors import InputError
-from fovsim.sim.models.files import find_named, read_xml
-from fovsim.sim.models.mesh_files import MAX_MESH_BYTES
-from fovsim.sim.models.obj import named_libraries, read_materials
+from fovsim.sim.models.files import find_named
+from fovsim.sim.models.mesh_files import names_in
 from fovsim.sim.models.shipped import ASSETS
 from fovsim.sim.models.urdf import URDF_SUFFIXES
 from fovsim.sim.models.urdf_reader import read_urdf
@@ -52,15 +51,8 @@ def _named_in(file: Path) -> Iterator[Path]:
 
 
 def _names_in(file: Path) -> Iterable[str]:
-    suffix = file.suffix.lower()
-    if suffix not in (*URDF_SUFFIXES, ".dae", ".obj", ".mtl") or file.stat().st_size > MAX_MESH_BYTES:
-        return ()
-    if suffix == ".obj":
-        return named_libraries(file)
-    if suffix == ".mtl":
-        return [texture for _, texture in read_materials(file).values() if texture]
-    if suffix == ".dae":
-        return [image.text or "" for image in read_xml(file, "COLLADA file").iterfind(".//image/init_from")]
+    if file.suffix.lower() not in URDF_SUFFIXES:
+        return names_in(file)
     return [element.attrib["filename"] for element in read_urdf(file).iterfind(".//*[@filename]")]
 
 

@@ -1,12 +1,11 @@
 """Rewrites a user's URDF as one that PyBullet reads quickly and rightly.
 
-PyBullet reads neither GLB nor ASCII STL, seeks files in places of its own, remembers them by name, and takes
-seconds over a detailed collider at every reset.
+PyBullet reads few mesh formats and little of their materials, seeks files in places of its own, remembers
+them by name, and takes seconds over a detailed collider at every reset.
 """
 
 import re
 import shutil
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -18,61 +17,58 @@ from xml.etree.ElementTree import Element, SubElement
 import numpy as np
 from PIL import Image
 
-from fovsim.inputs.array_cache import cached_arrays, code_digest, file_digest
+from fovsim.inputs.array_cache import array_digest, cached_arrays, code_digest
 from fovsim.sim.models.mesh import Mesh
-from fovsim.sim.models.model import Model, Part
+from fovsim.sim.models.model import Model
 from fovsim.sim.models.urdf_reader import mesh_scale
 
 _MOST_EXACT_TRIANGLES = 5000
 _MOST_DECOMPOSED_BYTES = 2_000_000
 _HULL_DIRECTIONS = 300
+_UNSEEN = """<visual><geometry><box size="1e-4 1e-4 1e-4"/></geometry>
+<material name="clear"><color rgba="0 0 0 0"/></material></visual>"""
 
 
-def rewritten(robot: Element, source: Path, parts: list[Part], read: Callable[[Path], list[Mesh]]) -> Path:
-    """Changes `robot`, whose meshes have whole paths. Drops the visuals that `with_visuals` must make."""
+def rewritten(robot: Element, source: Path, read: Callable[[Path], list[Mesh]]) -> Path:
+    """Changes `robot`, whose meshes have whole paths. It loses its visuals, which `with_visuals` makes."""
     folder = Path(mkdtemp(dir=_scratch().name))
     robot.set("name", "model")
+    for parent in (robot, *robot.iterfind("link")):
+        parent[:] = [child for child in parent if child.tag not in ("visual", "material")]
     for number, collision in enumerate(robot.iterfind("link/collision")):
         for mesh in collision.iterfind("geometry/mesh"):
             path, concave = Path(mesh.attrib["filename"]), "concave" in collision.attrib
             mesh.set("filename", str(_collider(path, read, concave, folder / str(number))))
-    for mesh in robot.iterfind("link/*/geometry/mesh"):
-        mesh.set("scale", " ".join(map(str, mesh_scale(mesh))))
-    part_counts = Counter(part.link for part in parts)
-    textured = {material.get("name") for material in robot.iterfind(".//material[texture]")}
-    for link in robot.iterfind("link"):
-        visuals = link.findall("visual")
-        if (
-            len(visuals) != part_counts[link.attrib["name"]]
-            or any(material.get("name") in textured for material in link.iterfind("visual/material"))
-            or not all(_is_native(Path(m.attrib["filename"])) for m in link.iterfind("visual/geometry/mesh"))
-        ):
-            link[:] = [child for child in link if child.tag != "visual"]
-    for number, material in enumerate(robot.iterfind("link/visual/material")):
-        material.attrib.setdefault("name", f"unnamed {number}")
+            mesh.set("scale", " ".join(map(str, mesh_scale(mesh))))
     return _save(robot, folder / f"{source.stem}.urdf")
 
 
 @lru_cache(maxsize=256)
 def with_visuals(model: Model) -> Model:
-    """The model for a PyBullet that draws: each link that `rewritten` left bare gets its parts as files."""
+    """The model for a PyBullet that draws, with its parts as files."""
     if model.urdf is None or not model.urdf.is_relative_to(_scratch().name):
         return model
     robot, folder = ElementTree.parse(model.urdf).getroot(), Path(mkdtemp(dir=_scratch().name))
-    bare = {link.attrib["name"]: link for link in robot.iterfind("link") if link.find("visual") is None}
+    links = {link.attrib["name"]: link for link in robot.iterfind("link")}
+    skins = {
+        texture: number for number, texture in enumerate(dict.fromkeys(part.texture for part in model.parts))
+    }
+    for texture, number in skins.items():
+        Image.fromarray(texture.image()).save(folder / f"{number}.png", compress_level=1)
+        (folder / f"{number}.mtl").write_text(f"newmtl skin\nKd 1 1 1\nmap_Kd {number}.png\n")
     for number, part in enumerate(model.parts):
-        if part.link in bare:
-            path = folder / f"{number}.obj"
-            Image.fromarray(part.texture.image()).save(path.with_suffix(".png"), compress_level=1)
-            path.with_suffix(".mtl").write_text(f"newmtl skin\nKd 1 1 1\nmap_Kd {number}.png\n")
-            with path.open("w") as file:
-                file.write(f"mtllib {number}.mtl\nusemtl skin\n")
-                file.write(_lines("v %.7g %.7g %.7g", part.vertices / model.scale))
-                file.write(_lines("vt %.7g %.7g", part.uv * (1, -1) + (0, 1)))
-                file.write(_lines("vn %.4f %.4f %.4f", part.normals))
-                file.write(_lines("f" + " %d/%d/%d" * 3, part.faces.repeat(3, 1) + 1))
-            visual = SubElement(bare[part.link], "visual")
-            SubElement(SubElement(visual, "geometry"), "mesh", filename=str(path))
+        with (path := folder / f"{number}.obj").open("w") as file:
+            file.write(f"mtllib {skins[part.texture]}.mtl\nusemtl skin\n")
+            file.write(_lines("v %.7g %.7g %.7g", part.vertices / model.scale))
+            file.write(_lines("vt %.7g %.7g", part.uv * (1, -1) + (0, 1)))
+            file.write(_lines("vn %.4f %.4f %.4f", part.normals))
+            file.write(_lines("f" + " %d/%d/%d" * 3, part.faces.repeat(3, 1) + 1))
+        visual = SubElement(links[part.link], "visual")
+        SubElement(SubElement(visual, "geometry"), "mesh", filename=str(path))
+        SubElement(SubElement(visual, "material", name="white"), "color", rgba="1 1 1 1")
+    for link in links.values():
+        if link.find("visual") is None:  # or PyBullet would draw its colliders
+            link.append(ElementTree.fromstring(_UNSEEN))
     return replace(model, urdf=_save(robot, folder / model.urdf.name))
 
 
@@ -111,7 +107,7 @@ def _collider(path: Path, read: Callable[[Path], list[Mesh]], concave: bool, ste
         points = np.vstack([mesh.vertices[mesh.faces.ravel()] for mesh in meshes])
         faces = np.arange(len(points)).reshape(-1, 3)
     else:
-        key = "hull", file_digest(path), code_digest(__file__)
+        key = "hull", array_digest(*(mesh.vertices for mesh in meshes)), code_digest(__file__)
         (points,) = cached_arrays(key, lambda: (None, [_hull(meshes)]))[1]
         faces = (np.arange(len(points))[:, None] + (0, 1, 2)) % len(points)  # any will do that use each point
     stem.with_suffix(".obj").write_text(_lines("v %.9g %.9g %.9g", points) + _lines("f %d %d %d", faces + 1))

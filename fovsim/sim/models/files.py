@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, product
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -11,6 +13,13 @@ from xml.parsers import expat
 from fovsim.inputs.errors import InputError
 
 _FOLDERS_ABOVE = 3
+_PICTURE_FOLDERS = ("materials/textures", "textures", "Textures", "texture", "images")
+_SEARCH_PATHS = {
+    "ROS_PACKAGE_PATH": "",
+    "AMENT_PREFIX_PATH": "share",
+    "GZ_SIM_RESOURCE_PATH": "",
+    "GAZEBO_MODEL_PATH": "",
+}
 
 
 def printable(name: str) -> str:
@@ -19,28 +28,65 @@ def printable(name: str) -> str:
 
 
 def find_named(name: str, naming_file: Path) -> Path:
-    """Seeks it beside `naming_file` and in the folders above, then by its bare name, in any letter case."""
-    text = name.strip().strip('"').replace("\\", "/")
-    path = re.sub("^(package|model|file)://", "", text)
-    spellings = [path, unquote(path)]
-    if text.startswith(("package://", "model://")):  # a checkout's folder need not bear the package's name
-        spellings.append(path.partition("/")[2])
-    folders = naming_file.parents[: _FOLDERS_ABOVE + 1]
-    places = (folder / spelling for spelling in spellings for folder in folders)
-    tried = []
-    for candidates in (places, (naming_file.parent / Path(each).name for each in spellings)):
-        for place in candidates:
+    """In the letter case given, and failing that in any."""
+    for in_any_case in (False, True):
+        for folder, rest in _places(name.strip().strip('"').replace("\\", "/"), naming_file):
+            place = _in_any_case(folder, rest) if in_any_case else folder / rest
             if os.path.isfile(place):  # noqa: PTH113 (Path.is_file raises for an overlong name)
                 return place
-            tried.append(place)
-    for place in tried:
-        with suppress(OSError, ValueError):
-            for entry in sorted(place.parent.iterdir()):
-                if entry.name.casefold() == place.name.casefold() and entry.is_file():
-                    return entry
     raise InputError(
         f"{naming_file}: cannot find '{name.strip()[:200]}'. Put it beside this file, or correct the path."
     )
+
+
+def _places(name: str, naming_file: Path) -> Iterator[tuple[Path, str]]:
+    """Folders, each with a path to try from it, the likeliest first."""
+    path = re.sub("^(package|model|file)://", "", name)
+    spellings, above = list(dict.fromkeys([path, unquote(path)])), Path(os.path.abspath(naming_file)).parents  # noqa: PTH100
+    near = above[: _FOLDERS_ABOVE + 1]
+    if name.startswith(("package://", "model://")):
+        package, _, inside = spellings[-1].partition("/")
+        yield from product(above, spellings)
+        yield from product(_packages(package, above), [inside])
+        yield from product(near, [inside])  # a checkout's folder need not bear the package's name
+    else:
+        yield from product(near[:1], spellings)
+        # A scanned object's own picture goes before one of that name that lies above it.
+        yield from product([folder / _PICTURE_FOLDERS[0] for folder in near[:2]], spellings)
+        yield from product(near[1:], spellings)
+    folders = [near[0], *(folder / each for folder in near[:2] for each in _PICTURE_FOLDERS)]
+    yield from product(folders, [Path(each).name for each in spellings])
+
+
+def _packages(name: str, above: Sequence[Path]) -> Iterator[Path]:
+    """The folders of a ROS package or Gazebo model: round the file, in its workspace, or installed."""
+    manifests = chain(
+        (folder / "package.xml" for folder in above),
+        (
+            found
+            for folder in above
+            if folder.name == "src"
+            for depth in (1, 2, 3)
+            for found in sorted(folder.glob("*/" * depth + "package.xml"))
+        ),
+    )
+    for manifest in manifests:
+        with suppress(OSError, InputError):
+            if read_xml(manifest, "package").findtext("name", "").strip() == name:
+                yield manifest.parent
+    for variable, inside in _SEARCH_PATHS.items():
+        yield from (
+            Path(root, inside, name) for root in os.environ.get(variable, "").split(os.pathsep) if root
+        )
+
+
+def _in_any_case(folder: Path, rest: str) -> Path:
+    for step in Path(rest).parts:
+        with suppress(OSError, ValueError):
+            if not (folder / step).exists():
+                step = min(each.name for each in folder.iterdir() if each.name.casefold() == step.casefold())
+        folder /= step
+    return folder
 
 
 MAX_DEPTH = 100

@@ -1,20 +1,14 @@
-"""STL and GLB files, and a URDF's simple shapes."""
+"""STL files, and a URDF's simple shapes."""
 
-import json
 import logging
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import trimesh
 
-from fovsim.inputs.images import as_rgb
-from fovsim.sim.models.mesh import Mesh, check_size, coloured_by_vertex, placed
-from fovsim.sim.models.textures import as_skin
+from fovsim.sim.models.mesh import Mesh
 
-_Y_UP_TO_Z_UP = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]], float)
-_MAX_NODES = 10_000
 trimesh.util.log.addHandler(logging.NullHandler())  # it prints tracebacks for faults that do not matter
 
 
@@ -28,22 +22,6 @@ def read_stl(path: Path) -> list[Mesh]:
     return [Mesh(solid["vertices"], solid["faces"]) for solid in solids]
 
 
-def read_glb(path: Path) -> list[Mesh]:
-    """Turned so that glTF's up, +y, becomes +z."""
-    _check_glb(path)
-    scene = trimesh.load(path, file_type="glb", force="scene", process=False)
-    instances = [scene.graph[node] for node in scene.graph.nodes_geometry]
-    shapes = {name: shape for name, shape in scene.geometry.items() if len(getattr(shape, "faces", ()))}
-    check_size(sum(len(shapes[name].faces) for _, name in instances if name in shapes))
-    skins: dict[int, np.ndarray] = {}
-    meshes, placed_meshes = {name: _painted(shape, skins) for name, shape in shapes.items()}, []
-    for transform, name in instances:
-        if name in meshes:
-            vertices, faces, normals = placed(meshes[name], _Y_UP_TO_Z_UP @ transform)
-            placed_meshes.append(replace(meshes[name], vertices=vertices, faces=faces, normals=normals))
-    return placed_meshes
-
-
 @np.errstate(all="ignore")  # placeholders often have a size of zero
 def simple_shape(kind: str, sizes: list[float]) -> list[Mesh]:
     """A box's three sides, a sphere's radius, or the radius and length of a cylinder or capsule."""
@@ -55,39 +33,24 @@ def simple_shape(kind: str, sizes: list[float]) -> list[Mesh]:
         shape = getattr(trimesh.creation, kind)(radius=sizes[0], height=sizes[1])
     if kind in ("box", "cylinder"):
         shape.unmerge_vertices()  # keeps the edges hard
-    return [Mesh(shape.vertices, shape.faces, shape.vertex_normals)]
+    mesh = Mesh(np.array(shape.vertices), np.array(shape.faces), np.array(shape.vertex_normals)).unshared()
+    return [replace(mesh, uv=_coordinates(mesh, kind))]
 
 
-def _check_glb(path: Path) -> None:
-    """What trimesh would pass over in silence, or run out of memory on."""
-    with path.open("rb") as file:
-        start = file.read(20)
-        if not start.startswith(b"glTF"):
-            raise ValueError("it does not start as a GLB file does")
-        header = json.loads(file.read(min(int.from_bytes(start[12:16], "little"), path.stat().st_size)))
-    for extension in header.get("extensionsRequired", ()):
-        if extension.endswith(("_compression", "_basisu")):
-            raise ValueError(f"it is compressed with {extension}")
-    for item in (*header.get("images", ()), *header.get("buffers", ())):
-        if not item.get("uri", "data:").startswith("data:"):
-            raise ValueError(f"it does not embed '{item['uri']}'")
-    if len(header.get("nodes", ())) > _MAX_NODES:
-        raise ValueError(f"it has over {_MAX_NODES} nodes")
-    counts = [accessor["count"] for accessor in header.get("accessors", ())]
-    check_size(sum(counts) // 12)
-    shapes = [shape for mesh in header.get("meshes", ()) for shape in mesh["primitives"]]
-    check_size(sum(counts[shape.get("indices", shape["attributes"]["POSITION"])] for shape in shapes) // 3)
-
-
-def _painted(shape: Any, skins: dict[int, np.ndarray]) -> Mesh:
-    visual = shape.visual
-    mesh = Mesh(shape.vertices, shape.faces, shape.vertex_normals, getattr(visual, "uv", None))
-    if visual.kind == "vertex":
-        return coloured_by_vertex(mesh, visual.vertex_colors)
-    material = getattr(visual, "material", None)
-    if (picture := getattr(material, "baseColorTexture", None)) is not None:
-        if id(picture) not in skins:
-            skins[id(picture)] = as_skin(as_rgb(picture))
-        return replace(mesh, image=skins[id(picture)])
-    factor = getattr(material, "baseColorFactor", None)
-    return mesh if factor is None else replace(mesh, colour=tuple((factor[:3] / 255).tolist()))
+def _coordinates(mesh: Mesh, kind: str) -> np.ndarray:
+    """A picture goes once on each flat side, upright, and once round what is curved."""
+    assert mesh.normals is not None
+    x, y, z = points = np.nan_to_num(mesh.vertices / np.abs(mesh.vertices).max(0)).T
+    is_end = np.abs(mesh.normals[:, 2]) > 0.999
+    right = np.where(is_end[:, None], (1, 0, 0), np.cross((0, 0, 1), mesh.normals))
+    flat = (
+        np.column_stack([(axis * points.T).sum(1) for axis in (right, np.cross(mesh.normals, right))]) / 2
+        + 0.5
+    )
+    if kind == "box":
+        return flat
+    turns = (np.arctan2(y, x) / (2 * np.pi)).reshape(-1, 3)
+    turns -= np.round(turns - turns[:, :1])  # no face may span the seam
+    heights = np.arcsin(z) / np.pi if kind == "sphere" else z / 2
+    curved = np.column_stack([turns.ravel(), heights]) + 0.5
+    return np.where((is_end & (kind == "cylinder"))[:, None], flat, curved)

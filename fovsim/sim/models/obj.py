@@ -5,23 +5,30 @@ trimesh takes a second to import, is several times slower, and misreads relative
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from fovsim.inputs.errors import InputError
-from fovsim.sim.models.mesh import Mesh, check_size, coloured_by_vertex
-from fovsim.sim.models.textures import Colour
+from fovsim.sim.models.mesh import Material, Mesh, Picture, Unsupported, as_shares, check_size
+from fovsim.sim.models.polygons import triangulated
+from fovsim.sim.models.textures import is_grey
 
 MAX_MTL_BYTES = 5_000_000
-_MAP_OPTIONS = re.compile(r"(-[a-z]+(\s+(on|off|[-+.\de]+|[rgbmlz])(?=\s)){1,3}\s+)*")
+_MAP_OPTION = re.compile(
+    r"(?<!\S)-(?:(blend[uv]|cc|clamp|imfchan|type|colorspace|bm|boost|texres)\s+(\S+)"
+    r"|([ost]|mm)((?:\s+[-+.\de]+(?!\S)){1,3}))"
+)
 
 
 def read_obj(path: Path) -> list[Mesh]:
     text = _text(path)
     check_size(max(text.count("\n") // 10, text.count(" ") // 30, text.count("\nf")))
-    pieces = re.split(r"\n[ \t]*usemtl[ \t]+(.*)", text)
+    if _rows("surf", text):
+        raise Unsupported("has free-form surfaces ('surf'), which are not supported. Export it as polygons")
+    pieces = re.split(r"\n[ \t]*usemtl(?!\S)(.*)", text)
     names, runs = ["", *map(str.strip, pieces[1::2])], [_rows("f", piece) for piece in pieces[::2]]
     del pieces
     if not any(runs):
@@ -31,6 +38,8 @@ def read_obj(path: Path) -> list[Mesh]:
     materials = np.repeat([ids[name] for name in names], [len(run) for run in runs])
     del runs
     tables = [_table(text, keyword, width) for keyword, width in (("v", 3), ("vt", 2), ("vn", 3))]
+    if tables[0].shape[1] == 6:
+        tables[0][:, 3:] = as_shares(tables[0][:, 3:])
     if (corners < 0).any():  # these count back from the face's own line
         face_places = _places("f", text).repeat(sides)
         for column, keyword in zip(corners.T, ("v", "vt", "vn"), strict=False):
@@ -38,38 +47,75 @@ def read_obj(path: Path) -> list[Mesh]:
     if corners[:, 0].min() < 1 or corners[:, 0].max() > len(tables[0]):
         raise ValueError("a face uses a vertex that is not in the file")
 
-    polygons = np.arange(len(sides)).repeat(np.maximum(sides - 2, 0))
-    first = (sides.cumsum() - sides)[polygons]
-    second = first + 1 + np.arange(len(polygons)) - np.searchsorted(polygons, polygons)
-    fans, materials = np.column_stack([first, second, second + 1]), materials[polygons]
-    order = np.argsort(materials, kind="stable")
-    groups = np.split(fans[order], np.bincount(materials, minlength=len(ids)).cumsum()[:-1])
-    libraries = _library_names(text)
+    polygons, triangles = triangulated(tables[0][:, :3], corners[:, 0] - 1, sides)
+    # Faces without texture coordinates go apart, or those with them would lose theirs.
+    kinds = 2 * materials[polygons] + (corners[triangles[:, 0], 1] > 0)
+    groups = np.split(triangles[np.argsort(kinds, kind="stable")], np.bincount(kinds).cumsum()[:-1])
+    libraries, names = _library_names(text), list(ids)
     meshes = [
-        replace(_mesh(corners[group.ravel()], *tables), material=name, libraries=libraries)
-        for name, group in zip(ids, groups, strict=True)
+        replace(
+            _mesh(corners[group.ravel()], *tables), material=Material(names[kind // 2]), libraries=libraries
+        )
+        for kind, group in enumerate(groups)
         if len(group)
     ]
     return meshes[::-1]
 
 
-def read_materials(library: Path) -> dict[str, tuple[Colour | None, str | None]]:
-    """Each material's diffuse colour, and the name of its texture's file."""
+def read_materials(library: Path) -> list[Material]:
     if library.stat().st_size > MAX_MTL_BYTES:
         raise InputError(f"{library}: over {MAX_MTL_BYTES // 10**6} MB. Is it an MTL file?")
-    pieces, materials = re.split(r"\n[ \t]*newmtl[ \t]+(.*)", _text(library)), {}
-    for name, body in zip(pieces[1::2], pieces[2::2], strict=True):
-        colour = texture = None
-        for row in _rows("[Kk]d", body):
-            try:
-                shares = np.broadcast_to(np.array(row.split()[:3], float), 3)
-            except ValueError:
-                raise InputError(f"{library}: 'Kd {row[:40]}' must hold three numbers. Mend it.") from None
-            colour = tuple((np.rint(np.nan_to_num(shares).clip(0, 1) * 255) / 255).tolist())
-        for row in _names("(?i:map_kd)", body):
-            texture = _MAP_OPTIONS.sub("", row, count=1)
-        materials[name.strip()] = colour, texture
-    return materials
+    pieces = re.split(r"\n[ \t]*newmtl(?!\S)(.*)", _text(library))
+    try:
+        return [_material(name.strip(), body) for name, body in zip(pieces[1::2], pieces[2::2], strict=True)]
+    except ValueError as error:
+        raise InputError(f"{library}: {error}. Mend it.") from None
+
+
+def _material(name: str, body: str) -> Material:
+    colour, opacity = None, 1.0
+    picture, mask = (
+        next(map(_picture, _names(f"(?i:{key})", body)[::-1]), None) for key in ("map_kd", "map_d")
+    )
+    for row in _rows("[Kk]d", body):
+        shares = np.broadcast_to(_numbers("Kd", row, (1, 3, 4))[:3], 3).clip(0, 1)
+        colour = tuple((np.rint(shares * 255) / 255).tolist())
+    if (
+        picture and colour and is_grey(colour)
+    ):  # exporters' stock values, from 0 to 0.8, are not meant to dim it
+        colour = None
+    for row in _rows("Tr", body):  # some exporters, MeshLab's among them, have written 1 for opaque
+        opacity = 1 - _numbers("Tr", row, (1, 3))[0] % 1
+    for row in _rows("d", body):
+        opacity = min(_numbers("d", row.removeprefix("-halo"), (1,))[0], 1)
+    return Material(name, colour, picture, opacity=1.0 if mask else opacity, mask=mask)
+
+
+def _picture(row: str) -> Picture:
+    options = {found[1] or found[3]: found[2] or found[4] for found in _MAP_OPTION.finditer(row)}
+
+    def pair(key: str, *default: float) -> tuple[float, ...]:
+        given = _numbers(f"-{key}", options[key], (1, 2, 3))[:2] if key in options else []
+        return *given, *default[len(given) :]
+
+    if any(pair("t", 0, 0)):
+        raise ValueError("a texture's turbulence, '-t', is not supported")
+    return Picture(
+        _MAP_OPTION.sub("", row).strip(),
+        wrap=("clamp" if options.get("clamp") == "on" else "repeat",) * 2,
+        scale=pair("s", 1, 1),
+        offset=pair("o", 0, 0),
+        levels=pair("mm", 0, 1),
+        channel={"r": "r", "g": "g", "b": "b"}.get(options.get("imfchan", ""), "l"),
+    )
+
+
+def _numbers(keyword: str, row: str, counts: tuple[int, ...]) -> list[float]:
+    with suppress(ValueError):
+        if len(words := re.sub(r"(?<=\d),(?=\d)", ".", row).split()) in counts:
+            return np.nan_to_num([float(word) for word in words]).tolist()
+    wanted = "three numbers" if keyword == "Kd" else "a number"
+    raise ValueError(f"'{keyword} {row.strip()[:40]}' must hold {wanted}")
 
 
 def named_libraries(path: Path) -> tuple[str, ...]:
@@ -108,6 +154,8 @@ def _table(text: str, keyword: str, width: int) -> np.ndarray:
         return np.empty((0, width))
     if keyword == "v" and all(len(row.split()) >= 6 for row in rows):
         width = 6
+    if keyword == "vt" and len(rows[0].split()) == 1:
+        rows = [f"{row} 0" for row in rows]
     return np.loadtxt(rows, usecols=range(width), ndmin=2)
 
 
@@ -134,13 +182,10 @@ def _mesh(corners: np.ndarray, points: np.ndarray, uv: np.ndarray, normals: np.n
     rows = np.empty((len(kept), 3), int)
     rows[faces] = corners - 1
     points = points[rows[:, 0]]
-    mesh = Mesh(
+    return Mesh(
         points[:, :3],
         faces.reshape(-1, 3),
         normals[rows[:, 2]] if given[1] else None,
         uv[rows[:, 1]] if given[0] else None,
+        points[:, 3:] if points.shape[1] == 6 else None,
     )
-    if points.shape[1] == 6 and mesh.uv is None:
-        colours = np.nan_to_num(points[:, 3:])
-        return coloured_by_vertex(mesh, (colours * (255 if colours.max() <= 1 else 1)).clip(0, 255))
-    return mesh

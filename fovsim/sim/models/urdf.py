@@ -12,7 +12,7 @@ from fovsim.inputs.errors import InputError
 from fovsim.sim.models.bullet_urdf import rewritten
 from fovsim.sim.models.files import find_named
 from fovsim.sim.models.mesh import MAX_TRIANGLES, Mesh
-from fovsim.sim.models.mesh_files import read_meshes, simple_shape
+from fovsim.sim.models.mesh_files import geometry_files, read_meshes, simple_shape
 from fovsim.sim.models.model import Model, Part
 from fovsim.sim.models.parts import Paint, to_parts
 from fovsim.sim.models.shipped import ASSETS
@@ -50,21 +50,25 @@ def _memory(path: Path, scale: float) -> list:
 
 
 def _model(robot: Element, path: Path, scale: float, read: MeshReader, files: set[Path]) -> Model:
+    drawn = list(_drawn(robot))
     for mesh in robot.iterfind("link/*/geometry/mesh"):
-        files.add(file := find_named(mesh.attrib["filename"], path))
+        file = find_named(mesh.attrib["filename"], path)
+        files.update(geometry_files(file))
         mesh.set("filename", str(file))
     parts: list[Part] = []
     triangles = 0
-    for part in _parts(robot, path, scale, read, files):
+    for part in _parts(robot, drawn, path, scale, read, files):
         parts.append(part)
         if (triangles := triangles + len(part.faces)) > MAX_TRIANGLES:
             raise InputError(f"{path}: over {MAX_TRIANGLES // 10**6} million triangles. Decimate its meshes.")
     if not parts:
-        raise InputError(f"{path}: no link has a <visual>, so nothing could be seen. Add one.")
+        raise InputError(
+            f"{path}: it has no shape that is not transparent, so nothing could be seen. Add one."
+        )
     frames = link_frames(robot, scale)
     corners = np.vstack([_bounds(part.vertices, frames[part.link]) for part in parts])
     is_shipped = path.is_relative_to(ASSETS) and path.suffix == ".urdf"
-    urdf = path if is_shipped else rewritten(robot, path, parts, read)
+    urdf = path if is_shipped else rewritten(robot, path, read)
     solid = robot.find("link/collision") is not None
     return Model(tuple(parts), np.array([corners.min(0), corners.max(0)]), urdf, scale, solid)
 
@@ -74,28 +78,54 @@ def _bounds(vertices: np.ndarray, frame: np.ndarray) -> np.ndarray:
     return np.array([(column.min(), column.max()) for column in columns]).T + frame[:3, 3]
 
 
-def _parts(robot: Element, path: Path, scale: float, read: MeshReader, files: set[Path]) -> Iterator[Part]:
-    materials = {material.get("name"): material for material in robot.iter("material") if len(material)}
+def _drawn(robot: Element) -> Iterator[tuple[str, Element]]:
+    """Each <visual>, with its link's name. PyBullet draws the colliders of a link that has none.
+
+    RViz does not, and ROS packages count on that for links that only guard against collisions.
+    """
+    names = (mesh.attrib["filename"] for mesh in robot.iterfind("link/visual/geometry/mesh"))
+    is_for_rviz = any(name.startswith("package://") for name in names)
     for link in robot.iterfind("link"):
-        for visual in link.iterfind("visual"):
-            shape = visual.findall("geometry/*")[0]
-            transform = origin(visual, scale) @ np.diag([*mesh_scale(shape) * scale, 1])
-            material = visual.find("material")
-            if material is not None and not len(material):
-                material = materials.get(material.get("name"))
-            source = Path(shape.attrib["filename"]) if shape.tag == "mesh" else path
-            meshes = read(source) if shape.tag == "mesh" else simple_shape(shape.tag, sizes(shape))
-            yield from to_parts(meshes, source, transform, _paint(material, path), link.attrib["name"], files)
+        for element in link.findall(
+            "visual" if is_for_rviz or link.find("visual") is not None else "collision"
+        ):
+            if element.find("geometry/plane") is None:
+                yield link.attrib["name"], element
 
 
-def _paint(material: Element | None, path: Path) -> Paint:
+def _parts(
+    robot: Element,
+    drawn: list[tuple[str, Element]],
+    path: Path,
+    scale: float,
+    read: MeshReader,
+    files: set[Path],
+) -> Iterator[Part]:
+    defined = (*robot.iterfind("link/visual/material"), *robot.iterfind("material"))
+    materials = {material.get("name"): material for material in defined if len(material)}
+    for link, element in drawn:
+        shape = element.findall("geometry/*")[0]
+        transform = origin(element, scale) @ np.diag([*mesh_scale(shape) * scale, 1])
+        material = element.find("material")
+        if material is not None and not len(material):
+            material = materials.get(material.get("name"))
+        if (paint := _paint(material, path)) is None:
+            continue
+        source = Path(shape.attrib["filename"]) if shape.tag == "mesh" else path
+        meshes = read(source) if shape.tag == "mesh" else simple_shape(shape.tag, sizes(shape))
+        if element.tag == "collision":  # colliders seldom come with the materials that they name
+            meshes = [Mesh(mesh.vertices, mesh.faces, mesh.normals) for mesh in meshes]
+        yield from to_parts(meshes, source, transform, paint, link, files)
+
+
+def _paint(material: Element | None, path: Path) -> Paint | None:
+    """None if it is wholly transparent. PyBullet's camera draws any other as solid."""
     if material is None:
         return Paint()
     colour, texture = material.find("color"), material.find("texture[@filename]")
-    return Paint(
-        None if colour is None else tuple(numbers(colour, "rgba", 4)[:3].clip(0, 1).tolist()),
-        find_named(name, path) if texture is not None and (name := texture.attrib["filename"]) else None,
-    )
+    *rgb, alpha = (1,) if colour is None else numbers(colour, "rgba", 4).clip(0, 1).tolist()
+    name = "" if texture is None else texture.attrib["filename"]
+    return Paint(tuple(rgb) or None, find_named(name, path) if name else None) if alpha else None
 
 
 def _wrap_mesh(path: Path, read: MeshReader) -> Element:
@@ -104,5 +134,5 @@ def _wrap_mesh(path: Path, read: MeshReader) -> Element:
     robot = ElementTree.fromstring(_BARE_MESH)
     robot.findall("link/inertial/origin")[0].set("xyz", " ".join(map(str, np.ravel(centre))))
     for mesh in robot.iter("mesh"):
-        mesh.set("filename", str(path))
+        mesh.set("filename", str(path.absolute()))
     return robot

@@ -1,6 +1,7 @@
 """Reads a URDF, and refuses what PyBullet would crash on, misread, or turn down without a reason."""
 
 import math
+import re
 from collections import Counter
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -17,6 +18,7 @@ _TAGS = ("link", "joint", "material")
 _JOINT_TYPES = ("fixed", "revolute", "continuous", "prismatic", "floating", "planar", "spherical")
 _SIZES = {"box": ("size",), "sphere": ("radius",), "cylinder": ("radius", "length"), "mesh": ()}
 _SIZES["capsule"] = _SIZES["cylinder"]
+_WITH_DEFAULT = re.compile(r"\$\(optenv \w+ ([^()$]*)\)")  # xacro leaves these in some expanded files
 
 
 def read_urdf(path: Path) -> Element:
@@ -27,6 +29,7 @@ def read_urdf(path: Path) -> Element:
         raise InputError(f"{path}: starts with <{robot.tag}>, not <robot>. Convert it to URDF.")
     robot[:] = [child for child in robot if child.tag in _TAGS or child.tag.startswith("xacro:")]
     for element in robot.iter():
+        element.attrib = {name: _WITH_DEFAULT.sub(r"\1", value) for name, value in element.items()}
         values = element.attrib.values()
         if element.tag.startswith("xacro:") or any("${" in value or "$(" in value for value in values):
             raise InputError(f"{path}: is a xacro file. Expand it first: xacro {path.name} > robot.urdf")
@@ -42,11 +45,13 @@ def read_urdf(path: Path) -> Element:
 
 
 def numbers(element: Element, name: str, count: int, default: str = "") -> np.ndarray:
+    """As in PyBullet, a vector may have numbers to spare."""
     text = element.get(name, default)
     try:
         values = [float(word) for word in text.replace(", ", " ").split()]
     except ValueError:
         values = []
+    values = values[:count] if count > 1 else values
     if len(values) != count or not all(map(math.isfinite, values)):
         wanted = "a number" if count == 1 else f"{count} numbers with spaces between"
         raise ValueError(f"<{element.tag}> needs {wanted} as '{name}', not '{text[:60]}'")

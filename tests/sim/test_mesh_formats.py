@@ -330,6 +330,7 @@ def test_a_ply_file_from_trimesh_is_read_whole(tmp_path, encoding):
         ("package://claw/meshes/a.stl", "ws/src/other/claw-main/meshes/a.stl"),
         ("package://leg/meshes/a.stl", "opt/share/leg/meshes/a.stl"),
         ("model://arm/Meshes/C.STL", "ws/src/repo/arm/meshes/c.stl"),
+        ("//maps/a.png", "ws/src/repo/arm/urdf/a/b/c/maps/a.png"),
         ("C:\\art\\a.png", "ws/src/repo/arm/urdf/a/b/textures/a.png"),
     ],
 )

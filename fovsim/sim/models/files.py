@@ -42,10 +42,11 @@ def find_named(name: str, naming_file: Path) -> Path:
 def _places(name: str, naming_file: Path) -> Iterator[tuple[Path, str]]:
     """Folders, each with a path to try from it, the likeliest first."""
     path = re.sub("^(package|model|file)://", "", name)
-    spellings, above = list(dict.fromkeys([path, unquote(path)])), Path(os.path.abspath(naming_file)).parents  # noqa: PTH100
+    spellings = list(dict.fromkeys([path, unquote(path), path.lstrip("/")]))
+    above = Path(os.path.normpath(naming_file.absolute())).parents
     near = above[: _FOLDERS_ABOVE + 1]
     if name.startswith(("package://", "model://")):
-        package, _, inside = spellings[-1].partition("/")
+        package, _, inside = unquote(path).partition("/")
         yield from product(above, spellings)
         yield from product(_packages(package, above), [inside])
         yield from product(near, [inside])  # a checkout's folder need not bear the package's name

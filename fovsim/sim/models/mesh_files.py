@@ -109,7 +109,9 @@ def _read(reader: str, path: Path) -> list[Mesh]:
     with _blamed_on(path):
         meshes = [mesh for mesh in read(path) if len(mesh.faces)]
         if not meshes or not all(map(_is_sound, meshes)):
-            raise InputError(f"{path}: holds no valid triangles. {_remedy(path)}")
+            raise InputError(
+                f"{path}: holds no valid triangles (points and lines are not drawn). {_remedy(path)}"
+            )
         return [with_normals(mesh) for mesh in meshes]
 
 

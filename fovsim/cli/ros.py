@@ -80,7 +80,7 @@ def ros(
     from fovsim.cli.progress import progress_bar
     from fovsim.cli.ros_nodes import make_nodes
     from fovsim.envs.recordings import first_seed
-    from fovsim.envs.settings import resolve_settings
+    from fovsim.envs.tasks.choice import resolve_settings
     from hw_bridge.ros.process import run
 
     given = {"scenario": scenario, "head": head, "record": record, "recognizer": recognizer}

@@ -38,7 +38,7 @@ def make_nodes(
         head = resources.enter_context(closing(source)).reset(seed)
         if files is None:
             return CameraHead(head)
-        recorder = files.record(head, task, scenario=Path(str(settings.scenario)).stem, seed=seed)
+        recorder = files.record(head, *task.recording(scenario=Path(str(settings.scenario)).stem, seed=seed))
         resources.callback(recorder.finish, complete=False)
         node = CameraHead(recorder)
         node.listen(topics.SEARCH_STATUS, DetectionRecorder(recorder).hear)

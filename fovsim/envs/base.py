@@ -19,7 +19,8 @@ from fovsim.envs.observations import OBSERVERS, choose, picture_sizes
 from fovsim.envs.picture_observers import Size
 from fovsim.envs.recordings import EpisodeFiles
 from fovsim.envs.reward import Ledger, Reward
-from fovsim.envs.settings import resolve_settings
+from fovsim.envs.tasks import Task
+from fovsim.envs.tasks.choice import resolve_settings
 from fovsim.gaze.attention import Attention
 from fovsim.gaze.attention.choice import make_attention
 from fovsim.gaze.events import Listener
@@ -78,7 +79,7 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
             )
         self.render_mode, self.preset = settings.render_mode, preset_for(settings.profile)
         self.reward_weights = validate(Reward, settings.reward or {}, "reward").model_dump()
-        self.task = settings.task(settings)
+        self.task: Task = settings.task(settings)
         self.observers = {**OBSERVERS, **self.task.observers}
         self._sizes = picture_sizes(self.observers, settings.resolution)
         wanted = self.default_observations if settings.observations is None else settings.observations
@@ -218,7 +219,7 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
             self.source.scenario.name if self.source.scenario else self.replayed and self.replayed.scenario
         )
         facts = {"scenario": named, "agent": self.agent_name, "max_steps": self.settings.max_steps}
-        self.recorder = self._episode_files.record(head, self.task, seed=self.room_seed, **facts)
+        self.recorder = self._episode_files.record(head, *self.task.recording(seed=self.room_seed, **facts))
         return self.recorder
 
     def _finish_recording(self, complete: bool) -> None:

@@ -1,17 +1,14 @@
 """What `render` shows. It draws on what the episode has already seen, so watching changes nothing."""
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from fovsim.envs.marks import candidate_marks, draw_marks
+from fovsim.envs.observable import Observable
 from fovsim.envs.picture_observers import as_grey
 from fovsim.vision.itti_koch.model import IttiKoch
-
-if TYPE_CHECKING:
-    from fovsim.envs.base import HeadEnv
 
 PANEL = 320, 240
 _CAPTION_HEIGHT = 32  # makes both sides multiples of 16, as video codecs like
@@ -19,7 +16,7 @@ _GREEN, _WHITE = (40, 220, 90), (255, 255, 255)
 _bottom_up = cache(IttiKoch)
 
 
-def dashboard(env: "HeadEnv") -> np.ndarray:
+def dashboard(env: Observable) -> np.ndarray:
     """The wide view with its candidates, its saliency and the telephoto, above a line of counts."""
     search, view = env.search, env.search.view
     wide = view.image if view else env.observed.get("left")

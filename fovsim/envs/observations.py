@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 from gymnasium import spaces
 
 from fovsim.envs import picture_observers
+from fovsim.envs.observable import Observable
 from fovsim.envs.picture_observers import Size
 from fovsim.gaze.codes import SLOTS, CandidateColumn, OpticsField, ProgressField, RecognitionField
 from fovsim.head import Head
@@ -17,16 +17,13 @@ from fovsim.head.camera import bearing, wrap_angle
 from fovsim.head.rig import CAMERA_NAMES, check_resolution
 from fovsim.inputs.errors import InputError, unknown_name
 
-if TYPE_CHECKING:
-    from fovsim.envs.base import HeadEnv
-
 DEFAULT_RESOLUTION = 128, 96
 
 
 @dataclass(frozen=True)
 class Observer:
-    space: Callable[["HeadEnv"], spaces.Space]
-    read: Callable[["HeadEnv"], np.ndarray]
+    space: Callable[[Observable], spaces.Space]
+    read: Callable[[Observable], np.ndarray]
 
 
 def choose(observers: Mapping[str, Observer], names: Sequence[str]) -> dict[str, Observer]:
@@ -49,17 +46,17 @@ def picture_sizes(
     return {name: check_resolution(resolution.get(name, DEFAULT_RESOLUTION)) for name in observers}
 
 
-def numbers(read: Callable[["HeadEnv"], object], *shape: int) -> Observer:
+def numbers(read: Callable[[Observable], object], *shape: int) -> Observer:
     return Observer(
         lambda _: spaces.Box(-1, 1, shape, np.float32),
         lambda env: np.array(read(env), np.float32).clip(-1, 1),
     )
 
 
-def picture(name: str, channels: int, draw: Callable[["HeadEnv", Size], np.ndarray | None]) -> Observer:
+def picture(name: str, channels: int, draw: Callable[[Observable, Size], np.ndarray | None]) -> Observer:
     """Black while there is nothing to show."""
 
-    def sized(env: "HeadEnv") -> np.ndarray:
+    def sized(env: Observable) -> np.ndarray:
         size = env.size_of(name)
         image, shape = draw(env, size), (*size[::-1], channels)
         if image is None:
@@ -81,7 +78,7 @@ def seen_from_gaze(head: Head, point: np.ndarray) -> tuple[float, float, float]:
     return pan / math.pi, tilt / math.pi, 1 / math.hypot(*offset)
 
 
-def _candidates(env: "HeadEnv") -> np.ndarray:
+def _candidates(env: Observable) -> np.ndarray:
     search, table = env.scanned_search(), np.zeros((SLOTS, len(CandidateColumn)))
     for row, candidate in zip(table, search.candidates, strict=False):
         proposal, place = candidate.proposal, seen_from_gaze(search.head, candidate.point)
@@ -89,7 +86,7 @@ def _candidates(env: "HeadEnv") -> np.ndarray:
     return table
 
 
-def _recognition(env: "HeadEnv") -> list[float]:
+def _recognition(env: Observable) -> list[float]:
     fixation, head = env.search.fixation, env.search.head
     if fixation is None:
         return [0] * len(RecognitionField)
@@ -101,13 +98,13 @@ def _recognition(env: "HeadEnv") -> list[float]:
     return [1, fixation.match.found, fixation.detection is not None, fixation.match.score, *reaim]
 
 
-def _progress(env: "HeadEnv") -> list[float]:
+def _progress(env: Observable) -> list[float]:
     search = env.search
     found = len(search.detections)
     return [search.views_left / len(search.plan), 1 - env.steps / env.settings.max_steps, found / (found + 4)]
 
 
-def _optics(env: "HeadEnv") -> np.ndarray:
+def _optics(env: Observable) -> np.ndarray:
     rig, plan = env.search.head.rig, env.search.plan
     view_width = (math.tau if rig.base else rig.pan.limits[1] - rig.pan.limits[0]) / len(plan)
     return np.array([*rig.camera("left").fov, *rig.camera("tele").fov, view_width]) / math.pi

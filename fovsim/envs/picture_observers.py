@@ -2,19 +2,16 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
 
+from fovsim.envs.observable import Observable
 from fovsim.gaze.view import NEAREST_RANGE, View
 from fovsim.head import Camera, Pose
 from fovsim.vision.log_polar import log_polar
 from fovsim.vision.stereo import disparity_map
-
-if TYPE_CHECKING:
-    from fovsim.envs.base import HeadEnv
 
 Size = tuple[int, int]
 DEPTH_LEVELS_PER_METRE = 25
@@ -33,7 +30,7 @@ def _once_per_view(draw: Callable[[View, Size], np.ndarray]) -> Callable[[View, 
     return drawn
 
 
-def saliency(env: "HeadEnv", size: Size) -> np.ndarray | None:
+def saliency(env: Observable, size: Size) -> np.ndarray | None:
     values = env.scanned_search().attention.saliency
     return None if values is None else as_grey(values)
 
@@ -42,7 +39,7 @@ def as_grey(values: np.ndarray) -> np.ndarray:
     return cv2.convertScaleAbs(values, alpha=255 / max(values.max(), 1e-9))
 
 
-def retina(env: "HeadEnv", size: Size) -> np.ndarray:
+def retina(env: Observable, size: Size) -> np.ndarray:
     search = env.search
     return _retina_of(search.view, size) if search.view else log_polar(search.head.grab("left").image, size)
 
@@ -52,7 +49,7 @@ def _retina_of(view: View, size: Size) -> np.ndarray:
     return log_polar(view.image, size)
 
 
-def visited(env: "HeadEnv", size: Size) -> np.ndarray:
+def visited(env: Observable, size: Size) -> np.ndarray:
     """The telephoto's field round each fixation of this episode, as the left picture shows it."""
     head, view = env.search.head, env.search.view
     left, tele = head.rig.camera("left").resized(*size), head.rig.camera("tele")
@@ -64,7 +61,7 @@ def visited(env: "HeadEnv", size: Size) -> np.ndarray:
     return marks
 
 
-def depth(env: "HeadEnv", size: Size) -> np.ndarray:
+def depth(env: Observable, size: Size) -> np.ndarray:
     search = env.search
     return _depth_of(search.view or View(*search.head.grab_stereo(), index=-1), size)
 

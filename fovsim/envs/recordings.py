@@ -1,11 +1,11 @@
 """What an env stores with a recording of its head, and what it takes back when it replays one."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
@@ -18,9 +18,6 @@ from fovsim.inputs.settings import Settings, validate
 from fovsim.sim.pictures.picture import Panorama, Photograph, Picture
 from fovsim.sim.scenario.fields import MAX_SAMPLES, Label
 from fovsim.sim.scenario.targets import MAX_TARGETS
-
-if TYPE_CHECKING:
-    from fovsim.envs.tasks.base import Task
 
 MODEL = "recognizer.npz"
 _OWN_PARTS = {
@@ -100,15 +97,7 @@ class EpisodeFiles:
         self._numbers = count(2)
         self._has_begun = False
 
-    def record(self, head: Head, task: "Task", **facts: Any) -> Any:
-        """Wraps the head in a recorder. `facts` are the fields of `Run` that the task does not know."""
-        settings, (fields, files) = task.settings, task.to_record()
-        facts |= {
-            "profile": settings.profile,
-            "device": settings.device,
-            "attention": name_of(settings.attention),
-        }
-        run = Run(task=task.name(), **fields, **facts)
+    def record(self, head: Head, run: Run, files: Mapping[str, bytes]) -> Any:
         path, overwrite = self._first, self._overwrite and not self._has_begun
         if self._has_begun:
             path = first_unused(path, self._numbers)

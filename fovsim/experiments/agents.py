@@ -10,7 +10,7 @@ from gymnasium.envs.registration import load_env_creator
 
 from fovsim.envs.base import HeadEnv, Observation
 from fovsim.envs.recordings import name_of, recorded_run
-from fovsim.envs.tasks.base import find_task
+from fovsim.envs.tasks.choice import find_task
 from fovsim.experiments.policy_file import SavedPolicy
 from fovsim.head import Rig
 from fovsim.head.rig_file import find_head

@@ -9,7 +9,7 @@ pytest.importorskip("mcap")
 pytest.importorskip("rosbags")
 
 from fovsim.envs.recordings import recorded_run
-from fovsim.envs.settings import resolve_settings
+from fovsim.envs.tasks.choice import resolve_settings
 from fovsim.head import HeadError
 from fovsim.head.protocol import RecordingEndedError
 from fovsim.inputs.errors import InputError

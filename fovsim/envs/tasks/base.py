@@ -3,28 +3,23 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from fovsim.envs.observations import Observer
-from fovsim.envs.recordings import Replayed, name_of
+from fovsim.envs.recordings import Replayed, Run, name_of
+from fovsim.envs.settings import EnvSettings
 from fovsim.envs.tasks.referees import Referee
 from fovsim.gaze.events import Detection, Samples
 from fovsim.gaze.search import Examiner, Search
 from fovsim.head import Head, Rig
 from fovsim.head.camera import bearing
 from fovsim.head.source import HeadSource
-from fovsim.inputs.errors import InputError
-from fovsim.inputs.plugins import find_plugin
 from fovsim.sim.scenario.loading import load_scenario
 from fovsim.sim.scenario.samples import UNNAMED
 from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.truth import GroundTruth
-
-if TYPE_CHECKING:
-    from fovsim.envs.settings import EnvSettings
 
 TASKS = {"posters": "fovsim.envs.tasks.posters:PosterTask", "objects": "fovsim.envs.tasks.objects:ObjectTask"}
 
@@ -48,7 +43,7 @@ class Task(ABC):
         """Every picture of each label, for a task that has more than `sample`."""
         return {} if self.sample is None else {UNNAMED: [self.sample]}
 
-    def __init__(self, settings: "EnvSettings") -> None:
+    def __init__(self, settings: EnvSettings) -> None:
         """Runs before any device is opened, so this is the place to refuse bad settings."""
         self.settings = settings
         self.scenario = self.load_scenario()
@@ -95,6 +90,12 @@ class Task(ABC):
         path = str(name_of(cls))
         return next((name for name, own in TASKS.items() if own == path), path)
 
+    def recording(self, **facts: Any) -> tuple[Run, dict[str, bytes]]:
+        """What to store with a recording. `facts` are the fields of `Run` that the task does not know."""
+        settings, (fields, files) = self.settings, self.to_record()
+        facts |= {"profile": settings.profile, "device": settings.device}
+        return Run(task=self.name(), attention=name_of(settings.attention), **fields, **facts), files
+
     def to_record(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The fields of a recording's `Run` that belong to the task, and the files that a replay needs."""
         return {}, {}
@@ -113,16 +114,3 @@ def place_of(point: np.ndarray, rig: Rig) -> dict[str, Any]:
     """As a result gives it."""
     azimuth, elevation = map(math.degrees, bearing(point - rig.pivot))
     return {"direction": {"azimuth_deg": azimuth, "elevation_deg": elevation}, "position": point.tolist()}
-
-
-def find_task(choice: Any) -> type[Task]:
-    """From a built-in or installed name, `module:name`, or the class itself."""
-    if isinstance(choice, str):
-        choice = find_plugin("task", choice, TASKS)
-    if isinstance(choice, str):  # a built-in one is imported only when it is chosen
-        choice = resolve_name(choice)
-    if not (isinstance(choice, type) and issubclass(choice, Task)):
-        raise InputError(f"A task must be a subclass of fovsim.envs.tasks.Task, not {choice!r:.60}.")
-    if choice.__abstractmethods__:
-        raise InputError(f"The task '{choice.name()}' lacks {', '.join(sorted(choice.__abstractmethods__))}.")
-    return choice

@@ -7,7 +7,7 @@ import jinja2
 import numpy as np
 
 from fovsim.report.log import EpisodeLog, data_url
-from fovsim.report.wording import remarks, where
+from fovsim.report.wording import remarks
 from fovsim.sim.pictures.picture import Panorama, Picture
 from fovsim.sim.pictures.pyramid import thumbnail
 from fovsim.sim.truth import GroundTruth
@@ -105,5 +105,4 @@ def report_page(result: dict[str, Any], log: EpisodeLog, truth: GroundTruth | No
         plan=picture_plan(log, truth, picture) if truth and picture else floor_plan(log, truth),
         chart=weight_chart(log),
         remarks=list(remarks(result)),
-        where=where,
     )

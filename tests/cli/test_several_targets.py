@@ -82,6 +82,7 @@ def test_the_forms_of_a_target(tmp_path, monkeypatch):
         ([EXIT, b], "both be labelled 'exit'"),
         ("lift/b.png", "Did you mean 'a.png'"),
         ("=lift/a.png", "a label is one line"),
+        ("\udcff=lift/a.png", "a label is one line"),
         ({"up": []}, "at least one picture"),
     ):
         with pytest.raises(InputError, match=message):

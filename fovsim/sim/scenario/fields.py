@@ -92,7 +92,7 @@ def _as_name(value: Any) -> Any:
 def as_label(text: str) -> str:
     """Composed, because macOS spells a file's accents otherwise than a keyboard does."""
     label = unicodedata.normalize("NFC", text.strip())
-    if not 0 < len(label) <= MAX_LABEL_LENGTH or re.search(r"[\x00-\x1f\x7f-\x9f]", label):
+    if not 0 < len(label) <= MAX_LABEL_LENGTH or re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", label):
         raise ValueError(f"a label is one line of 1 to {MAX_LABEL_LENGTH} characters, not {text!r:.60}")
     return label
 

@@ -40,7 +40,8 @@ def gather_samples(target: Any) -> Sources:
         if not samples or not all(samples.values()):
             raise ValueError("give at least one picture of each sign")
     except ValueError as error:
-        raise InputError(f"target: {str(error).rstrip('.')}.") from None
+        stop = "" if str(error).endswith((".", "?")) else "."
+        raise InputError(f"target: {error}{stop}") from None
     return samples
 
 

@@ -6,6 +6,7 @@ from PIL import Image, ImageSequence
 
 from fovsim.cli.animate import animate
 from fovsim.inputs.errors import HeadError, InputError
+from fovsim.sim.models.shipped import ASSETS
 from fovsim.viewer.choices import Menu
 
 
@@ -97,3 +98,12 @@ def test_the_animation_moves_and_replaces_nothing(room, tmp_path, capsys):
         animate(room, out)
     with pytest.raises(InputError, match=r"ends in \.webp"):
         animate(room, tmp_path / "search.mp4")
+
+
+def test_a_click_on_a_photograph_lands_on_its_plane(open_session, tmp_path):
+    Image.open(ASSETS / "surfaces/wall_tiles.jpg").resize((800, 600)).save(photo := tmp_path / "wall.png")
+    session = open_session(scenario=str(photo), target=ASSETS / "signs/exit.png")
+    point = session.room.hit(np.array([-2.0, 0, 2]), np.array([5, 1, -1.0]))
+    assert point == pytest.approx((3, 1, 1), abs=1e-3)
+    session.look_at(point)
+    assert session.fixation.point == pytest.approx(point, abs=0.01)

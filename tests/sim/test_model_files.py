@@ -241,4 +241,4 @@ FAULTS = [
 def test_a_fault_is_named(bare_room, tmp_path, name, content, message):
     path = write(tmp_path, {name: content, "a.stl": STL})
     with pytest.raises(InputError, match=f"{name}.*{message}"):
-        bare_room(objects=[{"urdf": path, "position": [2, 0, 1]}])
+        bare_room(objects=[{"urdf": path, "position": [2, 0, 1], "support": "drop"}])

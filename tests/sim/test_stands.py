@@ -19,12 +19,18 @@ def lopsided(path):
     return {"urdf": path / "a.urdf"}
 
 
+def ghost(path):
+    visual = '<visual><geometry><sphere radius="0.1"/></geometry></visual>'
+    (path / "a.urdf").write_text(f'<robot><link name="a">{visual}</link></robot>')
+    return {"urdf": path / "a.urdf"}
+
+
 def ball(path):
     trimesh.creation.icosphere(2, 0.15).export(path / "a.stl")
     return {"mesh": path / "a.stl", "rotation_deg": [45, 30, 0]}
 
 
-@pytest.mark.parametrize(("make", "topples"), [(pole, True), (lopsided, True), (ball, None)])
+@pytest.mark.parametrize(("make", "topples"), [(pole, True), (lopsided, True), (ghost, None), (ball, None)])
 def test_it_stays_where_it_was_put(bare_room, tmp_path, caplog, make, topples):
     thing = {**make(tmp_path), "position": [2, 0, 1], "label": make.__name__}
     simulation = bare_room(objects=[thing])

@@ -103,7 +103,8 @@ def _user_objects(scenario: Scenario, space: FreeSpace) -> Iterator[Item]:
         roll, pitch, yaw = map(math.radians, spec.rotation_deg)
         label = spec.label or printable(path.parent.name if path.stem == "model" else path.stem)
         model = load_model(path, spec.scale)
-        item = Item("user", label, model, spec.position, (roll, pitch, yaw), movable=spec.support != "fixed")
+        movable = spec.support == "drop" or (spec.support == "stand" and model.solid)
+        item = Item("user", label, model, spec.position, (roll, pitch, yaw), movable)
         triangles += sum(len(part.faces) for part in model.parts)
         if fault := _fault(item, scenario.room.size, triangles):
             raise InputError(f"{scenario.name}: objects.{index}: {path.name} {fault}")

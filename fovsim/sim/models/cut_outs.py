@@ -14,6 +14,7 @@ MAX_SHARDS = 500_000
 _MAX_OUTLINE_POINTS = 150_000
 _MAX_COMPARISONS = 10**9
 _SMALLEST_MASK = 8
+_TOLERANCE = 0.004  # of the mask's side: how far smoothing may move an outline, if under 0.6 texels
 _PADDING = 2  # texels: more than smoothing moves an outline, so no crack opens between repeats
 
 
@@ -38,11 +39,16 @@ def cut_out(
         opacity, halvings = mask()[::-1].astype(np.float32), 0
         while True:
             try:
-                whole, (faces, weights) = _cut(uv[mesh.faces], opacity, np.array(repeats), least - 1e-3)
+                tolerance = min(0.6 / max(opacity.shape), _TOLERANCE * 2**halvings)
+                whole, (faces, weights) = _cut(
+                    uv[mesh.faces], opacity, np.array(repeats), least - 1e-3, tolerance
+                )
                 return halvings, [whole.astype(np.int32), faces.astype(np.int32), weights]
             except _TooIntricate:
                 if max(opacity.shape) <= _SMALLEST_MASK:
-                    raise Unsupported(f"needs over {MAX_SHARDS} triangles. Repeat its mask less") from None
+                    raise Unsupported(
+                        f"needs over {MAX_SHARDS} triangles. Use fewer faces, or repeat its mask less"
+                    ) from None
                 size = [(side + 1) // 2 for side in opacity.shape[::-1]]
                 opacity, halvings = cv2.resize(opacity, size, interpolation=cv2.INTER_AREA), halvings + 1
 
@@ -52,7 +58,7 @@ def cut_out(
 
 
 def _cut(
-    faces: np.ndarray, opacity: np.ndarray, repeats: np.ndarray, least: float
+    faces: np.ndarray, opacity: np.ndarray, repeats: np.ndarray, least: float, tolerance: float
 ) -> tuple[np.ndarray, Shards]:
     """Of (n, 3, 2) faces on the mask: those that stay whole, and what is left of the others."""
     if opacity.min() > least:
@@ -67,7 +73,7 @@ def _cut(
     to_cut = ~is_whole[owners] & ~is_point[owners] & (shares > 0)
     owners, laid = owners[to_cut], laid[to_cut]
     reach = np.abs(laid).max(initial=1) + 1
-    cut, weights = _overlaps(laid, _solid_triangles(opacity, repeats, least, reach))
+    cut, weights = _overlaps(laid, _solid_triangles(opacity, repeats, least, tolerance, reach))
     weights, counts = weights[np.argsort(owners[cut])], np.bincount(owners[cut], minlength=len(shapes))
     if counts[shape_of].sum() > MAX_SHARDS:
         raise _TooIntricate
@@ -96,11 +102,13 @@ def _solid_shares(triangles: np.ndarray, solid: np.ndarray) -> np.ndarray:
     return count / ((right - left) * (bottom - top))
 
 
-def _solid_triangles(opacity: np.ndarray, repeats: np.ndarray, least: float, reach: float) -> np.ndarray:
+def _solid_triangles(
+    opacity: np.ndarray, repeats: np.ndarray, least: float, tolerance: float, reach: float
+) -> np.ndarray:
     """(n, 3, 2) that fill the mask's solid part. Where it does not repeat, its rim goes on for `reach`."""
     from contourpy import contour_generator
 
-    tolerance, centres = min(0.6 / max(opacity.shape), 0.004), []
+    centres = []
     for axis, repeat in zip((1, 0), repeats, strict=True):
         side = opacity.shape[axis]
         steps = np.arange(-_PADDING, side + _PADDING)

@@ -1,6 +1,9 @@
 """Seeded faults between the real drivers and the emulated devices, judged by what the devices really did.
 
 python -m benchmarks.hardware_faults [--trials 1000] [--first 0]
+
+Each trial draws its unit: serial or TCP, 10 or 100 commands a second, with or without its owner's limits, and
+with a reset that reports the end stops or answers a plain `*`.
 """
 
 import argparse
@@ -20,6 +23,7 @@ from hw_bridge.clock import VirtualClock
 from hw_bridge.emulators.devices import DEFAULT_HARDWARE, EmulatedDevices, Emulator
 from hw_bridge.emulators.firewire_camera import CameraFaults
 from hw_bridge.emulators.ptu.cable import Noise
+from hw_bridge.ptu.lost_steps import LostSteps
 from hw_bridge.settings import Hardware
 
 NOISE = ("dropped bytes", "garbled bytes", "split replies", "late replies")
@@ -29,14 +33,16 @@ CAMERA_FAULTS = {
     "unstamped frames": "unstamped",
     "camera unplugged": "unplugged",
 }
-KINDS = (*NOISE, "unit unplugged", "stray !P or !T", "unit restarts", *CAMERA_FAULTS)
-VIOLATIONS = ("hang", "stale frame", "wrong pose", "past a limit", "stays broken")
+RECONNECTS = ("socket dropped", "!P, then socket dropped", "!P, then a new program")
+KINDS = (*NOISE, "unit unplugged", "stray !P or !T", "unit restarts", *RECONNECTS, *CAMERA_FAULTS)
+VIOLATIONS = ("hang", "stale frame", "wrong pose", "past a limit", "owner's limits off", "stays broken")
 DEADLINE = 45.0
 """For any one call, with a recalibration in it: well inside what the drivers allow themselves."""
 _SMALL = {"resolution": (160, 120)}
 _CAMERAS = {"left": _SMALL, "right": _SMALL, "tele": _SMALL, "base": None}
 _FREE_RIG = Rig.model_validate(_CAMERAS)
 _NARROW_RIG = Rig.model_validate({**_CAMERAS, "pan": {"min_deg": -40, "max_deg": 40}})
+_OWNER_LIMITS = {"pan": (-30, 60), "tilt": (-20, 15)}
 _RINGING = math.radians(0.11)
 _LINE_SECONDS = 0.05  # news of a fault may have to queue behind one verbose reply
 
@@ -85,14 +91,31 @@ class Trial:
     def __init__(self, seed: int) -> None:
         self.seed, self.random, self.outcome = seed, random.Random(seed), Outcome(KINDS[seed % len(KINDS)])
         echo, verbose, starts_echoing, starts_verbose, narrow = (self.random.random() < 0.5 for _ in range(5))
+        tcp, slow, owned, reset_marks = (self.random.random() < 0.5 for _ in range(4))
         ptu = {**DEFAULT_HARDWARE["ptu"], "echo": echo, "verbose": verbose, "reset_seconds": 20}
+        if tcp or "socket" in self.outcome.kind:
+            ptu["port"] = "socket://emulated:4000"
         hardware = Hardware.model_validate({**DEFAULT_HARDWARE, "ptu": ptu})
-        emulator = Emulator(rig=_FREE_RIG, echo=starts_echoing, verbose=starts_verbose)
+        emulator = Emulator(
+            rig=_FREE_RIG,
+            echo=starts_echoing,
+            verbose=starts_verbose,
+            commands_per_second=10 if slow else 100,
+            owner_limits_deg=_OWNER_LIMITS if owned else {},
+        )
         self.clock, self.exposures = ScriptedClock(), []
         self.bench = EmulatedDevices(
             _NARROW_RIG if narrow else _FREE_RIG, hardware, emulator, self._draw, self.clock
         )
-        self.head = None
+        self.bench.controller.reset_marks = reset_marks
+        self.head, self.owned, self.may_sweep, self.tcp = (
+            None,
+            owned,
+            not (narrow or owned),
+            ptu["port"] != "emulated",
+        )
+        self.lost_steps = self.asked_for_reset = False
+        self._write, self.bench.cable.write = self.bench.cable.write, self._overhear
 
     def run(self) -> Outcome:
         if self.outcome.kind in NOISE and self.random.random() < 0.3:
@@ -103,12 +126,21 @@ class Trial:
             if not struck and not self.clock.event:  # again, if the last one fell between two calls
                 self._inject()
             self._round()
+            if self.outcome.kind == "!P, then a new program" and self._injected():
+                self._start_anew()
+                break
             if struck:
                 break
         self.outcome.injected = self._injected()
         self._check_limits()
         self._check_it_works_again()
+        if self.owned and self.head and self.bench.controller.limits != "owner":
+            self.outcome.violations.append("owner's limits off")
         return self.outcome
+
+    def _overhear(self, data: bytes) -> int:
+        self.asked_for_reset |= data == b"R "
+        return self._write(data)
 
     def _inject(self) -> None:
         kind, draw, cable = self.outcome.kind, self.random, self.bench.cable
@@ -125,16 +157,45 @@ class Trial:
                 setattr(camera.faults, CAMERA_FAULTS[kind], span)
         elif kind == "unit unplugged":
             cable.unplugged = span
+        elif kind == "socket dropped":
+            cable.dropped_at = start
         else:
-            strike = partial(self.bench.controller.strike, draw.choice("PT"), draw.choice((0, 7, -40)))
-            event = self.bench.controller.power_up if kind == "unit restarts" else strike
-            self.clock.event = start, lambda time: (event(time), setattr(cable, "injected", 1))
+            self.clock.event = start, self._restart if kind == "unit restarts" else self._strike
+
+    def _restart(self, time: float) -> None:
+        self.bench.controller.power_up(time)
+        self.bench.cable.injected = 1
+        if self.tcp:
+            self.bench.cable.dropped_at = time
+
+    def _strike(self, time: float) -> None:
+        controller, cable = self.bench.controller, self.bench.cable
+        controller.strike(self.random.choice("PT"), self.random.choice((0, 7, -40)), time)
+        cable.injected, self.lost_steps = 1, True
+        if self.outcome.kind == "!P, then socket dropped":  # once the mark has crossed the wire
+            cable.dropped_at = controller.output[-1][0] + self.random.choice((0, 0.01, 0.5))
+
+    def _start_anew(self) -> None:
+        """The next program has this one's notes, or is another user's and has none."""
+        self.clock.sleep(0.2)
+        if self.random.random() < 0.5:
+            self.head.close()
+            self.bench.lost_steps = LostSteps()
+        else:
+            self.head.ptu.close()  # with no last word to the unit
+        for camera in self.head.cameras.values():
+            camera.close()
+        self.head = None
+        self._attempt(self._open)
+        if self.head:
+            self._round()
 
     def _injected(self) -> int:
         return self.bench.cable.injected + sum(c.faults.injected for c in self.bench.cameras.values())
 
     def _round(self) -> None:
-        goal = self.random.uniform(-0.69, 0.69), self.random.uniform(-0.4, 0.4)
+        pan, tilt = self.random.uniform(-0.69, 0.69), self.random.uniform(-0.4, 0.4)
+        goal = self.head.rig.pan.clamp(pan), self.head.rig.tilt.clamp(tilt)
         for action in (
             partial(self._move, goal, wait=self.random.random() < 0.6),
             self._read_pose,
@@ -191,10 +252,16 @@ class Trial:
                 self.outcome.violations.append("wrong pose")
 
     def _check_limits(self) -> None:
-        """A calibration sweeps both axes to their ends; nothing else may leave the rig's limits."""
+        """Only a calibration may leave the limits, and the driver asks for none unless they allow it."""
         shaft, (_, highest) = self.bench.controller.shafts["P"], self.bench.rig.pan.limits
         has_calibrated = {shaft.lowest, shaft.highest} <= set(shaft.goals)
         if not has_calibrated and max(map(abs, shaft.goals)) * math.radians(shaft.step_deg) > highest + 1e-9:
+            self.outcome.violations.append("past a limit")
+        if self.asked_for_reset and not self.may_sweep:
+            self.outcome.violations.append("past a limit")
+        if self.owned and any(
+            "allowable" in error for error in self.outcome.errors
+        ):  # the unit had to refuse
             self.outcome.violations.append("past a limit")
 
     def _check_it_works_again(self) -> None:
@@ -207,9 +274,12 @@ class Trial:
         earlier = len(self.outcome.errors)
         if not self.head:
             self._attempt(self._open)
-        self._attempt(partial(self._move, (0.1, 0.1), wait=True))
-        self._attempt(partial(self._grab, ("tele",)))
-        if any("fovsim hw reset" not in error for error in self.outcome.errors[earlier:]):
+        if self.head:
+            self._attempt(partial(self._move, (0.1, 0.1), wait=True))
+            self._attempt(partial(self._grab, ("tele",)))
+        may_be_lost = self.lost_steps or self.outcome.kind in NOISE  # noise can forge a `!P`
+        excused = may_be_lost and not self.may_sweep
+        if any(not excused or "fovsim hw reset" not in error for error in self.outcome.errors[earlier:]):
             self.outcome.violations.append("stays broken")
 
     def _draw(self, name: str, poses: tuple[Pose, Pose, Pose], start: float, length: float) -> np.ndarray:

@@ -24,6 +24,7 @@ from hw_bridge.clock import Clock
 from hw_bridge.head import HardwareHead
 from hw_bridge.ptu.driver import PanTiltUnit
 from hw_bridge.ptu.link import Port, open_port
+from hw_bridge.ptu.lost_steps import LostSteps
 from hw_bridge.ptu.settings import PtuSettings
 from hw_bridge.settings import Hardware, hardware_of
 
@@ -66,13 +67,14 @@ def assemble(
     connect: Callable[[PtuSettings], Port] = open_port,
     library: Callable[[], Library] = Library,
     resources: ExitStack | None = None,
+    lost: LostSteps | None = None,
 ) -> HardwareHead:
-    """`connect` and `library` are where emulators take the devices' place."""
+    """`connect`, `library` and `lost` are where emulators take the devices' place."""
     resources = resources or ExitStack()
     try:
         if base:
             resources.callback(base.close)
-        ptu = PanTiltUnit(hardware.ptu, rig, clock, connect)
+        ptu = PanTiltUnit(hardware.ptu, rig, clock, connect, lost=lost)
         resources.callback(ptu.close)
         cameras: dict[str, CameraDevice] = {}
         for settings, stream in hardware.cameras(rig):

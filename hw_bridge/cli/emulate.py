@@ -14,6 +14,7 @@ def emulate_ptu(
     echo: Annotated[bool, typer.Option(help="The mode at power-up.")] = True,
     verbose: Annotated[bool, typer.Option("--verbose/--terse", help="The mode at power-up.")] = True,
     baud: Annotated[int, typer.Option(min=600, max=115200, help="Sets the pace of the bytes.")] = 9600,
+    rate: Annotated[float, typer.Option(min=1, help="Commands a second. An E-series unit takes 100.")] = 10,
 ) -> None:
     """Serve a PTU-D46's wire protocol on a pseudo-terminal, until Ctrl-C. The first line says where.
 
@@ -25,7 +26,7 @@ def emulate_ptu(
     from hw_bridge.emulators.ptu.server import serve_tcp, serve_terminal
     from hw_bridge.emulators.ptu.shaft import Shaft
 
-    controller = Controller(Shaft(Axis(), 0), Shaft(TiltAxis(), 0), echo, verbose, baud)
+    controller = Controller(Shaft(Axis(), 0), Shaft(TiltAxis(), 0), echo, verbose, baud, rate)
     announce = partial(print, flush=True)
     with suppress(KeyboardInterrupt):
         if tcp is None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
+from pydantic import Field, NonNegativeFloat, NonPositiveFloat
 
 from fovsim.head import Pose, Rig
 from fovsim.head.rig_file import RigSetting
@@ -17,10 +18,11 @@ from hw_bridge.emulators.base import EmulatedBase
 from hw_bridge.emulators.firewire_bus import EmulatedBus
 from hw_bridge.emulators.firewire_camera import EmulatedCamera
 from hw_bridge.emulators.ptu.cable import Cable
-from hw_bridge.emulators.ptu.controller import Controller
+from hw_bridge.emulators.ptu.controller import D46_COMMAND_RATE, Controller
 from hw_bridge.emulators.ptu.shaft import Shaft
 from hw_bridge.head import HardwareHead
 from hw_bridge.opening import assemble
+from hw_bridge.ptu.lost_steps import LostSteps
 from hw_bridge.settings import Hardware
 
 DEFAULT_HARDWARE: dict[str, Any] = {
@@ -40,6 +42,11 @@ class Emulator(Settings):
     tilt_sign: Literal[1, -1] = 1
     echo: bool = True
     verbose: bool = True
+    commands_per_second: float = Field(default=D46_COMMAND_RATE, ge=5)
+    owner_limits_deg: dict[Literal["pan", "tilt"], tuple[NonPositiveFloat, NonNegativeFloat]] = Field(
+        default_factory=dict
+    )
+    """Stored in the unit with `LU`, in its own angles."""
     eyes_crossed: bool = False
     tile: Tile = "GRBG"
     reported_tile: Tile | None = None
@@ -61,8 +68,15 @@ class EmulatedDevices:
         self.true_rig = true = emulator.rig or rig
         pan = Shaft(true.pan, true.settle_seconds, emulator.pan_sign, hardware.ptu.pan_zero_deg)
         tilt = Shaft(true.tilt, true.settle_seconds, emulator.tilt_sign, hardware.ptu.tilt_zero_deg)
-        self.controller = Controller(pan, tilt, emulator.echo, emulator.verbose, hardware.ptu.baud)
-        self.cable = Cable(self.controller, clock)
+        self.controller = Controller(
+            pan, tilt, emulator.echo, emulator.verbose, hardware.ptu.baud, emulator.commands_per_second
+        )
+        for name, (lowest, highest) in emulator.owner_limits_deg.items():
+            step = getattr(true, name).step_deg
+            self.controller.store_owner_limits(name[0].upper(), int(lowest / step), int(highest / step))
+        self.cable = Cable(self.controller, clock, is_tcp=hardware.ptu.port.startswith("socket://"))
+        self.lost_steps = LostSteps()
+        """In place of the user's own notes, which are about real units."""
         self.base = EmulatedBase((true.base or rig.base).speed_deg, clock) if rig.base else None
         self.cameras: dict[str, EmulatedCamera] = {}
         guids, adapters = {}, {}
@@ -79,7 +93,8 @@ class EmulatedDevices:
         self.bus.adapters = adapters
 
     def open_head(self) -> HardwareHead:
-        return assemble(self.rig, self.hardware, self.clock, self.base, self.cable.connect, lambda: self.bus)
+        devices = self.base, self.cable.connect, lambda: self.bus
+        return assemble(self.rig, self.hardware, self.clock, *devices, lost=self.lost_steps)
 
     def true_pose(self, time: float) -> Pose:
         pan, tilt = (shaft.true_angle(time) for shaft in self.controller.shafts.values())

@@ -2,17 +2,22 @@
 
 The protocol has no checksum, and `* 1200` with a byte lost is a sound reply. So no number is believed on
 one reading unless it was the expected one, and no move starts before the unit is known to hold its target.
+A D46 may take only ten commands a second, so a saccade has eight: four to start it, two to see that it
+arrived, and two after the exposure.
 """
 
 import logging
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from fovsim.head import HeadError, Pose, Rig
+from fovsim.head.axis import Axis
 from hw_bridge.clock import Clock
 from hw_bridge.ptu.joint import NAMES, Joint, read_joint
-from hw_bridge.ptu.link import Link, Port, open_port
+from hw_bridge.ptu.link import Link, Port, Refused, open_port
+from hw_bridge.ptu.lost_steps import LostSteps
 from hw_bridge.ptu.replies import WireFault
 from hw_bridge.ptu.settings import PtuSettings
 
@@ -25,7 +30,11 @@ _LATE_READINGS = 8
 
 
 class PanTiltUnit:
-    """`rig` is the given one with the unit's own steps, limits and ramps."""
+    """`rig` is the given one with the unit's own steps, limits and ramps.
+
+    Lost steps are noted twice. `lost`, by default in the user's state folder, needs no line to the unit. The
+    unit's own speed setting reaches other users, containers and computers.
+    """
 
     def __init__(
         self,
@@ -34,24 +43,31 @@ class PanTiltUnit:
         clock: Clock,
         connect: Callable[[PtuSettings], Port] = open_port,
         reset: bool = False,
+        lost: LostSteps | None = None,
     ) -> None:
         self.settings, self._clock = settings, clock
-        self._link = link = Link(settings, clock, connect)
+        self._lost = lost or LostSteps.of_port(settings.port)
+        self._link = link = Link(settings, clock, connect, self._lost)
         self._goal: Steps | None = None
         self._rest: Steps | None = None
         """Where it was last seen to have stopped; None while it may be moving."""
         self._due = self.stopped_at = -math.inf
+        self._faults_at_start: int | None = None
+        """The link's count when a move began whose arrival is known to be `_due`."""
         try:
             self._greet()
-            link.limit_hits.clear()  # its calibration at power-up touches the end stops
             if reset:
-                self._reset()
+                self._reset(set(NAMES))
             self.joints = (
-                read_joint("P", self._constant, rig.pan, settings.pan_sign, settings.pan_zero_deg),
-                read_joint("T", self._constant, rig.tilt, settings.tilt_sign, settings.tilt_zero_deg),
+                self._read_joint("P", rig.pan, settings.pan_sign, settings.pan_zero_deg),
+                self._read_joint("T", rig.tilt, settings.tilt_sign, settings.tilt_zero_deg),
             )
             self.rig = rig.model_copy(update={"pan": self.joints[0].axis, "tilt": self.joints[1].axis})
+            self._marked = {j.letter for j in self.joints if self._constant(f"{j.letter}S") == j.lost_speed}
+            if not reset:
+                self._lost.add(self._marked)
             self.halt()
+            self._recover_lost_steps()
         except BaseException:
             link.interrupt("H")
             link.close()
@@ -92,17 +108,17 @@ class PanTiltUnit:
         return self._rest is not None
 
     def halt(self) -> None:
-        self._goal = self._rest = None
+        self._goal = self._rest = self._faults_at_start = None
         self._due = -math.inf
         self._link.interrupt("H")
-        self._link.exchange(partial(self._link.ask, "H"))
+        self._link.exchange(self._stop)
 
     def close(self) -> None:
         self._link.close()
 
     def is_at_rest(self) -> bool:
         """Whether it was seen to stop, and nothing has happened on the line since."""
-        if self._link.limit_hits or not self._link.is_quiet():
+        if self._lost.axes or not self._link.is_quiet():
             self._rest = None
         return self._rest is not None
 
@@ -118,35 +134,55 @@ class PanTiltUnit:
             )
             self._link.exchange(halt, seconds)
 
+    def _read_joint(self, letter: str, wanted: Axis, sign: int, zero_deg: float) -> Joint:
+        return read_joint(letter, self._constant, wanted, sign, zero_deg, self._link.limits == "owner")
+
+    def _stop(self) -> None:
+        """Halts, and first brings the unit's own note of lost steps up to date."""
+        lost = self._lost.axes
+        stale = [joint for joint in self.joints if joint.letter in lost ^ self._marked]
+        self._set({f"{j.letter}S": j.lost_speed if j.letter in lost else j.speed for j in stale})
+        self._marked = lost
+        self._link.ask("H")
+
+    def _set(self, values: dict[str, int]) -> None:
+        for command, value in values.items():
+            self._link.ask(f"{command}{value}")
+        for command, value in () if self.settings.echo else values.items():
+            if self._link.ask(_READ_BACK.get(command, command)).number != value:
+                raise WireFault(f"it holds another value than '{command}{value}'")
+
     def _send(self, goal: Steps) -> None:
         """Slaved mode (`S`) holds the targets until `I` releases them.
 
         Speeds are sent under it too: one wrong byte makes `PS2902` a move.
         """
-        link, start = self._link, self._rest
-        self._recover_lost_steps()
+        link = self._link
+        if self._lost.axes or not link.is_quiet():
+            self._rest = None
+            self._measure()  # hears the news, so that a lost unit is not sent anywhere
+        start = self._rest
 
         def talk() -> None:
             link.ask("S")
             values = {} if link.is_configured else {f"{joint.letter}S": joint.speed for joint in self.joints}
-            values |= {"PP": goal[0], "TP": goal[1]}
-            for command, value in values.items():
-                link.ask(f"{command}{value}")
-            for command, value in () if self.settings.echo else values.items():
-                if link.ask(_READ_BACK.get(command, command)).number != value:
-                    raise WireFault(f"it holds another value than '{command}{value}'")
+            self._set(values | {"PP": goal[0], "TP": goal[1]})
             link.ask("I")
             link.is_configured = True
 
         self._rest = None
         link.exchange(talk)
-        self._due = self._clock.now()
+        self._due, self._faults_at_start = self._clock.now(), link.faults if start else None
         if start:
             ends = (Pose(*map(Joint.to_angle, self.joints, steps)) for steps in (start, goal))
             self._due += self.rig.travel_time(*ends)
 
     def _await_rest(self) -> Steps:
         self._clock.sleep_until(self._due)
+        if self._arrived_when_due():
+            assert self._goal is not None
+            self.stopped_at = self._clock.now()
+            return self._goal
         longest = max(joint.axis.travel_time(math.tau) for joint in self.joints)
         deadline, previous = self._clock.now() + longest + self.settings.recovery_seconds, None
         late_readings = 0
@@ -161,6 +197,14 @@ class PanTiltUnit:
                 raise HeadError("The pan-tilt unit does not come to rest. Switch it off.")
             self._clock.sleep(_POLL_SECONDS)
 
+    def _arrived_when_due(self) -> bool:
+        """One reading of each axis will do, if it is the goal, on time, and nothing has gone wrong."""
+        link, faults, self._faults_at_start = self._link, self._faults_at_start, None
+        if faults != link.faults or not link.is_quiet():
+            return False
+        steps = link.exchange(lambda: tuple(link.ask(f"{letter}P").number for letter in NAMES))
+        return steps == self._goal and faults == link.faults and not self._lost.axes
+
     def _measure(self) -> Steps:
         """The position, after a recalibration if steps were lost."""
         expected = self._rest or self._goal or (None, None)
@@ -169,7 +213,7 @@ class PanTiltUnit:
             steps = self._link.exchange(lambda: tuple(map(self._position, self.joints, expected)))
             if steps != self._rest or self._link.faults != faults:
                 self._rest = None
-            if not self._link.limit_hits:
+            if not self._lost.axes:
                 return steps
             if not has_reset:
                 self._recover_lost_steps()
@@ -197,29 +241,49 @@ class PanTiltUnit:
         return self._link.exchange(talk)
 
     def _recover_lost_steps(self) -> None:
-        if not self._link.limit_hits:
+        if not self._lost.axes:
             return
-        axes = " and ".join(NAMES[letter] for letter in sorted(self._link.limit_hits))
-        problem = f"The pan-tilt unit struck an end stop ({axes}) and has lost its position."
+        problem = (
+            f"The pan-tilt unit struck an end stop ({_named(self._lost.axes)}) and has lost its position."
+        )
         allowed = self.settings.may_reset
         if not (all(joint.has_whole_travel for joint in self.joints) if allowed is None else allowed):
+            if self._marked != self._lost.axes:
+                self.halt()
             raise HeadError(f"{problem} Make room for its whole travel, and run `fovsim hw reset`.")
         logging.getLogger("fovsim").warning("%s Recalibrating.", problem)
-        self._reset()
+        self._reset(self._lost.axes)
+        self._link.exchange(self._stop)
 
-    def _reset(self) -> None:
-        """The answer is `!T!T!P!P*`: here the end stops mean success."""
-        self._rest = None
+    def _reset(self, axes: set[str]) -> None:
+        """The answer is `!T!T!P!P*` or a plain `*`, and a stored reset mode may leave an axis out.
 
-        def talk() -> None:
-            self._link.limit_hits.clear()
-            try:
-                self._link.ask("R", self.settings.reset_seconds)
-                if len(self._link.limit_hits) < len(NAMES):
-                    raise WireFault("it did not recalibrate both axes")
-            finally:
-                self._link.limit_hits |= set(NAMES)
+        An axis that is not heard at both ends has been calibrated if it has returned to step 0.
+        """
+        link, self._rest, self._faults_at_start = self._link, None, None
+        for letter in sorted(axes):
+            link.exchange(partial(self._leave_zero, letter))
+        heard = link.exchange(link.calibrate)
+        link.interrupt("H")  # so that the next exchange sets the modes and speeds again
+        unproven = (axes | self._lost.axes) - heard
+        missed = {letter for letter in sorted(unproven) if self._constant(f"{letter}P")}
+        self._lost.discard(unproven - missed)
+        if missed:
+            raise HeadError(
+                f"The pan-tilt unit's reset left out its {_named(missed)} axis. If it is set to reset only "
+                "one, send it `RE` from a terminal. Then run `fovsim hw reset`."
+            )
 
-        self._link.exchange(talk)
-        self._link.limit_hits.clear()
-        self._link.interrupt("H")  # so that the next exchange sets the modes and speeds again
+    def _leave_zero(self, letter: str) -> None:
+        """A unit that has never calibrated refuses to move, and needs no proof."""
+        link = self._link
+        link.ask("H")
+        link.ask("I")
+        if not link.ask(f"{letter}P").number:
+            with suppress(Refused):
+                link.ask(f"{letter}P1")
+                self._clock.sleep(_STILL_SECONDS)
+
+
+def _named(axes: set[str]) -> str:
+    return " and ".join(NAMES[letter] for letter in sorted(axes))

@@ -8,17 +8,20 @@ from fovsim.head import HeadError
 from fovsim.head.axis import Axis
 
 NAMES = {"P": "pan", "T": "tilt"}
+_LOST_SPEED_OFFSET = 6  # above the least speed, where no other program is likely to leave it
 
 
 @dataclass(frozen=True)
 class Joint:
     letter: str
     axis: Axis
-    """The unit's step and ramp, within both its own limits and the rig's."""
+    """The unit's step and ramp, within its own limits, its owner's and the rig's."""
     sign: int
     zero: int
     speed: int
     """Steps per second."""
+    lost_speed: int
+    """A crawl that is never used for a move. Set in the unit, it means that the axis has lost steps."""
     has_whole_travel: bool
 
     def to_steps(self, angle: float) -> int:
@@ -28,19 +31,26 @@ class Joint:
         return self.sign * (steps - self.zero) * math.radians(self.axis.step_deg)
 
 
-def read_joint(letter: str, query: Callable[[str], float], wanted: Axis, sign: int, zero_deg: float) -> Joint:
+def read_joint(
+    letter: str, query: Callable[[str], float], wanted: Axis, sign: int, zero_deg: float, owner_limits: bool
+) -> Joint:
     """`wanted` gives the rig's limits and top speed. The ramp is only read: changing it takes seconds."""
     name = NAMES[letter]
     resolution, first, last, slowest, fastest, base, acceleration = (query(letter + key) for key in "RNXLUBA")
+    if owner_limits:
+        first, last = max(first, query(f"{letter}NU")), min(last, query(f"{letter}XU"))
     step = resolution / 3600
     zero = round(zero_deg / step) if 1e-6 <= step <= 5 else math.nan
     if not (first <= zero <= last and first < last and min(fastest, acceleration) > 0):
+        remedy = "the limits that its owner stored" if owner_limits else "recalibrate with `fovsim hw reset`"
         raise HeadError(
             f"Cannot use the unit's {name} axis, with {resolution:g}″ steps from {first:g} to {last:g}. "
-            f"Check hardware.ptu.{name}_zero_deg, or recalibrate with `fovsim hw reset`."
+            f"Check hardware.ptu.{name}_zero_deg, or {remedy}."
         )
     lowest, highest = sorted(sign * (end - zero) * step for end in (first, last))
     speed = round(min(max(wanted.speed_deg / step, slowest, 1), fastest))
+    lost_speed = round(slowest) + _LOST_SPEED_OFFSET
+    speed -= speed == lost_speed
     axis = type(wanted)(
         step_deg=step,
         min_deg=max(lowest, wanted.min_deg),
@@ -49,5 +59,5 @@ def read_joint(letter: str, query: Callable[[str], float], wanted: Axis, sign: i
         speed_deg=speed * step,
         acceleration_deg=acceleration * step,
     )
-    whole = wanted.min_deg < lowest + step and wanted.max_deg > highest - step
-    return Joint(letter, axis, sign, int(zero), speed, whole)
+    whole = not owner_limits and wanted.min_deg < lowest + step and wanted.max_deg > highest - step
+    return Joint(letter, axis, sign, int(zero), speed, lost_speed, whole)

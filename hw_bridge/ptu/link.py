@@ -1,20 +1,29 @@
 """Commands and replies over a line that may lose, delay or corrupt any byte."""
 
+import errno
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Protocol, TypeVar
+from typing import Literal, Protocol, TypeVar
 
 import serial
 
 from fovsim.head import HeadError
 from hw_bridge.clock import Clock
-from hw_bridge.ptu.replies import MAX_LINE, Reply, WireFault, limit_hits, parse_reply, without_limit_hits
+from hw_bridge.ptu.lost_steps import EndStops, LostSteps
+from hw_bridge.ptu.replies import MAX_LINE, Reply, WireFault, parse_reply, without_limit_hits
 from hw_bridge.ptu.settings import PtuSettings
 
 READ_SECONDS = 0.02
 _QUIET_SECONDS = 0.1
-_BANNER = b"Initializing"
+_MOST_UNREAD = 4096
+_HELD = "another program has it open. Close that one; `fuser {port}` names it"
+_OPENING_CAUSES = {
+    errno.EAGAIN: _HELD,  # its lock
+    errno.EBUSY: _HELD,
+    errno.EACCES: "you may not use the port. Join the group that `ls -l {port}` shows, and log in again",
+}
+Limits = Literal["factory", "owner", "off"]
 Result = TypeVar("Result")
 
 
@@ -46,23 +55,27 @@ class Refused(WireFault):
 
 
 class Link:
-    def __init__(self, settings: PtuSettings, clock: Clock, connect: Callable[[PtuSettings], Port]) -> None:
+    def __init__(
+        self, settings: PtuSettings, clock: Clock, connect: Callable[[PtuSettings], Port], lost: LostSteps
+    ) -> None:
         self._settings, self._clock, self._connect = settings, clock, connect
         try:
             self._port: Port | None = connect(settings)
         except (OSError, ValueError) as error:
-            raise HeadError(
-                f"Cannot open the pan-tilt unit at {settings.port}: {error}. "
-                "Check hardware.ptu.port, the cable, and your permission to use the port."
-            ) from None
+            known = _OPENING_CAUSES.get(getattr(error, "errno", 0), "").format(port=settings.port)
+            cause = known or f"{error}. Check hardware.ptu.port, the cable, and that no other program uses it"
+            raise HeadError(f"Cannot open the pan-tilt unit at {settings.port}: {cause}.") from None
         self.is_configured = False
         """Cleared by every fault, since the unit may have restarted or obeyed a corrupted command."""
-        self.limit_hits: set[str] = set()
+        self.limits: Limits | None = None
+        """Whose limits the unit enforces. None until it has said."""
         self.faults = 0
+        self._lost, self._lost_before, self._end_stops = lost, set(lost.axes), EndStops(lost)
+        self._has_answered = False
+        self._heard_while_deaf: set[str] = set()
         self._in_step = False
         self._unparsed = b""
         self._deadline = self._restart_deadline = 0.0
-        self._restarting = False
 
     def exchange(self, talk: Callable[[], Result], seconds: float | None = None) -> Result:
         """Repeats all of `talk` until it goes through without a fault, or the time is up.
@@ -104,11 +117,20 @@ class Link:
         self._write(f"{command} ")
         patience = (seconds or self._settings.reply_seconds) + 640 / self._settings.baud
         reply = parse_reply(self._read_line(command, self._clock.now() + patience))
+        if not self._has_answered:  # a unit that touched end stops and then ignored us was starting up
+            self._has_answered = True
+            self._lost.discard(self._heard_while_deaf - self._lost_before)
         if reply.echo != (command if self._settings.echo else "") and not any_echo:
             raise WireFault(f"'{command}' was echoed as {reply.echo!r}")
         if not reply.accepted:
             raise Refused(f"refused '{command}': {reply.text}")
         return reply
+
+    def calibrate(self) -> set[str]:
+        """Sends `R`, and gives the axes that were heard to touch both ends. Call it inside `exchange`."""
+        self._end_stops.expect_calibration()
+        self.ask("R", self._settings.reset_seconds)
+        return self._end_stops.calibrated
 
     def is_quiet(self) -> bool:
         """Whether nothing has happened on the line since the last sound exchange."""
@@ -124,8 +146,14 @@ class Link:
             self._write(f" {command} ")
 
     def close(self) -> None:
+        """First hears what is unread: a connection's last words may be `!P`."""
         port, self._port = self._port, None
         if port:
+            with suppress(OSError):
+                for _ in range(_MOST_UNREAD):
+                    if not port.in_waiting:
+                        break
+                    self._end_stops.hear(port.read(1))
             with suppress(OSError):
                 port.close()
 
@@ -137,17 +165,31 @@ class Link:
         while self._clock.now() < heard + _QUIET_SECONDS:
             if self._read():
                 heard = self._clock.now()
-                self.limit_hits |= limit_hits(self._unparsed)
                 self._unparsed = self._unparsed[-MAX_LINE:]
                 if heard > self._deadline:
                     raise WireFault("it never stops sending")
         self._unparsed = b""
+        self.limits = self.limits or self._ask_whose_limits()
         self.ask("EE" if self._settings.echo else "ED", any_echo=True)
-        for command in ("FV" if self._settings.verbose else "FT", "CI", "LE"):
-            self.ask(command)
-        if self._restarting:  # it has calibrated itself, touching the end stops as it should
-            self._restarting = False
-            self.limit_hits.clear()
+        self.ask("FV" if self._settings.verbose else "FT")
+        self.ask("CI")
+        if self.limits == "owner":
+            self.ask("LU")  # a restart or a corrupted command may have switched them off
+        elif self.limits == "off":
+            self.ask("LE")
+            self.limits = "factory"
+
+    def _ask_whose_limits(self) -> Limits:
+        """Comes before `EE`, which one wrong byte makes `LE`, the end of the owner's limits."""
+        self.ask("FV", any_echo=True)
+        answers = set()
+        for _ in range(3):
+            answers.add(said := self.ask("L", any_echo=True).text.lower())
+            if "user" in said:
+                return "owner"
+        if len(answers) > 1:
+            raise WireFault("its answers to 'L' disagree")
+        return "off" if "disabled" in said else "factory"
 
     def _read_line(self, command: str, deadline: float) -> bytes:
         """Ends at CR. The LF that most units add is stripped from the start of the next line."""
@@ -155,22 +197,23 @@ class Link:
             line, ended, rest = self._unparsed.partition(b"\r")
             if ended:
                 self._unparsed = rest
-                self.limit_hits |= limit_hits(line)
                 if without_limit_hits(line).strip():
                     if not rest:
                         self._read()  # the LF, so that a waiting byte always means news
                     return line
             elif self._clock.now() >= deadline or len(line) > MAX_LINE:
-                self.limit_hits |= limit_hits(line)
+                self._heard_while_deaf = set(self._lost.axes)
                 raise WireFault(f"no complete reply to '{command}'")
             else:
                 self._read()
 
     def _read(self) -> bool:
+        start = self._clock.now()
         data = self._open().read(max(1, self._open().in_waiting))
         self._unparsed += data
-        if data and _BANNER in self._unparsed[-len(data) - len(_BANNER) + 1 :]:
-            self._restarting, self._deadline = True, self._restart_deadline
+        self._end_stops.hear(data)
+        if self._end_stops.may_be_calibrating:  # that time does not count
+            self._deadline = min(self._deadline + self._clock.now() - start, self._restart_deadline)
         return bool(data)
 
     def _write(self, text: str) -> None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 MAX_LINE = 256
-_LIMIT_HIT = re.compile(rb"!([PT])")  # arrives at any time, with no line ending
+_LIMIT_HIT = re.compile(rb"![PT]")  # arrives at any time, with no line ending
 _REPLY = re.compile(rb"([^*!]*)([*!])(?: ([ -~]*))?")
 _NUMBER = re.compile(r"(?:[A-Za-z]+ )*(-?\d{1,9}(?:\.\d{1,9})?)(?: [A-Za-z][A-Za-z/ ]*(?:\^2)?)? ?")
 
@@ -26,11 +26,6 @@ class Reply:
         if not match:
             raise WireFault(f"expected a number, not {self.text!r}")
         return float(match[1])
-
-
-def limit_hits(data: bytes) -> set[str]:
-    """The axes, "P" or "T", that report having struck an end stop."""
-    return {axis.decode() for axis in _LIMIT_HIT.findall(data)}
 
 
 def without_limit_hits(data: bytes) -> bytes:

@@ -27,7 +27,7 @@ class PtuSettings(Settings):
     may_reset: bool | None = None
     """Whether to recalibrate after lost steps, which sweeps both axes to their ends.
 
-    By default, only if the rig's limits allow the unit's whole travel.
+    By default, only if the rig's limits allow the unit's whole travel, and its owner has set none.
     """
     reply_seconds: float = Field(default=0.5, ge=0.05, le=10)
     recovery_seconds: float = Field(default=3, ge=0.1, le=120)

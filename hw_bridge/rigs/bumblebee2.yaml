@@ -37,7 +37,7 @@ hardware:
     tilt_zero_deg: 0
     echo: true             # the two modes to use; the unit may be in any at the start
     verbose: false
-    # may_reset: true      # recalibrate after lost steps; by default only if pan and tilt allow the whole travel
+    # may_reset: true      # recalibrate after lost steps; by default only if all limits allow the whole travel
     reply_seconds: 0.5     # the deadlines for one reply,
     recovery_seconds: 3    # for retrying one exchange,
     reset_seconds: 60      # and for calibrating

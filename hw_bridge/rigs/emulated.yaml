@@ -14,7 +14,8 @@ hardware:
   tele: {driver: dc1394, model: dragonfly2, guid: 2}
 
 # What the devices are really like. The drivers never read this.
-# It also takes pan_sign, the Bayer tile and reported_tile, and the unit's echo and verbose at power-up.
+# It also takes pan_sign, the Bayer tile and reported_tile, the unit's echo and verbose at power-up, its
+# commands_per_second (10, as on a D46), and owner_limits_deg, as in {pan: [-60, 45]}.
 emulator:
   eyes_crossed: true
   tilt_sign: -1

@@ -19,6 +19,13 @@ from hw_bridge.settings import Hardware
 COLOURS = {"left": (200, 100, 30), "right": (20, 90, 220), "tele": (10, 240, 130)}
 
 
+@pytest.fixture(autouse=True)
+def state_folder(tmp_path, monkeypatch):
+    """Keeps notes of lost steps away from the user's own."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    return tmp_path / "state"
+
+
 @pytest.fixture
 def make_bench():
     """Emulated devices on virtual time, whose cameras each see one colour, and log it in `exposures`."""
@@ -44,7 +51,7 @@ def serve_ptu():
     with ExitStack() as stack:
 
         def serve(*options):
-            command = [sys.executable, "-m", "fovsim", "hw", "emulate-ptu", *options]
+            command = [sys.executable, "-m", "fovsim", "hw", "emulate-ptu", "--rate", "1000", *options]
             process = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
             stack.callback(process.kill)
             return process.stdout.readline().strip()

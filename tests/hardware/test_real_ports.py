@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -16,6 +17,8 @@ from fovsim.inputs.errors import InputError
 from hw_bridge.clock import Clock
 from hw_bridge.opening import open_head
 from hw_bridge.ptu.driver import PanTiltUnit
+from hw_bridge.ptu.link import Link, open_port
+from hw_bridge.ptu.lost_steps import LostSteps
 from hw_bridge.ptu.settings import PtuSettings
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
@@ -66,12 +69,23 @@ def test_our_driver_over_tcp(address):
         assert unit.angles() == pytest.approx((0.05, -0.02), abs=5e-4)
 
 
+def test_a_real_sockets_last_words_are_heard():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        settings = PtuSettings(port=f"socket://127.0.0.1:{listener.getsockname()[1]}")
+        link = Link(settings, Clock(), open_port, LostSteps.of_port(settings.port))
+        with listener.accept()[0] as unit:
+            unit.sendall(b"!P")
+        link.interrupt("H")  # which the closed end answers with a reset
+        link.close()
+    assert LostSteps.of_port(settings.port).axes == {"P"}
+
+
 def test_a_rig_file_opens_a_whole_head(terminal, rig_file):
     with open_head(rig_file) as head:
         head.move_to(0.02, 0.01)
         frames = *head.grab_stereo(), head.grab("tele")
-        with pytest.raises(HeadError, match="Cannot open"):
-            open_head(rig_file)  # the port is locked
+        with pytest.raises(HeadError, match="another program has it open"):
+            open_head(rig_file)
     assert [frame.image.mean() for frame in frames] == pytest.approx([50, 200, 120], abs=3)
     assert ask(terminal, b"PP TP ") == [b"PP * 22\r\n", b"TP * 11\r\n"]
 

@@ -8,7 +8,8 @@ import pytest
 from fovsim.head.axis import Axis, TiltAxis
 from hw_bridge.emulators.ptu.controller import Controller
 from hw_bridge.emulators.ptu.shaft import Shaft
-from hw_bridge.ptu.replies import WireFault, limit_hits, parse_reply
+from hw_bridge.ptu.lost_steps import EndStops, LostSteps
+from hw_bridge.ptu.replies import WireFault, parse_reply
 
 FRAGMENTS = [
     b"*",
@@ -27,6 +28,28 @@ FRAGMENTS = [
     b"\n",
     b"\xff",
 ]
+
+
+def limit_hits(data, piece=1):
+    stops = EndStops(lost := LostSteps())
+    for start in range(0, len(data), piece):
+        stops.hear(data[start : start + piece])
+    return lost.axes
+
+
+@pytest.mark.parametrize("piece", [1, 3, 100])
+@pytest.mark.parametrize(
+    ("heard", "lost"),
+    [
+        (b"!P### v3.3.0\r\nInitializing...*\r\n", "P"),
+        (b"Initializing...!T*\r\n", "T"),
+        (b"Initializing...*\r\n!P!P*\r\n", "P"),
+        (b"!P!TInitializing...!T!T*\r\n", "P"),
+        (b"!P!TInitializing...!T!T!P!P*\r\n", ""),
+    ],
+)
+def test_only_a_calibration_finds_a_lost_axis(heard, lost, piece):
+    assert limit_hits(heard, piece) == set(lost)
 
 
 @pytest.mark.parametrize(

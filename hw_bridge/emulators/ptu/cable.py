@@ -1,4 +1,4 @@
-"""A serial port whose other end is an emulated controller, and what can go wrong in between."""
+"""A serial port or socket whose other end is an emulated controller, and what can go wrong in between."""
 
 import math
 import random
@@ -24,11 +24,13 @@ class Noise:
 
 
 class Cable:
-    def __init__(self, controller: Controller, clock: Clock) -> None:
-        self._controller, self._clock = controller, clock
+    def __init__(self, controller: Controller, clock: Clock, is_tcp: bool = False) -> None:
+        self._controller, self._clock, self._is_tcp = controller, clock, is_tcp
         self._arriving: deque[tuple[float, int]] = deque()
         self.unplugged = (math.inf, math.inf)
         """From when until when."""
+        self.dropped_at = math.inf
+        """When the connection breaks. What had arrived by then can still be read, as from a socket."""
         self.injected = 0
         self.add_noise(Noise())
 
@@ -37,14 +39,24 @@ class Cable:
 
     def connect(self, settings: object = None) -> "Cable":
         self._check_plugged()
+        now = self._clock.now()
+        if self._is_tcp and now < self._controller.deaf_until:
+            raise OSError("the connection is refused")
+        if self._is_dropped():
+            self.dropped_at = math.inf
         self._take(len(self._controller.output) + len(self._arriving))  # opening a port empties it
+        if self._is_tcp:
+            self._controller.greet(now)
         return self
 
     @property
     def in_waiting(self) -> int:
         self._check_plugged()
         self._carry(now := self._clock.now())
-        return bisect(self._arriving, (now, math.inf))
+        count = bisect(self._arriving, (min(now, self.dropped_at), math.inf))
+        if not count and self._is_dropped():
+            raise OSError("the connection was closed")
+        return count
 
     def read(self, size: int) -> bytes:
         self._check_plugged()
@@ -57,6 +69,8 @@ class Cable:
 
     def write(self, data: bytes) -> int:
         self._check_plugged()
+        if self._is_dropped():
+            raise OSError("the connection was closed")
         survivors = (self._corrupt(byte) for byte in data)
         self._controller.receive(bytes(byte for byte in survivors if byte is not None), self._clock.now())
         return len(data)
@@ -87,6 +101,10 @@ class Cable:
         happens = chance > 0 and self._random.random() < chance
         self.injected += happens
         return happens
+
+    def _is_dropped(self) -> bool:
+        self.injected += (dropped := self._clock.now() >= self.dropped_at)
+        return dropped
 
     def _check_plugged(self) -> None:
         if self.unplugged[0] <= self._clock.now() < self.unplugged[1]:

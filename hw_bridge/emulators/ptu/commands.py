@@ -16,6 +16,8 @@ def query(shaft: Shaft, name: str, key: str, time: float, verbose: bool) -> str:
         "O": (shaft.target, f"Target {name} position is {{}}"),
         "N": (shaft.lowest, f"Minimum {name} position is {{}}"),
         "X": (shaft.highest, f"Maximum {name} position is {{}}"),
+        "NU": (shaft.owner_limits[0], f"Minimum user defined {name} position is {{}}"),
+        "XU": (shaft.owner_limits[1], f"Maximum user defined {name} position is {{}}"),
         "R": (f"{shaft.step_deg * 3600:.6f}".rstrip("0").rstrip("."), "{} seconds arc per position"),
         "S": (shaft.speed, f"Target {name} speed is {{}} positions/sec"),
         "D": (round(abs(shaft.velocity(time))), f"Current {name} speed is {{}} positions/sec"),
@@ -30,11 +32,18 @@ def query(shaft: Shaft, name: str, key: str, time: float, verbose: bool) -> str:
     return sentence.format(value) if verbose else str(value)
 
 
-def check_position(shaft: Shaft, name: str, steps: int) -> None:
-    if steps > shaft.highest:
-        raise Refusal(f"Maximum allowable {name} position is {shaft.highest}")
-    if steps < shaft.lowest:
-        raise Refusal(f"Minimum allowable {name} position is {shaft.lowest}")
+def check_position(limits: tuple[int, int], name: str, steps: int) -> None:
+    if steps > limits[1]:
+        raise Refusal(f"Maximum allowable {name} position is {limits[1]}")
+    if steps < limits[0]:
+        raise Refusal(f"Minimum allowable {name} position is {limits[0]}")
+
+
+def change_owner_limit(shaft: Shaft, name: str, key: str, steps: int) -> None:
+    """The owner's limits lie within the factory's, and take in step 0."""
+    lowest, highest = shaft.owner_limits
+    check_position((shaft.lowest, 0) if key == "NU" else (0, shaft.highest), name, steps)
+    shaft.owner_limits = (steps, highest) if key == "NU" else (lowest, steps)
 
 
 def check_speed(shaft: Shaft, name: str, speed: int) -> None:

@@ -8,6 +8,7 @@ from typing import get_args
 from hw_bridge.emulators.ptu.commands import (
     ILLEGAL,
     Refusal,
+    change_owner_limit,
     change_setting,
     check_position,
     check_speed,
@@ -23,32 +24,48 @@ _SWITCHES = {
     "ED": ("echo", False),
     "FV": ("verbose", True),
     "FT": ("verbose", False),
-    "LE": ("limits", True),
-    "LD": ("limits", False),
+    "LE": ("limits", "factory"),
+    "LU": ("limits", "owner"),
+    "LD": ("limits", "off"),
     "CI": ("independent", True),
     "CV": ("independent", False),
     "S": ("slaved", True),
 }
+_LIMIT_MODES = {
+    "factory": "Limit bounds are ENABLED (soft limits enabled)",
+    "owner": "Limit user defined bounds are enabled",
+    "off": "Limit bounds are DISABLED",
+}
 _LONGEST_COMMAND = 64
+D46_COMMAND_RATE = 10.0
 
 
 class Controller:
     def __init__(
-        self, pan: Shaft, tilt: Shaft, echo: bool = True, verbose: bool = True, baud: int = 9600
+        self,
+        pan: Shaft,
+        tilt: Shaft,
+        echo: bool = True,
+        verbose: bool = True,
+        baud: int = 9600,
+        command_rate: float = math.inf,
     ) -> None:
-        self.shafts, self.baud = {"P": pan, "T": tilt}, baud
-        self._saved = echo, verbose
+        """Commands that come faster than `command_rate` a second wait their turn."""
+        self.shafts, self.baud, self._command_seconds = {"P": pan, "T": tilt}, baud, 1 / command_rate
+        self.reset_axes, self.reset_marks = "TP", True
+        """Which axes a calibration takes in, and whether it reports their end stops."""
+        self._saved = echo, verbose, "factory"
         self._restore_defaults()
         self.output: deque[tuple[float, int]] = deque()
         """Each byte with the time at which it has been sent."""
         self._command = ""
-        self._received = self._time = self._sent = self._deaf_until = -math.inf
+        self._received = self._time = self._sent = self._ready = self.deaf_until = -math.inf
 
     def receive(self, data: bytes, time: float) -> None:
         """Bytes that the host starts to send at this time."""
         for byte in data:
             self._received = max(self._received, time) + 10 / self.baud
-            if self._received < self._deaf_until:
+            if self._received < self.deaf_until:
                 continue
             self._time = max(self._time, self._received)  # commands queue behind `A` and `R`
             if self.echo:
@@ -56,6 +73,8 @@ class Controller:
             if byte not in b" \r\n":
                 self._command = (self._command + chr(byte).upper())[:_LONGEST_COMMAND]
             elif self._command:
+                self._time = max(self._time, self._ready)
+                self._ready = self._time + self._command_seconds
                 self._answer()
 
     def send(self, data: bytes, time: float) -> None:
@@ -76,7 +95,17 @@ class Controller:
         self.send(BANNER, self._time)
         self._calibrate()
         self.send(b"*\r\n", self._time)
-        self._deaf_until = self._time
+        self.deaf_until = self._time
+
+    def greet(self, time: float) -> None:
+        """As an E-series unit does on every TCP connection, without calibrating."""
+        self.take_output(time)
+        self.send(BANNER + b"*\r\n", time)
+
+    def store_owner_limits(self, letter: str, lowest: int, highest: int) -> None:
+        """As `PNU`, `PXU`, `LU` and `DS` would."""
+        self.shafts[letter].owner_limits = lowest, highest
+        self.limits, self._saved = "owner", (*self._saved[:2], "owner")
 
     def strike(self, letter: str, lost_steps: int, time: float) -> None:
         """An axis meets an obstacle, and goes on counting steps that it does not make."""
@@ -85,9 +114,8 @@ class Controller:
         self.send(b"!" + letter.encode(), time)
 
     def _restore_defaults(self) -> None:
-        self.echo, self.verbose = self._saved
-        self.limits = self.independent = True
-        self.slaved = False
+        self.echo, self.verbose, self.limits = self._saved
+        self.independent, self.slaved = True, False
 
     def _answer(self) -> None:
         command, self._command, baud = self._command, "", self.baud
@@ -106,7 +134,7 @@ class Controller:
         states = {
             "E": f"Echoing {'ON' if self.echo else 'OFF'}",
             "F": f"ASCII {'verbose' if self.verbose else 'terse'} mode",
-            "L": f"Limit bounds are {'ENABLED (soft limits enabled)' if self.limits else 'DISABLED'}",
+            "L": _LIMIT_MODES[self.limits],
             "C": f"PTU is in {'Independent' if self.independent else 'Pure Velocity'} Mode",
             "V": "Pan-Tilt Controller v2.12.1, emulated by fovsim",
         }
@@ -126,12 +154,14 @@ class Controller:
         elif command == "R":
             self._calibrate()
         elif command == "DS":
-            self._saved = self.echo, self.verbose
+            self._saved = self.echo, self.verbose, self.limits
+        elif match := re.fullmatch(r"([PT])([NX]U)(-?\d{1,9})", command, re.ASCII):
+            change_owner_limit(self.shafts[match[1]], _NAMES[match[1]], match[2], int(match[3]))
         elif match := re.fullmatch(r"B(-?\d+),(-?\d+),(\d+),(\d+)", command, re.ASCII):
             pan, tilt, pan_speed, tilt_speed = map(int, match.groups())
             for key, value in (("PS", pan_speed), ("TS", tilt_speed), ("PP", pan), ("TP", tilt)):
                 self._set(key[0], key[1], value)
-        elif match := re.fullmatch(r"([PT])([A-Z])(-?\d{1,9})?", command, re.ASCII):
+        elif match := re.fullmatch(r"([PT])([NX]U|[A-Z])(-?\d{1,9})?", command, re.ASCII):
             letter, key, argument = match.groups()
             if argument is None:
                 return query(self.shafts[letter], _NAMES[letter], key, self._time, self.verbose)
@@ -144,8 +174,8 @@ class Controller:
         shaft, name = self.shafts[letter], _NAMES[letter]
         if key in "PO":
             value += shaft.position(self._time) if key == "O" else 0
-            if self.limits:
-                check_position(shaft, name, value)
+            if self.limits != "off":
+                check_position(shaft.owner_limits if self.limits == "owner" else shaft.ends, name, value)
             shaft.target = min(max(value, shaft.lowest), shaft.highest)
         elif key == "S" and not self.independent:
             if not value:
@@ -164,13 +194,13 @@ class Controller:
         self._time = max(self._time, *(shaft.arrival for shaft in self.shafts.values()))
 
     def _calibrate(self) -> None:
-        for letter in "TP":
+        for letter in self.reset_axes:
             shaft = self.shafts[letter]
             shaft.slip, speed, shaft.speed = 0, shaft.speed, shaft.top_speed
             for target in (shaft.lowest, shaft.highest, 0):
                 shaft.target = target
                 shaft.go(self._time)
                 self._await_arrival()
-                if target:
+                if target and self.reset_marks:
                     self.send(b"!" + letter.encode(), self._time)
             shaft.speed = speed

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from hw_bridge.clock import Clock
-from hw_bridge.emulators.ptu.controller import BANNER, Controller
+from hw_bridge.emulators.ptu.controller import Controller
 
 _LONGEST_WAIT = 0.25
 
@@ -33,8 +33,7 @@ def serve_tcp(controller: Controller, port: int, announce: Callable[[str], None]
             with listener.accept()[0] as client, suppress(ConnectionError):
                 client.setblocking(False)
                 client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                controller.take_output(clock.now())
-                controller.send(BANNER + b"*\r\n", clock.now())
+                controller.greet(clock.now())
                 _relay(controller, client.fileno(), clock)
 
 

@@ -29,6 +29,7 @@ class Shaft:
         self.step_deg, self._settle_seconds, self._sign = axis.step_deg, settle_seconds, sign
         self._zero = round(zero_deg / axis.step_deg)
         self.lowest, self.highest = (round(math.degrees(end) / axis.step_deg) for end in axis.limits)
+        self.ends = self.owner_limits = self.lowest, self.highest
         self.base_speed, self.top_speed, self.acceleration = (
             max(round(value / axis.step_deg), 1)
             for value in (axis.base_speed_deg, axis.speed_deg, axis.acceleration_deg)

@@ -15,18 +15,19 @@ tilt: {speed_deg: 50}
 
 hardware:
   ptu: {port: "socket://ptu.example:4000"}  # FILL IN
-  # A camera with two eyes goes under `stereo` instead. It must deliver them as the two parts of one
-  # buffer, or side by side.
+  # A camera with two eyes goes under `stereo` instead. It may deliver them as the two parts of one
+  # buffer, side by side, or on two streams.
   left:
     driver: genicam
     producer: Spinnaker_GenTL.cti  # FILL IN: a file on GENICAM_GENTL64_PATH
     serial: "00000001"             # FILL IN; a wrong one makes the error list those found
     skip_frames: 0                 # passed over in each grab, for automatic exposure to adapt
+    # streams: [0]                 # of a device with several: which to read, left eye first
     # bayer: RGGB                  # only if the camera reports a wrong tile
     features: &features            # set in this order
       - [TriggerMode, "Off"]
       - [PixelFormat, BayerRG8]    # any 8-bit mono, Bayer or RGB format
-      - [Width, 720]
+      - [Width, 720]               # less than the sensor's is a window: calibrate at this size
       - [Height, 540]
       - [ExposureAuto, "Off"]      # or leave it on, and set skip_frames
       - [ExposureTime, 8000.0]

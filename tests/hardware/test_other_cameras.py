@@ -2,6 +2,8 @@ import threading
 from collections import deque
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from fovsim.head.rig_file import RigFile
 from fovsim.inputs.errors import InputError
 from hw_bridge.cameras.device import Stream
 from hw_bridge.cameras.genicam.camera import GenICamCamera, GenICamSettings
+from hw_bridge.cameras.genicam.streams import DataStreams
 from hw_bridge.cameras.opencv import OpenCvCamera, OpenCvSettings
 from hw_bridge.clock import Clock, VirtualClock
 from hw_bridge.settings import hardware_of
@@ -105,9 +108,11 @@ def viky(monkeypatch):
     folder = Path(pytest.importorskip("genicam").__file__).parent
     monkeypatch.setenv("GENICAM_GENTL64_PATH", str(folder))
 
-    def open_camera(serial, *features, producer="viky.cti", stream=TELE):
+    def open_camera(serial, *features, producer="viky.cti", stream=TELE, **more):
         features = ("Width", 320), ("Height", 200), *features
-        settings = GenICamSettings(driver="genicam", producer=producer, serial=serial, features=features)
+        settings = GenICamSettings(
+            driver="genicam", producer=producer, serial=serial, features=features, **more
+        )
         return closing(GenICamCamera(settings, stream, Clock()))
 
     return open_camera
@@ -128,6 +133,62 @@ def test_genicam_in_mono_and_side_by_side(viky):
     with viky(1, ("PixelFormat", "Mono8"), stream=Stream("stereo", (160, 200), 20)) as camera:
         shot = camera.grab()[0]
     assert shot.tile == "mono" and [shot.rgb(eye).shape for eye in (0, 1)] == [(200, 160, 3)] * 2
+
+
+@pytest.fixture
+def two_streams(viky, monkeypatch):
+    """Makes the blue camera's data stream the red one's second. It sends only if `sending` is true."""
+    from harvesters.core import Harvester
+
+    create, state = Harvester.create, SimpleNamespace(sending=True)
+
+    def create_joined(harvester, index):
+        red, blue = create(harvester, 0), create(harvester, 2)
+        nodes = blue.remote_device.node_map
+        nodes.Width.value, nodes.Height.value = TELE.size
+        red._data_streams += blue._data_streams
+        red._new_buffer_event_monitor_dict |= blue._new_buffer_event_monitor_dict
+        blue._data_streams, blue._new_buffer_event_monitor_dict = [], {}
+        start, stop = red.start, red.stop
+        red.start = lambda: (start(), state.sending and nodes.AcquisitionStart.execute())
+        red.stop = lambda: (nodes.AcquisitionStop.execute(), stop())
+        return red
+
+    monkeypatch.setattr(Harvester, "create", create_joined)
+    return state
+
+
+@pytest.mark.parametrize(
+    ("name", "streams", "channels"),
+    [("tele", (), [0]), ("tele", (1,), [2]), ("stereo", (), [0, 2]), ("stereo", (1, 0), [2, 0])],
+)
+def test_genicam_with_two_streams(viky, two_streams, name, streams, channels):
+    two_streams.sending = 2 in channels  # an idle stream must not hold up the other
+    with viky(0, stream=Stream(name, TELE.size, 20), streams=streams) as camera:
+        for _ in range(2):
+            assert [eye[..., :3].mean((0, 1)).argmax() for eye in camera.grab()[0].eyes] == channels
+        assert [stream.num_announced for stream in camera.acquirer.data_streams] == [0, 0]
+
+
+def test_genicam_names_a_stream_that_is_missing_or_silent(viky, two_streams):
+    with pytest.raises(HeadError, match="has 2 streams"):
+        viky(0, streams=[2])
+    two_streams.sending = False
+    with viky(0, streams=[1], timeout_seconds=0.1) as camera, pytest.raises(HeadError, match="on stream 1"):
+        camera.grab()
+
+
+def test_genicam_pairs_eyes_by_their_exposure():
+    def buffer(number):
+        part = SimpleNamespace(data_format="Mono8", width=2, height=1, data=np.uint8([number, number]))
+        made = MagicMock(timestamp=10**9 + number * 50 * 10**6, timestamp_frequency=10**9)
+        made.payload.components = [part]
+        return made
+
+    fetched = [[None, buffer(0)], [buffer(1), buffer(2)], [buffer(2), buffer(3)]]  # each stream loses a frame
+    acquirer = MagicMock(data_streams=[0, 1], **{"try_fetch.side_effect": fetched})
+    pictures, _ = DataStreams(acquirer, (), Stream("stereo", (2, 1), 20), "").fetch(VirtualClock(), 1)
+    assert [picture[0, 0] for picture in pictures] == [2, 2]
 
 
 def test_genicam_takes_a_number_that_yaml_left_as_text(viky):

@@ -8,20 +8,17 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
-from pydantic import Field, TypeAdapter
+from pydantic import Field, NonNegativeInt, TypeAdapter, field_validator
 
 from fovsim.head import HeadError
 from fovsim.inputs.errors import needs_extra
-from hw_bridge.cameras.bayer import MONO
 from hw_bridge.cameras.device import CameraDevice, MosaicCameraSettings, Shot, Stream
 from hw_bridge.cameras.genicam.producers import find_producer
+from hw_bridge.cameras.genicam.streams import DataStreams
 from hw_bridge.cameras.watchdog import Watchdog
 from hw_bridge.clock import Clock
 
 _OPENING_SECONDS = 30
-_TILES = {"Mono8": MONO, "BayerRG8": "RGGB", "BayerGR8": "GRBG", "BayerGB8": "GBRG", "BayerBG8": "BGGR"}
-_COLOUR_ORDERS = {"RGB8": "RGB", "BGR8": "BGR", "RGBa8": "RGBa", "BGRa8": "BGRa"}
 _harvesters: dict[Path, Any] = {}  # a producer can be opened only once in a process
 _users: Counter[Path] = Counter()
 
@@ -36,6 +33,15 @@ class GenICamSettings(MosaicCameraSettings):
     """Pairs of name and value, set in this order, so that a selector can come more than once."""
     skip_frames: int = Field(default=0, ge=0, le=100)
     """Passed over in each grab, for automatic exposure to adapt."""
+    streams: tuple[NonNegativeInt, ...] = Field(default=(), max_length=2)
+    """Of a device with several: which to read, left eye first. By default the first, or the first two."""
+
+    @field_validator("streams")
+    @classmethod
+    def _check_distinct(cls, streams: tuple[int, ...]) -> tuple[int, ...]:
+        if len(set(streams)) < len(streams):
+            raise ValueError("each eye needs a stream of its own")
+        return streams
 
 
 class GenICamCamera(CameraDevice):
@@ -51,6 +57,7 @@ class GenICamCamera(CameraDevice):
         self._watchdog = Watchdog(self._title)
         self._producer = find_producer(settings.producer)
         self.acquirer: Any = None
+        self._streams: DataStreams
         _users[self._producer] += 1
         try:
             self._call(partial(self._open, Harvester), _OPENING_SECONDS)
@@ -60,15 +67,17 @@ class GenICamCamera(CameraDevice):
 
     def grab(self, count: int = 1) -> list[Shot]:
         shots = super().grab(count)
-        self._call(self.acquirer.stop)
+        self._call(self._streams.stop)
         return shots
 
     def shots(self) -> Iterator[Shot]:
-        self._call(self.acquirer.stop)  # discards whatever a failed grab left
+        self._call(self._streams.stop)  # discards whatever a failed grab left
         asked = self.clock.now()
-        self._call(self.acquirer.start)
+        self._call(self._streams.start)
         for number in count():
-            pictures, tile = self._call(self._fetch)
+            pictures, tile = self._call(
+                partial(self._streams.fetch, self.clock, self.settings.timeout_seconds)
+            )
             exposed = max(asked, self.clock.now() - 1 / self.stream.frame_rate)
             if number >= self.settings.skip_frames:
                 yield self._shot(pictures, tile and (self.settings.bayer or tile), exposed)
@@ -77,6 +86,9 @@ class GenICamCamera(CameraDevice):
         if self._watchdog.is_stuck:
             return
         if self.acquirer:
+            with suppress(HeadError):
+                if self.acquirer.is_acquiring():
+                    self._call(self._streams.stop)
             with suppress(HeadError):
                 self._call(self.acquirer.destroy)
         _users[self._producer] -= 1
@@ -93,6 +105,8 @@ class GenICamCamera(CameraDevice):
         if self.settings.serial not in serials:
             raise HeadError(f"{self._title} is not connected. Found: {', '.join(serials) or 'none'}.")
         self.acquirer = harvester.create(serials.index(self.settings.serial))
+        chosen = self.settings.streams[: self.stream.eyes]
+        self._streams = DataStreams(self.acquirer, chosen, self.stream, self._title)
         features = [("AcquisitionMode", "Continuous"), *self.settings.features]
         for name, value in features:
             try:
@@ -106,24 +120,6 @@ class GenICamCamera(CameraDevice):
             except (AttributeError, TypeError, ValueError, OverflowError, *self._errors) as error:
                 reason = str(error) or "it has none of that name"
                 raise HeadError(f"{self._title} refuses the feature {name} = {value}: {reason}") from None
-
-    def _fetch(self) -> tuple[list[np.ndarray], str | None]:
-        deadline = self.clock.now() + self.settings.timeout_seconds
-        while (left := deadline - self.clock.now()) > 0:  # harvesters takes a time-out of 0 as none
-            if buffer := self.acquirer.try_fetch(timeout=left):  # None for an incomplete frame too
-                with buffer:
-                    parts = buffer.payload.components[: self.stream.eyes]
-                    return [self._copy(part) for part in parts], _TILES.get(parts[0].data_format)
-        raise HeadError(f"{self._title} sent no whole frame. Check its cable, and that TriggerMode is Off.")
-
-    def _copy(self, part: Any) -> np.ndarray:
-        if part.data_format not in _TILES | _COLOUR_ORDERS:
-            known = ", ".join(_TILES | _COLOUR_ORDERS)
-            raise HeadError(f"{self._title} sends {part.data_format}. Set PixelFormat to one of {known}.")
-        order = _COLOUR_ORDERS.get(part.data_format, "Y")
-        rows = part.data.reshape(part.height, -1)[:, : part.width * len(order)]  # rows may be padded
-        pixels = rows.reshape(part.height, part.width, len(order))
-        return pixels[..., 0].copy() if order == "Y" else pixels.take([order.index(c) for c in "RGB"], axis=2)
 
     def _call(self, call: Callable[[], Any], seconds: float | None = None) -> Any:
         try:

@@ -17,6 +17,7 @@ from scipy.spatial.transform import Rotation
 from fovsim.gaze.events import Detection
 from fovsim.head import Camera, Pose, Rig
 from fovsim.head.distortion import PLUMB_BOB, standard_coefficients
+from fovsim.head.rectify import rectifier_for
 from fovsim.head.rig import CAMERA_NAMES
 from fovsim.inputs.errors import InputError
 
@@ -68,7 +69,7 @@ def image(pixels: np.ndarray, nanoseconds: int, frame: str) -> Fields:
 
 
 def camera_info(camera: Camera, nanoseconds: int, frame: str) -> Fields:
-    """Each camera stands alone, unrectified. The transforms hold the stereo baseline."""
+    """Of a camera that stands alone."""
     return {
         "header": header(nanoseconds, frame),
         "height": camera.height,
@@ -79,6 +80,24 @@ def camera_info(camera: Camera, nanoseconds: int, frame: str) -> Fields:
         "r": np.eye(3).ravel().tolist(),
         "p": np.column_stack([camera.matrix, np.zeros(3)]).ravel().tolist(),
     }
+
+
+def rig_camera_info(rig: Rig, name: str, camera: Camera, nanoseconds: int) -> Fields:
+    """Of a frame from the rig's camera `name`. The eyes have `r` and `p` as a stereo pair.
+
+    Both are rectified to the left eye's focal length and centre, and the right one's p[3] is −fx · baseline.
+    """
+    fields = camera_info(camera, nanoseconds, name)
+    if name == "tele":
+        return fields
+    pair, shared = (
+        rectifier_for(rig.camera("left"), rig.camera("right")),
+        rig.camera("left").resized(*camera.size),
+    )
+    turn = pair.camera.placement(Pose())[0].T @ camera.placement(Pose())[0]
+    shift = -shared.fx * pair.baseline if name == "right" else 0.0
+    projection = np.column_stack([shared.matrix, (shift, 0, 0)])
+    return {**fields, "r": turn.ravel().tolist(), "p": projection.ravel().tolist()}
 
 
 def joint_state(pose: Pose, nanoseconds: int) -> Fields:

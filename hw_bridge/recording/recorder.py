@@ -158,7 +158,8 @@ class Recorder(Head):
     def _write_frame(self, bag: BagWriter, name: str, frame: Frame) -> Shot:
         taken = self._stamp(frame.time)
         self._write_pose(bag, frame.pose, taken)
-        bag.write(messages.CAMERA_INFOS[name], messages.camera_info(frame.camera, taken, name), taken)
+        info = messages.rig_camera_info(self.rig, name, frame.camera, taken)
+        bag.write(messages.CAMERA_INFOS[name], info, taken)
         bag.write(messages.IMAGES[name], messages.image(frame.image, taken, name), taken)
         return Shot(name=name, time=frame.time, pose=frame.pose, camera=frame.camera)  # type: ignore[arg-type]
 

@@ -106,7 +106,8 @@ class CameraHead(Node):
         with taking(head, cost):  # a simulated clock stands still while the other nodes work
             for name, frame in frames.items():
                 self._pose = frame.pose
-                outgoing.append((topics.CAMERA_INFOS[name], messages.camera_info(frame.camera, stamp, name)))
+                info = messages.rig_camera_info(head.rig, name, frame.camera, stamp)
+                outgoing.append((topics.CAMERA_INFOS[name], info))
                 outgoing.append((topics.IMAGES[name], messages.image(frame.image, stamp, name)))
         return self._joints(stamp) + outgoing
 

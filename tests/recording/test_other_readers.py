@@ -80,6 +80,30 @@ def test_tf_and_camera_info_put_a_world_point_on_its_pixel(bag):
     assert pixel.ravel() == pytest.approx((5, 27), abs=1e-4)
 
 
+@pytest.mark.parametrize("size", [None, (32, 24)])
+def test_the_eyes_camera_info_rectifies_and_gives_depth(tmp_path, kit, size):
+    """As stereo_image_proc reads it."""
+    head = kit.Head()
+    right = {"rotation_deg": (1, -2, 3), "position": (0.004, -0.05, 0.003), "fov_deg": 80}
+    head.rig = Rig(left={"resolution": (64, 48)}, right={"resolution": (64, 48), **right})
+    with Recorder(head, tmp_path / "pair.mcap") as head:
+        frames = head.grab_stereo(size)
+    with (tmp_path / "pair.mcap").open("rb") as file:
+        decoded = make_reader(file, decoder_factories=[DecoderFactory()]).iter_decoded_messages()
+        infos = {channel.topic: message for _, channel, _, message in decoded}
+    point, seen = np.array([2, 0.5, 1.7]), []
+    for name, frame in zip(("left", "right"), frames, strict=True):
+        info = infos[f"/fovsim/{name}/camera_info"]
+        k, r, p = (np.reshape(matrix, (3, -1)) for matrix in (info.k, info.r, info.p))
+        raw = frame.camera.project(point, Pose())
+        seen.append(cv2.undistortPoints(raw[None, None], k, np.array(info.d), R=r, P=p).ravel())
+    assert -p[0, 3] / p[0, 0] == pytest.approx(np.linalg.norm((0.004, 0.11, 0.003)))
+    assert seen[0][1] == pytest.approx(seen[1][1], abs=1e-3)
+    ray = np.linalg.solve(p[:, :3], [*seen[0], 1])
+    distance = np.linalg.norm(ray) * -p[0, 3] / (seen[0][0] - seen[1][0])
+    assert distance == pytest.approx(np.linalg.norm(point - (0, 0.06, 1.3)), rel=1e-3)
+
+
 def test_the_urdf_with_the_joint_states_gives_the_same_frames(bag):
     import pybullet
     from pybullet_utils.bullet_client import BulletClient

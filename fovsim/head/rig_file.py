@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, InstanceOf, PositiveFloat, field_va
 
 from fovsim.head.calibration.fields import check_pair, mounting_fields, offset_between
 from fovsim.head.calibration.reading import blaming, read_calibration
+from fovsim.head.other_bags import refuse_other_bags
 from fovsim.head.protocol import is_recording
 from fovsim.head.rig import CAMERA_NAMES, DEFAULT_CAMERAS, CameraSpec, Rig
 from fovsim.inputs.errors import InputError
@@ -85,6 +86,7 @@ def find_head(head: str | Path) -> tuple[Callable[..., Any], RigFile | None]:
     if is_recording(head):
         opener = find_plugin("head", "recorded")
         return opener, RigFile(Path(head).absolute(), opener(rig_file=head).rig, "recorded", {})
+    refuse_other_bags(Path(head))
     if isinstance(head, Path) or Path(head).suffix.lower() in (".yaml", ".yml") or Path(head).is_file():
         rig_file = load_rig_file(head)
         return find_plugin("head", rig_file.driver), rig_file

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 
 import cv2
+import numpy as np
 
 from fovsim.head import Frame, HeadError, Pose
 from fovsim.head.protocol import ExposingHead
@@ -12,6 +14,7 @@ from fovsim.head.rig import check_resolution
 from hw_bridge.base import TurningBase
 from hw_bridge.cameras.device import CameraDevice, Shot
 from hw_bridge.clock import Clock
+from hw_bridge.eye_order import eye_order
 from hw_bridge.ptu.driver import PanTiltUnit
 
 _ATTEMPTS = 3
@@ -34,7 +37,11 @@ class HardwareHead(ExposingHead):
         clock: Clock,
         resources: ExitStack,
     ) -> None:
-        self.rig, self.ptu, self.cameras, self.base, self.clock = ptu.rig, ptu, cameras, base, clock
+        self.ptu, self.cameras, self.base, self.clock = ptu, cameras, base, clock
+        slowest = min(camera.frame_rate for camera in cameras.values())
+        self.rig = ptu.rig.model_copy(update={"frame_rate": slowest})
+        self.refuses_crossed_eyes = True
+        """Each stereo pair is checked, until one has shown the eyes to be in order."""
         self._resources, self._opened = resources, clock.now()
         self._turned_at = -math.inf
         self._closed = False
@@ -123,16 +130,42 @@ class HardwareHead(ExposingHead):
                 pose = self._pose()
                 shots = {device: self.cameras[device].grab()[0] for device in dict.fromkeys(devices)}
                 if self.ptu.has_stayed():
-                    return [self._frame(n, shots[d], pose, size) for n, d in zip(names, devices, strict=True)]
-            raise HeadError(_RESTLESS)
+                    break
+            else:
+                raise HeadError(_RESTLESS)
+        frames = [self._frame(n, d, shots[d], pose) for n, d in zip(names, devices, strict=True)]
+        if len(frames) == 2 and self.refuses_crossed_eyes:
+            self._check_eye_order(*frames)
+        return [_resized(frame, size) for frame in frames] if size else frames
 
-    def _frame(self, name: str, shot: Shot, pose: Pose, size: tuple[int, int] | None) -> Frame:
+    def _frame(self, name: str, device: str, shot: Shot, pose: Pose) -> Frame:
         camera, image = self.rig.camera(name), shot.rgb(len(shot.eyes) - 1 if name == "right" else 0)
-        if image.shape[1::-1] != camera.size:
+        if image.shape[1::-1] != self.cameras[device].size:
             height, width = image.shape[:2]
             raise HeadError(
                 f"The {name} camera gives {width}×{height} pixels. Set {name}.resolution to that."
             )
-        if size and size != camera.size:
-            camera, image = camera.resized(*size), cv2.resize(image, size, interpolation=cv2.INTER_AREA)
-        return Frame(image, shot.time - self._opened, *pose, camera)
+        return Frame(_scaled(image, camera.size), shot.time - self._opened, *pose, camera)
+
+    def _check_eye_order(self, left: Frame, right: Frame) -> None:
+        """With crossed eyes nothing has a range, and a search would end quietly with nothing found."""
+        order = eye_order(left, right)
+        if order and order.crossed:
+            remedy = "Exchange hardware.left and hardware.right"
+            if stereo := self.cameras.get("stereo"):
+                remedy = f"Set hardware.stereo.swap_eyes to {str(not stereo.settings.swap_eyes).lower()}"
+            raise HeadError(
+                f"The stereo eyes are crossed: the median disparity is {order.disparity:+.1f} px. {remedy}, "
+                "and run `fovsim hw check`. If they are not, calibrate the pair."
+            )
+        self.refuses_crossed_eyes = not order or order.crossed is None
+
+
+def _scaled(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    return image if image.shape[1::-1] == size else cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+
+
+def _resized(frame: Frame, size: tuple[int, int]) -> Frame:
+    if size == frame.camera.size:
+        return frame
+    return replace(frame, image=_scaled(frame.image, size), camera=frame.camera.resized(*size))

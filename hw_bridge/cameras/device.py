@@ -59,6 +59,8 @@ class Shot:
 class CameraDevice(ABC):
     def __init__(self, settings: CameraSettings, stream: Stream, clock: Clock) -> None:
         self.settings, self.stream, self.clock = settings, stream, clock
+        self.size, self.frame_rate = stream.size, stream.frame_rate
+        """What it delivers. A larger picture than the stream's shows the same field, and is scaled down."""
 
     @abstractmethod
     def shots(self) -> Iterator[Shot]:

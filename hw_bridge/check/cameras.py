@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
-from fovsim.gaze.view import View
-from hw_bridge.calibration.matching import feature_pairs, middle_of
+from hw_bridge.calibration.matching import middle_of
 from hw_bridge.cameras.bayer import MONO, SITES, TILES
 from hw_bridge.cameras.dc1394.settings import possible_rate
 from hw_bridge.cameras.device import CameraDevice
 from hw_bridge.check.finding import Finding, change
+from hw_bridge.eye_order import eye_order
 from hw_bridge.head import HardwareHead
 
 _TIMED_FRAMES = 12
@@ -16,16 +16,14 @@ _CLEAR_RATIO = 1.5
 
 
 def check_eye_order(head: HardwareHead) -> Finding:
-    """Near things lie further right in the left picture than in the right one."""
-    pairs = feature_pairs(*View(*head.grab_stereo(), index=0).rectified)
-    if pairs is None:
+    order = eye_order(*head.grab_stereo())
+    if order is None:
         advice = "Face something with texture. `fovsim hw capture` shows whether cameras are mixed up"
         return Finding("eye order", "unknown", f"the eyes share too few features. {advice}")
-    disparity = float(np.median(pairs[0][:, 0] - pairs[1][:, 0]))
-    detail = f"the median disparity is {disparity:+.1f} px"
-    if abs(disparity) < 3:
+    detail = f"the median disparity is {order.disparity:+.1f} px"
+    if order.crossed is None:
         return Finding("eye order", "unknown", f"{detail}. Face something within 2 m")
-    if disparity > 0:
+    if not order.crossed:
         return Finding("eye order", "ok", detail)
     if "stereo" not in head.cameras:
         return Finding("eye order", "change", f"{detail}. Exchange hardware.left and hardware.right")

@@ -10,6 +10,7 @@ from hw_bridge.head import HardwareHead
 
 def run_checks(head: HardwareHead, facing_red: bool = False) -> Iterator[Finding]:
     """With `facing_red`, only the tiles, where the head points now: the red thing hides the room."""
+    head.refuses_crossed_eyes = False  # they are a finding here
     if not facing_red:
         head.move_to(0, 0)
     for camera in head.cameras.values():

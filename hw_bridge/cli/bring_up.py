@@ -36,11 +36,12 @@ def list_devices(as_json: outputs.Json = False) -> None:
     from serial.tools.list_ports import comports
 
     from hw_bridge.cameras.dc1394.bindings import Library
-    from hw_bridge.cameras.dc1394.camera import connected_guids
+    from hw_bridge.cameras.dc1394.camera import connected_guids, permission_hint
 
     ports, guids = sorted(port.device for port in comports()), []
     try:
-        guids = connected_guids(Library())
+        if not (guids := connected_guids(Library())):
+            print(permission_hint().strip(), file=sys.stderr)
     except HeadError as error:
         print(error, file=sys.stderr)
     text = f"Serial ports: {', '.join(ports) or 'none'}\nFireWire GUIDs: {', '.join(guids) or 'none'}"
@@ -68,13 +69,22 @@ def capture(
     count: Annotated[int, typer.Option(min=1, max=200, help="How many sets.")] = 15,
     interval: Annotated[float, typer.Option(min=0, max=600, help="Seconds before each.")] = 3,
 ) -> None:
-    """Save pictures from all three cameras, for instance of a chessboard."""
+    """Save pictures from all three cameras, for instance of a chessboard.
+
+    Emulated cameras are shown a 9x6 board of 34 mm squares, at another place and tilt each time.
+    """
     import cv2
+
+    from hw_bridge.head import HardwareHead
 
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} exists already. Give --out a new folder.")
-    with shared.opened_head(head) as opened:
+    with shared.opened_bench(head) as (opened, emulated):
+        if isinstance(opened, HardwareHead):
+            opened.refuses_crossed_eyes = False  # the pictures show which camera is which
         for number in range(1, count + 1):
+            if emulated:
+                emulated.hold_chessboard(number)
             opened.wait(interval)
             frames = *opened.grab_stereo(), opened.grab("tele")
             make_folder(folder := out / f"{number:02}")

@@ -81,7 +81,7 @@ def tele(
     if out:
         _check_can_extend(Path(head), out)
         outputs.claim_output(out, force)
-    with shared.opened_head(head) as opened:
+    with shared.opened_bench(head) as (opened, _):
         found = align_telephoto(opened, places)
     angles = [round(angle, 3) for angle in found.rotation_deg]
     fields: dict[str, Any] = {"tele": {"fov_deg": round(found.fov_deg, 3), "rotation_deg": angles}}

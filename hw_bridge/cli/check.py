@@ -28,6 +28,7 @@ def check(
     Eye order (swap_eyes): the sign of the median disparity.
 
     Bayer tile (bayer): the two green sites agree best; with --red, the brightest site is red.
+    Emulated cameras are then shown a red card.
 
     Axis signs (pan_sign, tilt_sign): which way the left picture moves in a 5° move.
 
@@ -39,7 +40,9 @@ def check(
     from hw_bridge.check.report import run_checks
     from hw_bridge.head import HardwareHead
 
-    with shared.opened_head(head) as opened:
+    with shared.opened_bench(head) as (opened, emulated):
+        if emulated and red:
+            emulated.hold_red_card()
         if not isinstance(opened, HardwareHead):
             raise InputError(f"{head}: only heads made of hw_bridge's drivers can be checked.")
         findings = list(run_checks(opened, red))

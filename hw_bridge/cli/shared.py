@@ -8,20 +8,22 @@ import typer
 
 if TYPE_CHECKING:
     from fovsim.head import Head
+    from hw_bridge.emulators.devices import EmulatedDevices
 
 
 HeadChoice = Annotated[str, typer.Option("--head", help="A rig file, or 'emulated'.", show_default=False)]
 
 
 @contextmanager
-def opened_head(choice: str) -> Iterator["Head"]:
-    """An emulated one stands in the default room."""
+def opened_bench(choice: str) -> Iterator[tuple["Head", "EmulatedDevices | None"]]:
+    """The head and, if they are emulated, its devices, which stand in the default room."""
     from fovsim.head.rig_file import find_head
     from fovsim.head.source import HeadSource
 
     opener, rig_file = find_head(choice)
     with closing(opener(rig_file=rig_file, scenario="exit_signs", renderer="raster")) as opened:
-        yield opened.reset(0) if isinstance(opened, HeadSource) else opened
+        head = opened.reset(0) if isinstance(opened, HeadSource) else opened
+        yield head, getattr(opened, "bench", None)
 
 
 def as_yaml(values: dict[str, Any]) -> str:

@@ -1,12 +1,13 @@
 """All of a rig's devices, emulated and wired to the real drivers."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, NonPositiveFloat
 
-from fovsim.head import Pose, Rig
+from fovsim.head import Camera, Pose, Rig
 from fovsim.head.rig_file import RigSetting
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.settings import Settings
@@ -14,6 +15,7 @@ from hw_bridge.cameras.bayer import MONO, Tile
 from hw_bridge.cameras.dc1394.settings import FireWireSettings
 from hw_bridge.cameras.device import Stream
 from hw_bridge.clock import Clock
+from hw_bridge.emulators import props
 from hw_bridge.emulators.base import EmulatedBase
 from hw_bridge.emulators.firewire_bus import EmulatedBus
 from hw_bridge.emulators.firewire_camera import EmulatedCamera
@@ -50,6 +52,8 @@ class Emulator(Settings):
     eyes_crossed: bool = False
     tile: Tile = "GRBG"
     reported_tile: Tile | None = None
+    props: bool = True
+    """Whether `hw check --red` is shown a red card, and `hw capture` a chessboard."""
 
 
 class EmulatedDevices:
@@ -65,6 +69,8 @@ class EmulatedDevices:
         shutter: float = 0.008,
     ) -> None:
         self.rig, self.hardware, self.clock, self._draw = rig, hardware, clock, draw
+        self._has_props = emulator.props
+        self._prop: props.Prop | None = None
         self.true_rig = true = emulator.rig or rig
         pan = Shaft(true.pan, true.settle_seconds, emulator.pan_sign, hardware.ptu.pan_zero_deg)
         tilt = Shaft(true.tilt, true.settle_seconds, emulator.tilt_sign, hardware.ptu.tilt_zero_deg)
@@ -96,6 +102,18 @@ class EmulatedDevices:
         devices = self.base, self.cable.connect, lambda: self.bus
         return assemble(self.rig, self.hardware, self.clock, *devices, lost=self.lost_steps)
 
+    def hold_red_card(self) -> None:
+        self._prop = props.red_card if self._has_props else None
+
+    def hold_chessboard(self, number: int) -> None:
+        self._prop = props.chessboard(self.true_rig, number) if self._has_props else None
+
+    def true_camera(self, name: str) -> Camera:
+        """Of the part of the sensor that is being read."""
+        whole, device = self.true_rig.camera(name), self.cameras.get(name) or self.cameras["stereo"]
+        (left, top), (width, height) = device.corner, device.size
+        return replace(whole, width=width, height=height, cx=whole.cx - left, cy=whole.cy - top)
+
     def true_pose(self, time: float) -> Pose:
         pan, tilt = (shaft.true_angle(time) for shaft in self.controller.shafts.values())
         return Pose(pan, tilt, self.base.yaw_at(time) if self.base else 0.0)
@@ -105,6 +123,8 @@ class EmulatedDevices:
 
         def picture(start: float, length: float) -> list[np.ndarray]:
             first, middle, last = (self.true_pose(start + share * length) for share in (0, 0.5, 1))
-            return [self._draw(name, (first, middle, last), start, length) for name in names]
+            rooms = {name: self._draw(name, (first, middle, last), start, length) for name in names}
+            prop, camera = self._prop, self.true_rig.camera
+            return [prop(room, camera(name)) if prop else room for name, room in rooms.items()]
 
         return EmulatedCamera(picture, stream.eyes, stream.size, shutter, self.clock)

@@ -55,8 +55,10 @@ class EmulatedBus(Library):
                 return 0 if camera.set_mode(mode) else Constant.INVALID_VIDEO_MODE
             case "video_set_framerate", (rate,):
                 camera.set_rate(FIXED_RATES[rate - Constant.FRAMERATE_1_875])
-            case "format7_set_roi", (_, _, packet, _, _, width, height):
-                return 0 if camera.set_region(packet, (width, height)) else Constant.FAILURE
+            case "format7_get_max_image_size", (_, width, height):
+                width[0], height[0] = camera.sensor_size
+            case "format7_set_roi", (_, _, packet, left, top, width, height):
+                return 0 if camera.set_region(packet, (left, top), (width, height)) else Constant.FAILURE
             case "get_control_registers", (offset, out, _):
                 out[0] = camera.read_register(offset)
             case "set_control_registers", (offset, value, _):

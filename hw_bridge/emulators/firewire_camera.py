@@ -43,13 +43,14 @@ class EmulatedCamera:
     def __init__(
         self, picture: Picture, eyes: int, size: tuple[int, int], shutter: float, clock: Clock
     ) -> None:
-        self._picture, self._sensor_size, self._clock = picture, size, clock
+        self._picture, self.sensor_size, self._clock = picture, size, clock
         self.eyes, self.shutter = eyes, shutter
         self.tile = self.reported_tile = "GRBG"
         self.eyes_crossed = False
         self.faults = CameraFaults()
         self.registers = {BYTE_ORDER_REGISTER: 0x80000000, EYE_ORDER_REGISTER: 0x82000000}
         self.size, self.packet, self.period = size, 0, math.inf
+        self.corner = 0, 0
         self.is_capturing = False
         self._started: float | None = None
         self._free = self._next = 0
@@ -61,15 +62,16 @@ class EmulatedCamera:
         """Whether it has this mode. Format7 starts with the largest packets."""
         self.packet = 4096
         format7 = Constant.VIDEO_MODE_FORMAT7_3 if self.eyes == 2 else Constant.VIDEO_MODE_FORMAT7_0
-        return mode in (format7, FIXED_MODES.get((self._sensor_size, self.eyes)))
+        return mode in (format7, FIXED_MODES.get((self.sensor_size, self.eyes)))
 
     def set_rate(self, rate: float) -> None:
         self.period, self.packet = 1 / rate, math.ceil(self._bytes * rate / 7200)
 
-    def set_region(self, packet: int, size: tuple[int, int]) -> bool:
-        """In Format7 the packet size sets the frame rate."""
+    def set_region(self, packet: int, corner: tuple[int, int], size: tuple[int, int]) -> bool:
+        """Format7 gives a window on the sensor, unscaled. The packet size sets the frame rate."""
+        self.corner, self.size = corner, size
         self.packet, self.period = packet, math.ceil(self._bytes / packet) / _BUS_CYCLES
-        return size == self._sensor_size and packet <= 4096
+        return bool((np.add(corner, size) <= self.sensor_size).all()) and packet <= 4096
 
     def read_register(self, offset: int) -> int:
         letters = "YYYY" if self.reported_tile == MONO else self.reported_tile
@@ -106,7 +108,9 @@ class EmulatedCamera:
     def pixels(self, frame: VideoFrame) -> bytes:
         """Drawn only if they are read, for the moment of their exposure."""
         sent = self._lent[frame.id][1]
-        eyes = [mosaic(rgb, self.tile) for rgb in self._picture(sent - self.shutter, self.shutter)]
+        (left, top), (width, height) = self.corner, self.size
+        window = np.s_[top : top + height, left : left + width]
+        eyes = [mosaic(rgb, self.tile)[window] for rgb in self._picture(sent - self.shutter, self.shutter)]
         big_endian, reordered = (
             self.registers[offset] & 1 for offset in (BYTE_ORDER_REGISTER, EYE_ORDER_REGISTER)
         )

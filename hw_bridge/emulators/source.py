@@ -68,7 +68,7 @@ class EmulatedHeadSource(HeadSource):
         pose, size = self.bench.true_pose(self._opened + frame.time), frame.camera.size
         for name, believed in self._rig.cameras.items():
             if frame.camera in (believed, believed.resized(*size)):
-                camera, error = self.scenario.rig.camera(name).resized(*size), self._faults.cameras.get(name)
+                camera, error = self.bench.true_camera(name).resized(*size), self._faults.cameras.get(name)
                 return Frame(frame.image, frame.time, *pose, error.applied_to(camera) if error else camera)
         return None
 

@@ -49,6 +49,7 @@ hardware:
     swap_eyes: false          # with any driver; `fovsim hw check` finds it
     timeout_seconds: 2        # with any driver: for one frame
     bus: 0                    # cameras on one adapter have the same number
+    # window: [192, 144]      # left and top, if the lenses above describe only a part of a larger sensor
     # bayer: GRBG             # only if the camera reports a wrong tile
   tele:
     driver: dc1394

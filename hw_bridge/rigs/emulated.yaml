@@ -1,5 +1,6 @@
 # A rehearsal of the bring-up: the real drivers on emulated devices, which differ from what this file claims.
-# `fovsim hw check` and `fovsim hw calibrate tele` find the differences.
+# `fovsim hw check` and `fovsim hw calibrate tele` find the differences. `hw check --red` is shown a red card,
+# and `hw capture` a 9x6 chessboard of 34 mm squares, unless emulator.props is false.
 version: 1
 driver: emulated
 
@@ -19,6 +20,6 @@ hardware:
 emulator:
   eyes_crossed: true
   tilt_sign: -1
-  rig:  # a whole rig
+  rig:  # a whole rig, whose resolutions are those of the sensors
     tele: {fov_deg: 10.5, rotation_deg: [0.8, -0.6, 0.5]}
     settle_seconds: 1.0

@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
 from types import SimpleNamespace
 
 import cv2
@@ -16,6 +16,7 @@ from gymnasium.utils.env_checker import check_env
 
 from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode
+from fovsim.head import Rig
 from fovsim.head.rig_file import load_rig_file
 from fovsim.inputs.errors import HeadError, InputError
 from hw_bridge.cameras.bayer import TILES, mosaic
@@ -26,10 +27,11 @@ from hw_bridge.cameras.opencv import OpenCvSettings
 from hw_bridge.check.cameras import check_tile, possible_tiles
 from hw_bridge.check.motion import check_settling
 from hw_bridge.cli.bring_up import RIGS
-from hw_bridge.emulators.devices import Emulator
+from hw_bridge.clock import VirtualClock
+from hw_bridge.emulators.devices import DEFAULT_HARDWARE, EmulatedDevices, Emulator
 from hw_bridge.emulators.source import EmulatedHeadSource
 from hw_bridge.ptu.settings import PtuSettings
-from hw_bridge.settings import hardware_of
+from hw_bridge.settings import Hardware, hardware_of
 
 
 @pytest.mark.parametrize("path", sorted(RIGS.glob("*.yaml")), ids=lambda path: path.stem)
@@ -106,14 +108,35 @@ def test_check_corrects_a_wrongly_reported_tile(make_bench):
     assert check_tile(head.cameras["stereo"], False).status == "change"
 
 
+def test_the_red_card_shows_a_wrongly_reported_tile(hw, tmp_path):
+    (tmp_path / "rig.yaml").write_text("driver: emulated\nemulator: {tile: GBRG, reported_tile: GRBG}")
+    changes = json.loads(hw("check", "--head", "rig.yaml", "--red", "--json").stdout)["changes"]
+    assert changes == {"hardware": {"stereo": {"bayer": "GBRG"}, "tele": {"bayer": "GBRG"}}}
+
+
+@pytest.mark.parametrize("crossed", [True, False])
+def test_crossed_eyes_are_refused_at_the_first_pair_that_shows_them(crossed):
+    wall = cv2.resize(np.random.default_rng(0).integers(0, 256, (60, 84, 3), np.uint8), (672, 480))
+    shown = np.zeros_like(wall)
+
+    def draw(name, *_):
+        return shown[:, 14:654] if name == "right" else shown[:, :640]
+
+    emulator = Emulator(eyes_crossed=crossed)
+    head = EmulatedDevices(Rig(), Hardware(**DEFAULT_HARDWARE), emulator, draw, VirtualClock()).open_head()
+    head.grab_stereo()  # in the dark
+    shown = wall
+    for _ in range(2):
+        with pytest.raises(HeadError, match="crossed") if crossed else nullcontext():
+            head.grab_stereo((64, 48))
+    assert head.refuses_crossed_eyes == crossed
+
+
 def test_a_search_is_scored_by_a_survey_or_not_at_all(tmp_path):
     agent, survey = load_agent("kalman"), tmp_path / "survey.yaml"
     scenario = {"extends": "exit_signs", "rig": {"base": None, "tele": {"fov_deg": 10.8}}}
     with closing(EmulatedHeadSource(scenario=scenario)) as stage:
-        head, sample = (
-            stage.reset(1),
-            stage.scenario.target.image,
-        )  # one head for both episodes, as with hardware
+        head, sample = stage.reset(1), stage.scenario.target.image  # one head for both, as with hardware
         with make_env(agent, head=head, target=sample) as env:
             unscored = run_episode(env, agent, 1)
         centres = [stage.truth.centre(body).tolist() for body in stage.truth.bodies("target")]

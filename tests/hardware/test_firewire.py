@@ -16,8 +16,9 @@ from fovsim.inputs.settings import merge
 from hw_bridge.cameras.bayer import TILES, demosaic, mosaic
 from hw_bridge.cameras.dc1394.bindings import PROTOTYPES, CameraId, CameraList, Constant, Library, VideoFrame
 from hw_bridge.check.cameras import check_frame_rate
-from hw_bridge.emulators.devices import DEFAULT_HARDWARE
-from hw_bridge.settings import hardware_of
+from hw_bridge.clock import VirtualClock
+from hw_bridge.emulators.devices import DEFAULT_HARDWARE, EmulatedDevices, Emulator
+from hw_bridge.settings import Hardware, hardware_of
 
 STRUCTS = {
     "dc1394camera_id_t": CameraId,
@@ -150,6 +151,52 @@ def test_check_asks_for_a_frame_rate_that_the_cameras_have(make_bench, model, ra
     assert check_frame_rate(head).changes == {"frame_rate": rate}
 
 
+def sensors(size):
+    return {name: {"resolution": size} for name in ("left", "right", "tele")}
+
+
+@pytest.mark.parametrize("window", [None, (192, 144), (0, 0)])
+def test_a_larger_sensor_puts_a_point_where_the_frames_camera_says(window):
+    true, point = Rig(**sensors((1024, 768))), np.array([3, 0.08, 1.35])
+
+    def draw(name, poses, start, length):
+        x, y = true.camera(name).project(point, poses[1])
+        spot = np.outer(*(np.exp(-(((np.arange(n) - at) / 6) ** 2)) for n, at in ((768, y), (1024, x))))
+        return cv2.merge([(255 * spot).astype(np.uint8)] * 3)
+
+    believed = {}
+    for name, lens in true.cameras.items() if window else ():  # as a calibration of the window would find
+        fov = np.degrees(2 * np.arctan(320 / lens.fx))
+        believed[name] = {"fov_deg": fov, "principal_point": (lens.cx - window[0], lens.cy - window[1])}
+    hardware = Hardware(**merge(DEFAULT_HARDWARE, {name: {"window": window} for name in ("stereo", "tele")}))
+    head = EmulatedDevices(Rig(**believed), hardware, Emulator(rig=true), draw, VirtualClock()).open_head()
+    for frame in (*head.grab_stereo(), head.grab("tele")):
+        moments = cv2.moments(frame.image[..., 1])
+        seen = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
+        assert frame.image.shape == (480, 640, 3)
+        assert seen == pytest.approx(frame.camera.project(point, frame.pose), abs=0.1)
+    assert head.rig.frame_rate == pytest.approx(30 if window else 30 / 1.6**2)
+    assert check_frame_rate(head).status == "ok"
+
+
+def test_a_sensors_border_is_left_out_and_another_shape_is_refused(make_bench):
+    assert make_bench(rig=sensors((648, 488))).open_head().cameras["tele"].size == (640, 480)
+    for size, window in (((1280, 720), None), ((320, 240), None), ((1024, 768), (400, 0))):
+        with pytest.raises(HeadError, match=f"sensor has {size[0]}×{size[1]}"):
+            make_bench(hardware={"stereo": {"window": window}}, rig=sensors(size)).open_head()
+
+
+def test_a_node_that_may_not_be_opened_is_named(make_bench, tmp_path, monkeypatch):
+    for name in ("fw0", "fw1"):
+        (tmp_path / name).touch()
+    monkeypatch.setattr("hw_bridge.cameras.dc1394.camera.NODES", tmp_path)
+    monkeypatch.setattr("os.access", lambda node, mode: node.name == "fw0")
+    bench = make_bench()
+    bench.cameras["stereo"].faults.unplugged = 0, 100
+    with pytest.raises(HeadError, match=r"may not read and write \S*fw1\. Join"):
+        bench.open_head()
+
+
 def test_cameras_are_chosen_by_guid(make_bench):
     bench = make_bench()
     bench.hardware = bench.hardware.model_copy(
@@ -168,6 +215,8 @@ def test_cameras_are_chosen_by_guid(make_bench):
         ({"frame_rate": 25}, {"tele": {"model": "dragonfly"}}, "7.5, 15, 30"),
         ({}, {"tele": {"guid": "0x01"}}, "same guid"),
         ({}, {"tele": {"model": "bumblebee"}}, "eyes"),
+        ({}, {"tele": {"window": [1, 0]}}, "multiple of 2"),
+        ({}, {"tele": {"model": "dragonfly", "window": [0, 0]}}, "no window"),
         ({}, {"left": DEFAULT_HARDWARE["tele"]}, "either"),
         ({}, {"ptu": {"port": "spy:///dev/null?file=x"}}, "port"),
         ({}, {"ptu": {"port": "127.0.0.1:4000"}}, "socket://HOST:4000"),

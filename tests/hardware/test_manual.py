@@ -6,7 +6,6 @@ import shlex
 import shutil
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
 import yaml
@@ -14,6 +13,7 @@ from typer.testing import CliRunner
 
 from fovsim.cli.main import app
 from fovsim.envs.tasks.referees import load_survey
+from fovsim.head import HeadError
 from fovsim.head.rig_file import load_rig_file
 from fovsim.inputs.settings import merge
 from fovsim.sim.scenario.loading import load_scenario
@@ -46,27 +46,25 @@ def in_a_folder_with_a_sign(tmp_path, monkeypatch):
     shutil.copy(load_scenario("exit_signs").target.image, "sign.png")
 
 
-def test_the_bring_up_finds_what_the_emulated_rig_hides(boards, monkeypatch):
+def test_the_bring_up_finds_what_the_emulated_rig_hides():
     write, show, check, check_red, capture, stereo, tele, search = examples("sh")[0].splitlines()
     run(write.replace("bumblebee2", "emulated"))
     assert "Serial ports" in run(show)
 
+    with pytest.raises(HeadError, match=r"eyes are crossed.*swap_eyes to true"):
+        run(search.replace("calibrated", "rig"))
     changes = [edit_rig(run(check, "--json", status=1)["changes"]) for _ in range(2)]
     assert changes[0] == {"hardware": {"stereo": {"swap_eyes": True}, "ptu": {"tilt_sign": -1}}}
     # 5 px of ringing fade to 1 in 0.55 s.
     assert changes[1] == {"settle_seconds": pytest.approx(0.6, abs=0.15)}
-    with monkeypatch.context() as patch:
-        red = np.full((480, 640, 3), (180, 70, 60), np.uint8)
-        patch.setattr("hw_bridge.emulators.source.expose", lambda *_: red)
-        assert [finding["status"] for finding in run(check_red, "--json")["findings"]] == ["ok", "ok"]
-        pictures = iter(picture for pair in boards for picture in (*pair, red[..., 0]))
-        patch.setattr("hw_bridge.emulators.source.expose", lambda *_: cv2.merge([next(pictures)] * 3))
-        run(capture, "--count", str(len(boards)))
+    assert [finding["status"] for finding in run(check_red, "--json")["findings"]] == ["ok", "ok"]
+    run(capture, "--count", "6")
     edit_rig(yaml.safe_load(run(stereo).splitlines()[-1]))
 
     run(tele, "--places", "8")
     rig = load_rig_file("calibrated.yaml").rig
     assert rig.left.fov_deg == pytest.approx(85, abs=0.5) and rig.left.fov_deg != 85
+    assert np.subtract(rig.left.position, rig.right.position) == pytest.approx((0, 0.12, 0), abs=0.001)
     bias = np.degrees(np.subtract(rig.left.principal_point, (319.5, 239.5)) / rig.camera("left").fx)
     assert np.abs(bias).max() < 0.1  # the chessboard's error, which the telephoto must share to aim true
     assert rig.tele.rotation_deg[:2] - bias == pytest.approx((0.8, -0.6), abs=0.05)

@@ -97,6 +97,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "video_set_mode": (_STATUS, _HANDLE, _ENUM),
     "video_set_framerate": (_STATUS, _HANDLE, _ENUM),
     "video_set_transmission": (_STATUS, _HANDLE, _ENUM),
+    "format7_get_max_image_size": (_STATUS, _HANDLE, _ENUM, _WORDS, _WORDS),
     "format7_set_roi": (_STATUS, _HANDLE, _ENUM, _ENUM, *[c_int32] * 5),
     "feature_set_mode": (_STATUS, _HANDLE, _ENUM, _ENUM),
     "feature_set_absolute_control": (_STATUS, _HANDLE, _ENUM, _ENUM),

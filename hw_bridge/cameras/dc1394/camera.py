@@ -1,13 +1,16 @@
 """One FireWire camera. Its ring of buffers keeps the oldest frames, so most of a grab is discarding."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from ctypes import POINTER, c_uint32, pointer
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from fovsim.head import HeadError
+from fovsim.inputs.errors import warn_once
 from hw_bridge.cameras.bayer import MONO, TILES
 from hw_bridge.cameras.dc1394.bindings import CameraList, Constant, Library, VideoFrame
 from hw_bridge.cameras.dc1394.settings import (
@@ -16,12 +19,15 @@ from hw_bridge.cameras.dc1394.settings import (
     FIXED_RATES,
     MODELS,
     FireWireSettings,
+    format7_region,
     packet_bytes,
+    packet_rate,
 )
 from hw_bridge.cameras.device import CameraDevice, Shot, Stream
 from hw_bridge.clock import Clock
 
 RING_SIZE = 4
+NODES = Path("/dev")
 _POLL_SECONDS, _REOPEN_SECONDS = 0.002, 0.25
 _UNSTAMPED_DISCARDS = 3  # one on the wire, one being exposed, and one for the margin
 
@@ -31,6 +37,16 @@ def _new_context(library: Library) -> int:
     if not context:
         raise HeadError("libdc1394 found no FireWire adapter. Check that you may read and write /dev/fw*.")
     return context
+
+
+def permission_hint() -> str:
+    """libdc1394 passes over the nodes that it cannot open, without an error."""
+    locked = [str(node) for node in sorted(NODES.glob("fw[0-9]*")) if not os.access(node, os.R_OK | os.W_OK)]
+    if not locked:
+        return " A camera is listed only if you may read and write its /dev/fw* node."
+    return (
+        f" You may not read and write {', '.join(locked)}. Join their group, or add a udev rule for /dev/fw*."
+    )
 
 
 def connected_guids(library: Library) -> list[str]:
@@ -87,7 +103,7 @@ class FireWireCamera(CameraDevice):
             self._camera = self._library.call("camera_new", self._context, self.settings.guid)
             if not self._camera:
                 found = ", ".join(connected_guids(self._library)) or "none"
-                raise HeadError(f"{self._title} is not connected. Found: {found}.")
+                raise HeadError(f"{self._title} is not connected. Found: {found}.{permission_hint()}")
             self._configure()
         except BaseException:
             self.close()
@@ -99,7 +115,7 @@ class FireWireCamera(CameraDevice):
         self._do("video_set_iso_speed", Constant.ISO_SPEED_400)
         self._do("video_set_mode", model.format7 or FIXED_MODES[stream.size, stream.eyes])
         if model.format7:
-            self._do("format7_set_roi", model.format7, model.coding, packet_bytes(stream), 0, 0, *stream.size)
+            self._set_region(model.format7)
         else:
             self._do("video_set_framerate", Constant.FRAMERATE_1_875 + FIXED_RATES.index(stream.frame_rate))
         for offset, value in model.registers:
@@ -112,6 +128,20 @@ class FireWireCamera(CameraDevice):
         self._do("capture_setup", RING_SIZE, Constant.CAPTURE_FLAGS_DEFAULT)
         self._do("video_set_transmission", Constant.ON)
 
+    def _set_region(self, mode: Constant) -> None:
+        """A larger sensor keeps the stream's share of the bus, and so gives fewer frames."""
+        stream, packet, sides = self.stream, packet_bytes(self.stream), (c_uint32(), c_uint32())
+        self._do("format7_get_max_image_size", mode, *map(pointer, sides))
+        region = format7_region(self.settings, stream, (sides[0].value, sides[1].value))
+        self._do("format7_set_roi", mode, self._model.coding, packet, *region)
+        if region[2:] != stream.size:
+            self.size, self.frame_rate = region[2:], packet_rate(packet, region[2:], stream.eyes)
+            warn_once(
+                f"{self._title} has {region[2]}×{region[3]} pixels. They are all read, at "
+                f"{self.frame_rate:.1f} Hz, and scaled to the rig's resolution. If the rig's lens describes "
+                f"only a part of the sensor, set hardware.{stream.name}.window."
+            )
+
     def _reported_tile(self) -> str:
         """It depends on the video mode."""
         word = c_uint32()
@@ -123,7 +153,7 @@ class FireWireCamera(CameraDevice):
 
     def _fresh_shots(self) -> Iterator[Shot]:
         """Stamps wrap round after 8 s, so they are trusted only once the ring and the wire are empty."""
-        period = 1 / self.stream.frame_rate
+        period = 1 / self.frame_rate
         shutter = self.settings.shutter_seconds or period
         earliest = self.clock.now() + shutter + period
         for _ in range(RING_SIZE):
@@ -163,12 +193,12 @@ class FireWireCamera(CameraDevice):
                 self._do("capture_enqueue", frame)
 
     def _is_whole(self, frame: VideoFrame) -> bool:
-        width, height = self.stream.size
+        width, height = self.size
         rows_fit = frame.stride >= width * self.stream.eyes and frame.image_bytes >= frame.stride * height
         return tuple(frame.size) == (width, height) and rows_fit
 
     def _split(self, frame: VideoFrame) -> list[np.ndarray]:
-        (width, height), eyes = self.stream.size, self.stream.eyes
+        (width, height), eyes = self.size, self.stream.eyes
         rows = np.frombuffer(self._library.copy_image(frame), np.uint8, frame.stride * height).reshape(
             height, -1
         )

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from fovsim.inputs.errors import InputError
+from fovsim.inputs.errors import HeadError, InputError
 from hw_bridge.cameras.dc1394.bindings import Constant
 from hw_bridge.cameras.device import MosaicCameraSettings, Stream
 
@@ -16,6 +16,7 @@ BAYER_REGISTER, BYTE_ORDER_REGISTER, EYE_ORDER_REGISTER = 0x1040, 0x1048, 0x884
 BUS_UNITS, PACKET_OVERHEAD, MAX_PACKET = 4915, 12, 4096  # at S400, where a unit is a byte
 _PACKETS_PER_SECOND = 7200  # of the bus's 8000, as in the standard's fixed modes
 _PACKET_MULTIPLE = 32
+_BORDER = 8  # a sensor sold as 640×480 may have 648×488 pixels
 FIXED_RATES = tuple(1.875 * 2**index for index in range(6))
 FIXED_MODES = {
     ((640, 480), 1): Constant.VIDEO_MODE_640x480_MONO8,
@@ -54,6 +55,9 @@ def _hexadecimal(value: Any) -> Any:
         raise ValueError(f"'{value}' is no hexadecimal number. `fovsim hw list` shows the GUIDs") from None
 
 
+_Even = Annotated[int, Field(ge=0, le=8192, multiple_of=2)]  # an odd offset would change the Bayer tile
+
+
 class FireWireSettings(MosaicCameraSettings):
     NAMED_BY = ("guid",)
     driver: Literal["dc1394"]
@@ -63,6 +67,8 @@ class FireWireSettings(MosaicCameraSettings):
     """Cameras with the same number share one host adapter's bandwidth."""
     shutter_seconds: float | None = Field(default=None, ge=1e-5, le=0.5)
     """By default the camera keeps its own setting, which is taken to be at most one frame."""
+    window: tuple[_Even, _Even] | None = None
+    """Left and top of the part of a Format7 sensor that the rig's lens describes. By default, all of it."""
 
 
 def possible_rate(cameras: Iterable[object], measured: float) -> float:
@@ -76,6 +82,28 @@ def packet_bytes(stream: Stream) -> int:
     """The smallest packets that carry the frame rate. A camera's own choice would fill the bus."""
     needed = math.prod(stream.size) * stream.eyes * stream.frame_rate / _PACKETS_PER_SECOND
     return math.ceil(needed / _PACKET_MULTIPLE) * _PACKET_MULTIPLE
+
+
+def format7_region(
+    settings: FireWireSettings, stream: Stream, sensor: tuple[int, int]
+) -> tuple[int, int, int, int]:
+    """Left, top, width and height. Format7 crops and never scales, so a larger sensor is read whole."""
+    (width, height), (left, top) = stream.size, settings.window or (0, 0)
+    spare = sensor[0] - left - width, sensor[1] - top - height
+    if min(spare) >= 0 and (settings.window or max(spare) <= _BORDER):
+        return left, top, width, height
+    if min(spare) < 0 or abs(sensor[0] * height / (sensor[1] * width) - 1) > 0.005:
+        raise HeadError(
+            f"The {stream.name} camera's sensor has {sensor[0]}×{sensor[1]} pixels, which cannot give "
+            f"{width}×{height}. Set the rig's resolution to that shape and at most that size, or name a part "
+            f"within it in hardware.{stream.name}.window."
+        )
+    return 0, 0, *sensor
+
+
+def packet_rate(packet: int, size: tuple[int, int], eyes: int) -> float:
+    """The frames a second that Format7 packets of this size are sure to carry."""
+    return packet * _PACKETS_PER_SECOND / (math.prod(size) * eyes)
 
 
 def check_streams(cameras: Iterable[tuple[FireWireSettings, Stream]], source: object) -> None:
@@ -92,8 +120,10 @@ def check_streams(cameras: Iterable[tuple[FireWireSettings, Stream]], source: ob
         ):
             rates = ", ".join(f"{rate:g}" for rate in FIXED_RATES)
             raise InputError(f"{where}: a {settings.model} gives 640×480 or 1024×768, at one of {rates} Hz.")
+        if settings.window and not model.format7:
+            raise InputError(f"{where}.window: a {settings.model} has fixed modes, and no window. Remove it.")
         if (packet := packet_bytes(stream)) > MAX_PACKET:
-            most = MAX_PACKET * _PACKETS_PER_SECOND / (math.prod(stream.size) * stream.eyes)
+            most = packet_rate(MAX_PACKET, stream.size, stream.eyes)
             raise InputError(
                 f"{where}: needs packets of {packet} bytes, over {MAX_PACKET}. "
                 f"Lower frame_rate to {math.floor(10 * most) / 10:g} or less."

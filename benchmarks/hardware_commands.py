@@ -9,6 +9,7 @@ pictures, but it waits for its motors.
 import os
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +20,6 @@ from benchmarks.hardware import write_rig
 from benchmarks.measure import print_table
 from fovsim.head import Rig
 from hw_bridge.emulators.devices import DEFAULT_HARDWARE
-from hw_bridge.emulators.props import chessboard
 
 _FOVSIM = sys.executable, "-m", "fovsim"
 _FRAME_RATES = {(640, 480): 30, (1280, 960): 7.5}  # what FireWire carries
@@ -38,10 +38,20 @@ _COMMANDS = (
 
 def drawn_boards(size: tuple[int, int] = (640, 480)) -> list[list[np.ndarray]]:
     """Four grey pairs of a 9x6 board with 34 mm squares, as the default rig's eyes see it."""
-    rig = Rig(left={"resolution": size}, right={"resolution": size})
-    wall = np.full((*size[::-1], 3), 120, np.uint8)
-    boards = [chessboard(rig, number) for number in range(4)]
-    return [[draw(wall, rig.camera(eye))[..., 0].copy() for eye in ("left", "right")] for draw in boards]
+    eye, side = Rig().camera("left").resized(*size), size[0] // 25
+    pixels = np.stack(np.meshgrid(np.arange(eye.width), np.arange(eye.height)), -1).astype(np.float32)
+    rays = cv2.undistortPoints(pixels.reshape(-1, 1, 2), eye.matrix, np.array(eye.distortion))
+    squares = np.pad(np.indices((7, 10)).sum(0) % 2, 1, constant_values=1) * 190 + 30
+    board = cv2.blur(np.kron(squares, np.ones((side, side))).astype(np.uint8), (3, 3))
+    to_metres = np.array([[0.034 / side, 0, -6 * 0.034], [0, 0.034 / side, -4.5 * 0.034], [0, 0, 1]])
+
+    def picture(x: int, y: int, eye_offset: float) -> np.ndarray:
+        turn = cv2.Rodrigues(np.array([0.4 * y, -0.4 * x, 0.1]))[0]
+        to_rays = np.column_stack([turn[:, :2], (0.13 * x + eye_offset, 0.13 * y, 0.5)]) @ to_metres
+        sources = cv2.perspectiveTransform(rays, np.linalg.inv(to_rays)).reshape(pixels.shape)
+        return cv2.remap(board, sources, None, cv2.INTER_LINEAR, borderValue=120)
+
+    return [[picture(x, y, offset) for offset in (0.06, -0.06)] for x, y in product((-1, 1), repeat=2)]
 
 
 def time_commands(folder: Path, size: tuple[int, int], port: str) -> list[float]:

@@ -8,6 +8,7 @@ arrived, and two after the exposure.
 
 import logging
 import math
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -67,7 +68,7 @@ class PanTiltUnit:
             if not reset:
                 self._lost.add(self._marked)
             self.halt()
-            self._recover_lost_steps()
+            self._get_ready()
         except BaseException:
             link.interrupt("H")
             link.close()
@@ -136,6 +137,14 @@ class PanTiltUnit:
 
     def _read_joint(self, letter: str, wanted: Axis, sign: int, zero_deg: float) -> Joint:
         return read_joint(letter, self._constant, wanted, sign, zero_deg, self._link.limits == "owner")
+
+    def _get_ready(self) -> None:
+        """Sends the unit to where it is, so that the first move need not set speeds or find its start."""
+        steps = self._measure()
+        angles = map(Joint.to_angle, self.joints, steps)
+        if all(j.axis.clamp(angle) == angle for j, angle in zip(self.joints, angles, strict=True)):
+            self._send(steps)
+        self.finish_move()
 
     def _stop(self) -> None:
         """Halts, and first brings the unit's own note of lost steps up to date."""
@@ -232,11 +241,15 @@ class PanTiltUnit:
         raise WireFault(f"its {NAMES[joint.letter]} readings disagree: {first:g}, {middle:g}, {last:g}")
 
     def _constant(self, query: str) -> float:
+        """The answer that has come three times more often than any other. A fault spoils only its own."""
+        readings: Counter[float] = Counter()
+
         def talk() -> float:
-            readings = {self._link.ask(query).number for _ in range(3)}
-            if len(readings) > 1:
-                raise WireFault(f"its answers to '{query}' disagree")
-            return readings.pop()
+            while True:
+                readings[self._link.ask(query).number] += 1
+                (value, count), *rivals = readings.most_common(2)
+                if count - sum(times for _, times in rivals) >= 3:
+                    return value
 
         return self._link.exchange(talk)
 

@@ -129,6 +129,7 @@ class Link:
     def calibrate(self) -> set[str]:
         """Sends `R`, and gives the axes that were heard to touch both ends. Call it inside `exchange`."""
         self._end_stops.expect_calibration()
+        self._restart_deadline = self._deadline  # or a damaged answer would cost a second sweep
         self.ask("R", self._settings.reset_seconds)
         return self._end_stops.calibrated
 

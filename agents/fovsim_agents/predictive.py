@@ -1,13 +1,13 @@
 """The default agent for posters.
 
 1. It sweeps the room by panning, and turns the base only as far as it must to reach a sign behind it.
-2. In each view it correlates the sample at sizes from 10 to 130 pixels and five proportions, then aligns the
-   best places by an affine map, which covers slant and aims below a pixel.
-3. A place's probability grows with how far its match stands above the room's chance matches, and a little
-   with its saliency. Once a sign is confirmed, places of its colour and true size gain; those like a rejected
-   one lose.
-4. It fixates places above 0.7 as it passes, nearest first. After the sweep it takes those above 0.15, and
-   stops. It always examines at least one.
+2. In each view it looks for the samples' plates: by correlation at every size and five proportions, and in
+   the boxes of patches that stand out or have a sample's hue. It aligns the best places, which covers slant
+   and roll and aims below a pixel, both whole and with a quarter taken to be hidden.
+3. A place's probability grows with its match, with how right and how rare its colour is, and with how well it
+   coincides with a patch. Once a sign is confirmed, places of its colour and true size gain.
+4. It fixates places above 0.7 as it passes, nearest first, and takes every further look that the examiner
+   asks for. After the sweep it takes those above 0.15, and stops. It always examines at least one.
 """
 
 from typing import Any

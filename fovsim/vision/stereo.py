@@ -3,26 +3,35 @@
 import cv2
 import numpy as np
 
-_HALF_PATCH = (10, 7)
+HALF_PATCH = (10, 7)
+_HANDICAP = 0.15  # of the nearest match, since a repeating pattern also matches where it is not
 _MIN_CORRELATION = 0.6
 _MIN_CONTRAST = 1.0
 _BLOCK = 5
 
 
-def disparity_at(left: np.ndarray, right: np.ndarray, point: tuple[float, float], most: int) -> float | None:
+def disparity_at(
+    left: np.ndarray,
+    right: np.ndarray,
+    point: tuple[float, float],
+    most: int,
+    half_patch: tuple[int, int] = HALF_PATCH,
+) -> float | None:
     """From 0 to `most` pixels, to a fraction of one, by normalised correlation. None without a good match."""
     height, width = left.shape
     x, y = round(point[0]), round(point[1])
     if not (0 <= x < width and 0 <= y < height):
         return None
-    rows = slice(max(y - _HALF_PATCH[1], 0), y + _HALF_PATCH[1] + 1)
-    first, last = max(x - _HALF_PATCH[0], 0), x + _HALF_PATCH[0] + 1
+    rows = slice(max(y - half_patch[1], 0), y + half_patch[1] + 1)
+    first, last = max(x - half_patch[0], 0), x + half_patch[0] + 1
     patch, start = left[rows, first:last], max(first - most, 0)
     if patch.std() < _MIN_CONTRAST:
         return None
     scores = cv2.matchTemplate(right[rows, start : last + 1], patch, cv2.TM_CCOEFF_NORMED)[0]
-    best = int(scores.argmax())
-    if not 0 < best < len(scores) - 1 or scores[best] < _MIN_CORRELATION:
+    peaks = scores == cv2.dilate(scores[None], np.ones((1, 3), np.uint8))[0]
+    merits = np.where(peaks, scores - _HANDICAP * (first - start - np.arange(len(scores))) / max(most, 1), -1)
+    best = int(merits.argmax())
+    if not 0 < best < len(scores) - 1 or merits[best] < _MIN_CORRELATION:
         return None
     before, peak, after = scores[best - 1 : best + 2].tolist()
     disparity = first - start - best - (after - before) / (2 * (2 * peak - before - after) + 1e-9)

@@ -22,7 +22,7 @@ ATTENTIONS: dict[str, Callable[[str, str, int], Attention]] = {
     "bottom-up": lambda profile, device, _: WeightedAttention(None, profile, device),
     "top-down": lambda profile, device, _: WeightedAttention(LatestWeights(), profile, device),
     "kalman": lambda profile, device, _: WeightedAttention(KalmanWeights(), profile, device),
-    "predictive": lambda profile, device, _: PredictiveAttention(profile, device),
+    "predictive": lambda *_: PredictiveAttention(),
     "stc": _stc,
 }
 ATTENTIONS["itti-koch"] = ATTENTIONS["bottom-up"]

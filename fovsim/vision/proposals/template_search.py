@@ -1,146 +1,184 @@
-"""Finds where a wide picture may show the sample, however few pixels it covers.
+"""Finds where a wide picture may show any of several signs, however few pixels they cover.
 
-An 8×6 version of the sample is correlated with the picture at every size and proportion. The best places are
-then aligned by an affine map, which covers slant, and compared at the picture's own resolution.
+First guesses come from a coarse correlation, and from the boxes of patches that stand out. The best are
+aligned, which covers slant and roll, and compared at up to the picture's own resolution.
 """
 
-from dataclasses import dataclass, fields
-from functools import lru_cache
-from itertools import product
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from fovsim.inputs.images import ImageSource, as_rgb
-from fovsim.vision.proposals.template_kernels import COARSE_COLUMNS, COARSE_ROWS, align, coarse_peaks
+from fovsim.vision.proposals import template_poses as geometry
+from fovsim.vision.proposals.patches import patch_poses, unlike_the_wall
+from fovsim.vision.proposals.sign_colour import SceneColours, chroma, colour_evidence
+from fovsim.vision.proposals.template_kernels import align, coincidence, mean_colours
+from fovsim.vision.proposals.template_model import sign_model
+from fovsim.vision.proposals.template_odds import Cues, log_odds
+from fovsim.vision.proposals.template_scan import CoarseScan
 
-_SIDES = 10 * 1.22 ** np.arange(14)  # the root of the area, in pixels
-_STRETCHES = (0.55, 0.75, 1.0, 1.35, 1.85)  # slant, and prints that were fitted to another shape
-_CONTRAST_RANGE = (0.45, 1.7)
-_LEAST_COARSE_CORRELATION = 0.55
-_GRID_SIDES = np.array([6, 8, 11, 15, 21, 29])
-# Each stage: how many places it takes, its finest grid, and its rounds of alignment.
-_STAGES = ((1500, 11, 3), (200, 21, 4), (40, 29, 4))
-_SAMPLE_SIDE = 256
+_GRID_SIDES = np.array([3, 4, 6, 8, 11, 15, 21, 29, 41, 58])
+_WALL_DIFFERENCES = (22, 45, 80)
+_HUE_STRENGTHS = (10, 20, 40)
+_PEAKS, _PATCHES, _FEW, _FINALISTS = 700, 150, 120, 24
+_COLOUR_PER_CORRELATION = 0.03
+_LEAST_MISFIT = 0.01  # no real camera agrees better
 
 
-@dataclass(frozen=True)
-class TemplateMatches:
-    """One row for each place, best first."""
+class Sightings(NamedTuple):
+    """One row for each place."""
 
     poses: np.ndarray
-    """(n, 6), as `template_kernels` defines them."""
-    misfit: np.ndarray
-    """The share of the variance there that the sample does not explain."""
-    contrast: np.ndarray
-    """Relative to the sample's, each as deviation over mean: 1 under any plain change of light."""
-    cells: np.ndarray
-    """How many values were compared."""
+    """(n, 8), as `template_kernels` defines them."""
+    signs: np.ndarray
+    """Which sample."""
+    odds: np.ndarray
+    """The log odds that it is that sign."""
+    cues: np.ndarray
 
-    @property
-    def evidence(self) -> np.ndarray:
-        """Grows as a chance match gets rarer. Neighbouring pixels are correlated, hence the root."""
-        return -np.log(self.misfit) * (self.cells / 100) ** 0.3 - np.abs(np.log(self.contrast))
+    def take(self, rows: np.ndarray | slice) -> "Sightings":
+        return Sightings(*(column[rows] for column in self))
 
-    def take(self, rows: np.ndarray) -> "TemplateMatches":
-        return TemplateMatches(*(getattr(self, field.name)[rows] for field in fields(self)))
+    def ranked(self) -> "Sightings":
+        return self.take(np.argsort(-self.odds, kind="stable"))
 
-
-class _Template:
-    """The sample at about one cell to a pixel, without its outermost cells, which mix with the wall."""
-
-    def __init__(self, pixels: bytes, columns: int, rows: int) -> None:
-        sample = np.frombuffer(pixels, np.uint8).reshape(_SAMPLE_SIDE, -1).astype(np.float32)
-        fine = cv2.resize(sample, (4 * columns + 8, 4 * rows + 8), interpolation=cv2.INTER_AREA)
-        fine = cv2.GaussianBlur(fine, (0, 0), 2.4, borderType=cv2.BORDER_REPLICATE).astype(float)
-        down, across = np.gradient(fine, 2 / len(fine), 2 / fine.shape[1])
-        v, u = ((np.indices(fine.shape).T + 0.5) / fine.shape * 2 - 1).T
-        layers = [u, v, fine, across, down, np.gradient(across, axis=1), np.gradient(down, axis=0)]
-        inner = slice(6, -4, 4)
-        u, v, values, across, down, *curvatures = (layer[inner, inner].ravel() for layer in layers)
-        appearance = np.linalg.qr(np.column_stack([np.ones_like(u), values, *curvatures]))[0]
-        appearance[:, :2] *= np.sign([appearance[0, 0], appearance[:, 1] @ values])
-        motion = np.column_stack([slope * factor for factor in (1, u, v) for slope in (across, down)])
-        motion -= appearance @ (appearance.T @ motion)
-        normal = motion.T @ motion
-        steps = np.linalg.solve(normal + np.eye(6) * (0.005 * np.trace(normal) + 1e-9), motion.T)
-        self.grid = np.array([u, v], np.float32)
-        self.basis = np.vstack([appearance.T, steps * np.linalg.norm(values - values.mean())]).astype(
-            np.float32
-        )
-        self.contrast = values.std() / (values.mean() + 1e-6) + 1e-6
+    def distinct(self) -> "Sightings":
+        """Without those whose middle lies well inside an earlier one of about their size."""
+        sides = np.log(geometry.areas(self.poses)) / 2
+        covered = (geometry.reach(self.poses, self.poses) < 0.7) & (np.abs(sides[:, None] - sides) < 0.7)
+        return self.take(~np.tril(covered, -1).any(1))
 
 
-_template = lru_cache(maxsize=256)(_Template)
+def _joined(parts: Sequence[Sightings]) -> Sightings:
+    return Sightings(*map(np.concatenate, zip(*parts, strict=True))).ranked()
+
+
+class _Picture:
+    """What all the signs share of one picture."""
+
+    def __init__(self, rgb: np.ndarray, hues: set[float]) -> None:
+        self.rgb, self.colours = rgb, SceneColours(rgb)
+        self.pyramid = pyramid = [cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY).astype(np.float32)]
+        while min(pyramid[-1].shape) >= 32:
+            pyramid.append(cv2.resize(pyramid[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        self.vivid = {hue: patch_poses(self.colours.strength(hue), _HUE_STRENGTHS) for hue in sorted(hues)}
+        self.patches = np.vstack([patch_poses(unlike_the_wall(rgb), _WALL_DIFFERENCES), *self.vivid.values()])
 
 
 class SampleFinder:
-    def __init__(self, sample: ImageSource) -> None:
-        grey = cv2.cvtColor(as_rgb(sample), cv2.COLOR_RGB2GRAY)
-        self._aspect = grey.shape[1] / len(grey)
-        self._sample = cv2.resize(grey, (_SAMPLE_SIDE,) * 2, interpolation=cv2.INTER_AREA).tobytes()
-        coarse = _template(self._sample, COARSE_COLUMNS, COARSE_ROWS)
-        self._coarse = coarse.basis[1].reshape(COARSE_ROWS, COARSE_COLUMNS)
-        self._contrasts = coarse.contrast * _CONTRAST_RANGE[0], coarse.contrast * _CONTRAST_RANGE[1]
+    def __init__(self, samples: Sequence[ImageSource]) -> None:
+        self._signs = [sign_model(as_rgb(sample)) for sample in samples]
+        self._scan = CoarseScan(self._signs)
+        self._aspects = np.array([sign.aspect for sign in self._signs])
+        self._colours = np.array([sign.colour.mean for sign in self._signs])
+        self._in_colour = np.array([sign.colour.known for sign in self._signs])
 
-    def find(self, image: ImageSource) -> TemplateMatches:
-        """Distinct places, the likeliest first."""
-        pyramid = [cv2.cvtColor(as_rgb(image), cv2.COLOR_RGB2GRAY).astype(np.float32)]
-        while min(pyramid[-1].shape) >= 32:
-            pyramid.append(cv2.resize(pyramid[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-        poses = self._coarse_poses(pyramid)
-        for stage, (count, finest, rounds) in enumerate(_STAGES):
-            sightings = self._compare(pyramid, poses[:count], finest, rounds)
-            sightings = sightings.take(np.argsort(-sightings.evidence, kind="stable"))
-            if stage:
-                sightings = sightings.take(_distinct(sightings.poses))
-            poses = sightings.poses
-        return sightings
+    def find(self, image: ImageSource) -> tuple[Sightings, Sightings]:
+        """Distinct places, the likeliest first: those with a sign's pattern, and those with its hue."""
+        hues = {sign.colour.hue for sign in self._signs if sign.colour.hue is not None}
+        picture = _Picture(np.ascontiguousarray(as_rgb(image)), hues)
+        poses, signs = map(np.concatenate, zip(self._peaks(picture), self._boxes(picture), strict=True))
+        few = self._compare(picture, poses, signs, finest=11).take(slice(_FEW))
+        best = self._compare(picture, few.poses, few.signs, finest=15).distinct().take(slice(_FINALISTS))
+        poses, signs = best.poses, best.signs
+        if len(self._signs) > 1:
+            poses, signs = self._with_rivals(picture, best)
+        final = [self._compare(picture, poses, signs, 29, partial) for partial in (False, True)]
+        return _joined(final).distinct(), self._by_colour(picture)
 
-    def _coarse_poses(self, pyramid: list[np.ndarray]) -> np.ndarray:
-        found, peaks = [np.empty((0, 7))], np.empty((_STAGES[0][0] * 4, 3))
-        shape = np.array([COARSE_COLUMNS, COARSE_ROWS])
-        for side, stretch in product(_SIDES, _STRETCHES):
-            size = side * np.sqrt(self._aspect * stretch) ** np.array([1, -1])
-            cell = size / (shape + 2)
-            columns, rows = np.rint(pyramid[0].shape[::-1] / cell).astype(int)
-            if cell.min() < 0.8 or columns <= COARSE_COLUMNS or rows <= COARSE_ROWS:
-                continue
-            octave = int(np.clip(np.log2(cell.min() * 1.3), 0, len(pyramid) - 1))
-            level = cv2.resize(pyramid[octave], (columns, rows))
-            count = coarse_peaks(level, self._coarse, self._contrasts, _LEAST_COARSE_CORRELATION, peaks)
-            cell = np.array(pyramid[octave].shape[::-1]) * 2**octave / (columns, rows)
-            rows_found = np.zeros((count, 7))
-            rows_found[:, 0], rows_found[:, 1:3] = (
-                peaks[:count, 0],
-                (peaks[:count, 1:] + shape / 2) * cell - 0.5,
-            )
-            rows_found[:, [3, 6]] = size / 2
-            found.append(rows_found)
-        everything = np.vstack(found)
-        return everything[np.argsort(-everything[:, 0], kind="stable"), 1:]
+    def _peaks(self, picture: _Picture) -> tuple[np.ndarray, np.ndarray]:
+        poses, signs, correlations = self._scan(picture.pyramid)
+        rows = _highest(correlations, 5 * _PEAKS)
+        colour = self._colour(picture, poses[rows], signs[rows])
+        rows = rows[_highest(correlations[rows] + _COLOUR_PER_CORRELATION * colour, _PEAKS)]
+        return poses[rows], signs[rows]
+
+    def _boxes(self, picture: _Picture) -> tuple[np.ndarray, np.ndarray]:
+        """The patches that are likest to a sign in shape and colour."""
+        patches = picture.patches
+        either_way = np.abs(geometry.rolls(patches)[:, 0]) > np.radians(30)
+        poses, signs = self._with_each_sign(np.vstack([patches, geometry.turned(patches[either_way])]))
+        merit = self._colour(picture, poses, signs) - 4 * self._stretch(poses, signs)
+        rows = _highest(
+            merit + np.log(geometry.areas(poses).clip(max=200)), round(_PATCHES * len(self._signs) ** 0.5)
+        )
+        return poses[rows], signs[rows]
+
+    def _with_rivals(self, picture: _Picture, places: Sightings) -> tuple[np.ndarray, np.ndarray]:
+        """A coarse look may have given a place to the wrong sign, so every sign has a try at the best."""
+        tries = self._compare(picture, *self._with_each_sign(places.poses[: _FINALISTS * 2 // 3]), finest=15)
+        rivals = tries.take(slice(_FINALISTS))
+        return np.vstack([places.poses, rivals.poses]), np.append(places.signs, rivals.signs)
+
+    def _by_colour(self, picture: _Picture) -> Sightings:
+        """A lit sign that is blurred, or seen from behind, is no more than a patch of a rare colour."""
+        found = [Sightings(np.empty((0, 8)), np.empty(0, int), np.empty(0), np.empty((0, 0)))]
+        for index, sign in enumerate(self._signs):
+            if sign.colour.hue is not None:
+                poses = picture.vivid[sign.colour.hue]
+                signs = np.full(len(poses), index)
+                stretch = np.minimum(
+                    self._stretch(poses, signs), self._stretch(geometry.turned(poses), signs)
+                )
+                size = np.log(geometry.areas(poses).clip(max=600) / 600)
+                odds = -4 + 0.4 * self._colour(picture, poses, signs) + 0.6 * size - stretch
+                found.append(Sightings(poses, signs, odds, np.empty((len(poses), 0))))
+        return _joined(found).take(slice(_FINALISTS)).distinct()
 
     def _compare(
-        self, pyramid: list[np.ndarray], poses: np.ndarray, finest: int, rounds: int
-    ) -> TemplateMatches:
-        sizes = 2 * np.hypot(poses[:, 2::2], poses[:, 3::2])
-        grids = _GRID_SIDES[np.abs(np.log((_GRID_SIDES + 2) / (sizes[..., None] + 1e-3))).argmin(-1)].clip(
-            max=finest
+        self, picture: _Picture, poses: np.ndarray, signs: np.ndarray, finest: int, partial: bool = False
+    ) -> Sightings:
+        """Aligns each place on a grid of at most about `finest` squared cells, and ranks them."""
+        sizes = geometry.sizes(poses)
+        wanted = np.minimum(sizes - 2, finest * self._aspects[signs, None] ** [0.5, -0.5])
+        grids = _GRID_SIDES[np.searchsorted(np.sqrt(_GRID_SIDES[1:] * _GRID_SIDES[:-1]), wanted)]
+        octaves = np.log2((sizes / (grids + 2)).min(1) * 1.3).clip(0, len(picture.pyramid) - 1).astype(int)
+        keys = ((signs * 64 + grids[:, 0]) * 64 + grids[:, 1]) * 64 + octaves
+        order = np.argsort(keys, kind="stable")
+        poses, signs, grids, octaves = poses[order], signs[order], grids[order], octaves[order]
+        bounds = np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1)).tolist()
+        fits, expected = np.empty((len(poses), 3)), np.empty(len(poses))
+        for first, last in pairwise(bounds):
+            template, octave = self._signs[signs[first]].template(*grids[first].tolist()), octaves[first]
+            arrays = template.grid, template.basis, template.parts[: None if partial else 0]
+            fits[first:last] = align(
+                picture.pyramid[octave], 2.0**octave, *arrays, poses[first:last], 4 if finest > 11 else 3
+            )
+            expected[first:last] = template.contrast
+        misfit, mean, amplitude = fits.T
+        contrast = np.log((amplitude / (expected * (np.abs(mean) + 1e-3))).clip(min=1e-3))
+        cells = np.minimum(grids.prod(1), geometry.areas(poses))
+        detail = ((cells - 8).clip(min=1) / 100) ** 0.3  # neighbouring pixels are correlated, hence the root
+        rolls = geometry.rolls(poses)
+        cues = Cues(
+            pattern=-np.log(misfit + _LEAST_MISFIT) * detail,
+            detail=detail,
+            colour=self._colour(picture, poses, signs),
+            patch=coincidence(poses, picture.patches),
+            fainter=(-contrast).clip(min=0),
+            harsher=contrast.clip(min=0),
+            stretch=self._stretch(poses, signs),
+            shear=np.abs(rolls[:, 0] - rolls[:, 1]),
+            roll=np.abs(rolls).min(1),
+            partial=np.full(len(poses), partial),
         )
-        octaves = np.log2((sizes / (grids + 2)).min(1) * 1.3 + 1e-3).clip(0, len(pyramid) - 1).astype(int)
-        poses, fits, cells = poses.copy(), np.empty((len(poses), 3)), grids.prod(1)
-        keys = (grids[:, 0] * 64 + grids[:, 1]) * 64 + octaves
-        for key in np.unique(keys).tolist():
-            members, grid, octave = keys == key, divmod(key // 64, 64), key % 64
-            template, moved = _template(self._sample, *grid), poses[members]
-            fit = align(pyramid[octave], 2.0**octave, template.grid, template.basis, moved, rounds)
-            fit[:, 2] /= template.contrast * (fit[:, 1] + 1e-3)
-            poses[members], fits[members] = moved, fit
-        return TemplateMatches(poses, fits[:, 0], fits[:, 2].clip(min=1e-3), cells)
+        table = np.column_stack(cues)
+        return Sightings(poses, signs, log_odds(table), table).ranked()
+
+    def _with_each_sign(self, poses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return np.tile(poses, (len(self._signs), 1)), np.repeat(np.arange(len(self._signs)), len(poses))
+
+    def _colour(self, picture: _Picture, poses: np.ndarray, signs: np.ndarray) -> np.ndarray:
+        seen = chroma(mean_colours(picture.rgb, poses))
+        return colour_evidence(seen, self._colours[signs], picture.colours) * self._in_colour[signs]
+
+    def _stretch(self, poses: np.ndarray, signs: np.ndarray) -> np.ndarray:
+        width, height = geometry.sizes(poses).T
+        return np.abs(np.log(width / height / self._aspects[signs]))
 
 
-def _distinct(poses: np.ndarray) -> np.ndarray:
-    """The rows whose centre lies in no better row's middle part."""
-    reach = 0.7 * np.abs(poses[:, [2, 5]]) + 1
-    covered = (np.abs(poses[:, None, :2] - poses[:, :2]) < reach).all(-1)
-    return np.flatnonzero(~np.tril(covered, -1).any(1))
+def _highest(values: np.ndarray, count: int) -> np.ndarray:
+    return np.argpartition(-values, count)[:count] if len(values) > count else np.arange(len(values))

@@ -1,0 +1,99 @@
+"""How a sample's plate looks from afar, at each number of pixels."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from fovsim.vision.appearance.plate import find_plate
+from fovsim.vision.proposals.sign_colour import SignColour
+
+_SIDE = 256
+_FEWEST_CELLS_FOR_PERSPECTIVE = 200
+_HIDDEN_SIDE, _HIDDEN_CORNER = 0.5, 0.05  # the u or v beyond which a quarter of the plate lies
+
+
+class Template(NamedTuple):
+    """The plate at about one cell to a pixel, without its outermost cells, which mix with the wall.
+
+    `template_kernels.align` describes the arrays.
+    """
+
+    grid: np.ndarray
+    basis: np.ndarray
+    parts: np.ndarray
+    contrast: float
+    """Its deviation over its mean."""
+    picture: np.ndarray
+    """(rows, columns), with zero mean and unit norm, and zero outside the plate."""
+
+
+class SignModel:
+    def __init__(self, sample: np.ndarray) -> None:
+        plate = find_plate(sample)
+        picture = plate.picture(sample, (_SIDE, _SIDE))
+        inside = np.zeros((_SIDE, _SIDE), np.uint8)
+        cv2.fillConvexPoly(inside, np.rint(plate.border * _SIDE).astype(np.int32), 1)
+        self.aspect = float(plate.size[0] / plate.size[1])
+        self.colour = SignColour(picture, inside)
+        self._grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32)
+        self._inside = inside.astype(np.float32)
+        self.template = lru_cache(maxsize=None)(self._template)
+
+    def _template(self, columns: int, rows: int) -> Template:
+        fine, inside = (_at_quarter_cells(layer, columns, rows) for layer in (self._grey, self._inside))
+        down, across = np.gradient(fine, 2 / len(fine), 2 / fine.shape[1])
+        v, u = ((np.indices(fine.shape).T + 0.5) / fine.shape * 2 - 1).T
+        layers = [u, v, fine, across, down, np.gradient(across, axis=1), np.gradient(down, axis=0)]
+        inner = (slice(6, -4, 4),) * 2
+        kept = inside[inner] >= min(0.9, np.quantile(inside[inner], 0.6))
+        u, v, values, across, down, *curvatures = (layer[inner][kept] for layer in layers)
+        appearance = np.linalg.qr(np.column_stack([np.ones_like(u), values, *curvatures]))[0]
+        appearance[:, :2] *= np.copysign(1, [appearance[0, 0], appearance[:, 1] @ values])
+        shrinking = -(across * u + down * v) * (len(u) >= _FEWEST_CELLS_FOR_PERSPECTIVE)
+        affine = [slope * factor for factor in (1, u, v) for slope in (across, down)]
+        motion = np.column_stack([*affine, shrinking * u, shrinking * v])
+        motion -= appearance @ (appearance.T @ motion)
+        normal = motion.T @ motion
+        steps = np.linalg.solve(normal + np.eye(8) * (0.005 * np.trace(normal) + 1e-9), motion.T)
+        basis = np.vstack([appearance.T, steps * np.linalg.norm(values - values.mean())])
+        picture = np.zeros((rows, columns), np.float32)
+        picture[kept] = basis[1]
+        arrays = (np.ascontiguousarray(array, np.float32) for array in ([u, v], basis, _parts(u, v)))
+        grid, basis, parts = arrays
+        return Template(grid, basis, parts, float(values.std() / (values.mean() + 1e-6) + 1e-6), picture)
+
+
+def sign_model(sample: np.ndarray) -> SignModel:
+    """Remembered, since every episode of a trial has the same samples."""
+    return _remembered(_Pixels(sample))
+
+
+class _Pixels:
+    """A picture as a key. Comparing two is far quicker than hashing one whole."""
+
+    def __init__(self, image: np.ndarray) -> None:
+        self.image = image.copy()
+
+    def __hash__(self) -> int:
+        return hash(self.image[::16, ::16].tobytes())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Pixels) and np.array_equal(self.image, other.image)
+
+
+@lru_cache(maxsize=16)
+def _remembered(pixels: _Pixels) -> SignModel:
+    return SignModel(pixels.image)
+
+
+def _at_quarter_cells(layer: np.ndarray, columns: int, rows: int) -> np.ndarray:
+    fine = cv2.resize(layer, (4 * columns + 8, 4 * rows + 8), interpolation=cv2.INTER_AREA)
+    return cv2.GaussianBlur(fine, (0, 0), 2.4, borderType=cv2.BORDER_REPLICATE).astype(float)
+
+
+def _parts(u: np.ndarray, v: np.ndarray) -> np.ndarray:
+    """What is left in sight when something hides one side or one corner."""
+    sides = [along < _HIDDEN_SIDE for along in (u, -u, v, -v)]
+    return np.array(sides + [np.minimum(a, b) < _HIDDEN_CORNER for a in (u, -u) for b in (v, -v)])

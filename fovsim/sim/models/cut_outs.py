@@ -15,6 +15,7 @@ _MAX_OUTLINE_POINTS = 150_000
 _MAX_COMPARISONS = 10**9
 _SMALLEST_MASK = 8
 _TOLERANCE = 0.004  # of the mask's side: how far smoothing may move an outline, if under 0.6 texels
+_SEAM = 1e-4  # repeats overlap by this much
 _PADDING = 2  # texels: more than smoothing moves an outline, so no crack opens between repeats
 
 
@@ -129,8 +130,8 @@ def _solid_triangles(
         pieces.append(points[ear_cut(points, np.cumsum([len(ring) for ring in rings]))])
     triangles = np.concatenate(pieces)
     for axis in np.flatnonzero(repeats).tolist():
-        for edge in (0, 1):
-            triangles = clipped(np.arange(len(triangles)), triangles, triangles[..., axis] - edge, not edge)[
+        for edge in (-_SEAM, 1 + _SEAM):
+            triangles = clipped(np.arange(len(triangles)), triangles, triangles[..., axis] - edge, edge < 0)[
                 1
             ]
     return triangles

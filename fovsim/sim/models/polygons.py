@@ -107,16 +107,16 @@ def with_shards(mesh: Mesh, whole: np.ndarray, shards: Shards) -> Mesh:
     """Made of the faces numbered in `whole`, and of these pieces of others."""
     corners, weights, count = mesh.faces[shards[0]], shards[1], len(mesh.vertices)
     faces = np.vstack([mesh.faces[whole], count + np.arange(corners.size).reshape(-1, 3)])
-    overlap = _OVERLAP * np.ptp(mesh.vertices, axis=0).max()
+    grown = _grown(mesh.vertices[corners], _OVERLAP * np.ptp(mesh.vertices, axis=0).max())
     mesh = mesh.remade(
         faces, lambda table: np.vstack([table, (weights @ table[corners]).reshape(-1, table.shape[1])])
     )
-    mesh.vertices[count:] = _grown(mesh.vertices[count:].reshape(-1, 3, 3), overlap).reshape(-1, 3)
+    mesh.vertices[count:] = (weights @ grown).reshape(-1, 3)
     return mesh.of_faces(faces)
 
 
 def _grown(triangles: np.ndarray, margin: float) -> np.ndarray:
-    """One shard's corner may lie on another's side, where rounding would open a crack unless they overlap."""
+    """Cuts put corners on a neighbour's side, where rounding would open a crack unless faces overlap."""
     opposite = triangles[:, [1, 2, 0]] - triangles[:, [2, 0, 1]]
     lengths = np.linalg.norm(opposite, axis=2, keepdims=True)
     perimeters = lengths.sum(1, keepdims=True) + 1e-100

@@ -61,7 +61,7 @@ class Materials:
             if values := _values(shader, slot, params):
                 is_glow = slot == "emission"
                 if any(values[:3]) or not is_glow:
-                    material = replace(material, colour=tuple(np.clip(values[:3], 0, 1).tolist()))
+                    material = replace(material, colour=tuple(np.resize(values, 3).clip(0, 1).tolist()))
                 if any(values[:3]):
                     break
         return self._with_opacity(material, shader, params), semantic

@@ -174,12 +174,12 @@ class _Scene:
         else:
             base = material.get("pbrMetallicRoughness", {})
             factor, texture = base.get("baseColorFactor"), base.get("baseColorTexture")
-        *colour, opacity = np.clip(factor or (1, 1, 1, 1), 0, 1).tolist()
+        *colour, opacity = _shares(factor or (1, 1, 1, 1), 4)
         mode = material.get("alphaMode", "OPAQUE")
         if not any(colour) and any(glow := material.get("emissiveFactor", ())):  # a screen, or an unlit scan
-            colour, texture = np.clip(glow, 0, 1).tolist(), material.get("emissiveTexture")
+            colour, texture = _shares(glow, 3), material.get("emissiveTexture")
         picture = self._picture(texture["index"]) if texture else None
-        cutoff = {"OPAQUE": 0, "MASK": material.get("alphaCutoff", 0.5), "BLEND": None}[mode]
+        cutoff = {"OPAQUE": 0, "MASK": max(0, material.get("alphaCutoff", 0.5)), "BLEND": None}[mode]
         glass = _extension(material, "KHR_materials_transmission")
         if glass.get("transmissionFactor") and "transmissionTexture" not in glass and mode != "MASK":
             opacity, cutoff = 1 - glass["transmissionFactor"], None
@@ -204,6 +204,10 @@ class _Scene:
         image = self._json["images"][index]
         data = self._file.embedded(image)
         return Picture(image["uri"]) if data is None else Picture(f"image {index}", data)
+
+
+def _shares(values: object, count: int) -> list[float]:
+    return np.nan_to_num(np.array(values, float)).reshape(count).clip(0, 1).tolist()
 
 
 def _check_count(count: int) -> None:

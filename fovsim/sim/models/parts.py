@@ -19,6 +19,7 @@ from fovsim.sim.models.vertex_colours import painted
 
 _UNPAINTED = (0.75, 0.75, 0.75)
 _HALF = 0.5  # where a file asks for blending, what is more opaque than this is drawn
+_MOST_REPEATS = 1e9
 _INSIDE = 1e-5  # a coordinate of 1 would wrap round to 0
 
 
@@ -185,7 +186,8 @@ class _Dresser:
 def _laid(mesh: Mesh, picture: Picture) -> tuple[np.ndarray, tuple[bool, ...], tuple[bool, ...]]:
     """Its coordinates on the picture; and for u and v, whether that repeats, and whether it is mirrored."""
     assert mesh.uv is not None
-    uv = mesh.uv * picture.scale + picture.offset
+    with np.errstate(all="ignore"):
+        uv = np.nan_to_num(mesh.uv * picture.scale + picture.offset).clip(-_MOST_REPEATS, _MOST_REPEATS)
     is_outside = bool(uv.min() < -0.01 or uv.max() > 1.01)
     repeats = tuple(is_outside and wrap != "clamp" for wrap in picture.wrap)
     mirrored = tuple(is_outside and wrap == "mirror" for wrap in picture.wrap)

@@ -205,6 +205,7 @@ FAULTS = [
     ("a.urdf.xacro", robot(link("a", "$(find box)/a.stl")), "Expand it first"),
     ("a.sdf", "<sdf/>", "Convert it to URDF"),
     ("a.urdf", '<!DOCTYPE r [<!ENTITY e SYSTEM "a.stl">]>' + robot(A, "&e;"), "DOCTYPE"),
+    ("a.urdf", robot(link("a", "a.stl", RED).replace(' 1.0"', ' 0"')), "all of it is transparent"),
     ("a.urdf", robot(A, B), "'b' is loose"),
     ("a.urdf", robot(A, B, joint(), joint("b", "a")), "in a loop"),
     ("a.urdf", robot(A, A), "'a' is repeated"),

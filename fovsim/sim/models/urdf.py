@@ -61,10 +61,12 @@ def _model(robot: Element, path: Path, scale: float, read: MeshReader, files: se
         parts.append(part)
         if (triangles := triangles + len(part.faces)) > MAX_TRIANGLES:
             raise InputError(f"{path}: over {MAX_TRIANGLES // 10**6} million triangles. Decimate its meshes.")
-    if not parts:
+    if not drawn:
         raise InputError(
-            f"{path}: it has no shape that is not transparent, so nothing could be seen. Add one."
+            f"{path}: no link has a <visual> or a <collision>, so nothing could be seen. Add one."
         )
+    if not parts:
+        raise InputError(f"{path}: all of it is transparent, so nothing could be seen. Raise its alpha.")
     frames = link_frames(robot, scale)
     corners = np.vstack([_bounds(part.vertices, frames[part.link]) for part in parts])
     is_shipped = path.is_relative_to(ASSETS) and path.suffix == ".urdf"

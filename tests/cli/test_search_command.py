@@ -36,7 +36,7 @@ def test_a_users_room_with_a_real_sign_photographs_and_a_scanned_mesh(fovsim_com
     assert result == json.loads((tmp_path / "report/result.json").read_text())
     page = (tmp_path / "report/report.html").read_text()
     assert page.count('id="fixation-') == result["fixations"]
-    assert "&lt;script&gt;mug" in page and "<script" not in page and "http" not in page
+    assert "&lt;script&gt;mug" in page and "<script" not in page and "://" not in page
 
 
 def test_a_users_own_attention_and_a_second_run_that_keeps_the_first(fovsim_command, tmp_path):

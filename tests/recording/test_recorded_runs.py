@@ -116,7 +116,7 @@ def test_a_head_on_wall_time_replays_to_the_last_digit():
 def test_another_agent_gets_what_it_would_have_seen():
     class InOrder:
         env_id, env_kwargs = "fovsim/Search-v0", {"attention": "predictive"}
-        order = (0, 0, 0, 12)  # a find may reorder the rest
+        order = (0, 0, 12)
 
         def reset(self, seed):
             self.actions = iter(self.order)

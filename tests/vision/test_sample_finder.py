@@ -31,7 +31,7 @@ def test_a_small_slanted_sign_comes_first_and_is_placed_below_a_pixel(clutter, s
         0, 2, (480, 640, 3)
     )
 
-    sightings = SampleFinder([SIGN]).find(image.clip(0, 255).astype(np.uint8))[0]
+    sightings = SampleFinder([SIGN]).find(image.clip(0, 255).astype(np.uint8))
 
     assert sightings.poses[0, :2] == pytest.approx(centre, abs=0.5)
     assert 2 * sightings.poses[0, 5] == pytest.approx(height, rel=0.08)
@@ -40,4 +40,4 @@ def test_a_small_slanted_sign_comes_first_and_is_placed_below_a_pixel(clutter, s
 
 @pytest.mark.parametrize("shape", [(480, 640), (5, 7)])
 def test_a_blank_picture_has_no_sightings(shape):
-    assert [len(found.poses) for found in SampleFinder([SIGN]).find(np.full(shape, 90, np.uint8))] == [0, 0]
+    assert len(SampleFinder([SIGN]).find(np.full(shape, 90, np.uint8)).poses) == 0

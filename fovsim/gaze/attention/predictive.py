@@ -17,7 +17,8 @@ from fovsim.vision.proposals.template_search import SampleFinder
 # Log odds, and changes of them.
 _HOPELESS, _LEAST_PROPOSED = -6.0, -4.5
 _LIKE_A_SIGN, _UNLIKE_ANY_SIGN, _LIKE_A_REJECT, _PER_REJECT = 2.0, -3.0, -1.0, -0.25
-_CLEARLY_WORSE = 2.0  # a loss of agreement with the sample
+_CLEARLY_WORSE = 1.5  # a loss of agreement with the sample
+_LEGIBLE_SIDE = 16  # pixels, below which even a true sign may agree poorly
 
 
 class PredictiveAttention(Attention):
@@ -88,18 +89,15 @@ class PredictiveAttention(Attention):
 
     def _take_in(self, view: View) -> None:
         self._view = view
-        patterned, coloured = self._finder.find(view.image)
-        cues = Cues(*patterned.cues.T)
-        agreements = (cues.pattern / cues.detail).tolist(), [None] * len(coloured.odds)
+        found = self._finder.find(view.image)
+        found = found.take(slice(max(1, np.count_nonzero(found.odds > _HOPELESS))))
+        cues = Cues(*found.cues.T)
         leads = [
-            Lead(view, pose, odds, agreement, *self._names[sign])
-            for found, fits in zip((patterned, coloured), agreements, strict=True)
-            for pose, sign, odds, agreement in zip(
-                found.poses, found.signs, found.odds.tolist(), fits, strict=True
+            Lead(view, pose, float(odds), None if math.isnan(fit) else float(fit), *self._names[sign])
+            for pose, sign, odds, fit in zip(
+                found.poses, found.signs, found.odds, cues.pattern / cues.detail, strict=True
             )
         ]
-        leads.sort(key=lambda lead: -lead.odds)
-        leads[1:] = [lead for lead in leads[1:] if lead.odds > _HOPELESS]
         self._leads = [lead for lead in self._leads if lead.view.index != view.index]
         self._leads += [lead for lead in leads if not self._was_examined(lead)]
 
@@ -127,7 +125,8 @@ class PredictiveAttention(Attention):
 def _kinship(lead: Lead, sign: Lead) -> float:
     """What a confirmed sign adds to a lead's log odds."""
     worse = min(max(((sign.agreement or 0) - (lead.agreement or 0)) / _CLEARLY_WORSE, 0), 1)
-    return max(_LIKE_A_SIGN - lead.difference(sign), _UNLIKE_ANY_SIGN * worse)
+    legible = min(lead.side / _LEGIBLE_SIDE, 1) ** 2
+    return max(_LIKE_A_SIGN * (1 - worse * legible) - lead.difference(sign), _UNLIKE_ANY_SIGN * worse)
 
 
 def _confirms(fixation: Fixation) -> bool:

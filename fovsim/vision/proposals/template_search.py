@@ -4,7 +4,7 @@ First guesses come from a coarse correlation, and from the boxes of patches that
 aligned, which covers slant and roll, and compared at up to the picture's own resolution.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ _GRID_SIDES = np.array([3, 4, 6, 8, 11, 15, 21, 29, 41, 58])
 _WALL_DIFFERENCES = (22, 45, 80)
 _HUE_STRENGTHS = (10, 20, 40)
 _PEAKS, _PATCHES, _FEW, _FINALISTS = 700, 150, 120, 24
+_BY_COLOUR = 10
 _COLOUR_PER_CORRELATION = 0.03
 _LEAST_MISFIT = 0.01  # no real camera agrees better
 
@@ -38,6 +39,7 @@ class Sightings(NamedTuple):
     odds: np.ndarray
     """The log odds that it is that sign."""
     cues: np.ndarray
+    """Rows of `Cues`, or of NaN where only the colour is right."""
 
     def take(self, rows: np.ndarray | slice) -> "Sightings":
         return Sightings(*(column[rows] for column in self))
@@ -46,9 +48,11 @@ class Sightings(NamedTuple):
         return self.take(np.argsort(-self.odds, kind="stable"))
 
     def distinct(self) -> "Sightings":
-        """Without those whose middle lies well inside an earlier one of about their size."""
+        """Without those whose middle lies well inside an earlier one of half to three times their side."""
         sides = np.log(geometry.areas(self.poses)) / 2
-        covered = (geometry.reach(self.poses, self.poses) < 0.7) & (np.abs(sides[:, None] - sides) < 0.7)
+        covered = (geometry.reach(self.poses, self.poses) < 0.7) & (
+            np.abs(sides[:, None] - sides + 0.25) < 0.95
+        )
         return self.take(~np.tril(covered, -1).any(1))
 
 
@@ -76,8 +80,8 @@ class SampleFinder:
         self._colours = np.array([sign.colour.mean for sign in self._signs])
         self._in_colour = np.array([sign.colour.known for sign in self._signs])
 
-    def find(self, image: ImageSource) -> tuple[Sightings, Sightings]:
-        """Distinct places, the likeliest first: those with a sign's pattern, and those with its hue."""
+    def find(self, image: ImageSource) -> Sightings:
+        """Distinct places, the likeliest first."""
         hues = {sign.colour.hue for sign in self._signs if sign.colour.hue is not None}
         picture = _Picture(np.ascontiguousarray(as_rgb(image)), hues)
         poses, signs = map(np.concatenate, zip(self._peaks(picture), self._boxes(picture), strict=True))
@@ -87,7 +91,7 @@ class SampleFinder:
         if len(self._signs) > 1:
             poses, signs = self._with_rivals(picture, best)
         final = [self._compare(picture, poses, signs, 29, partial) for partial in (False, True)]
-        return _joined(final).distinct(), self._by_colour(picture)
+        return _joined([*final, *self._by_colour(picture)]).distinct()
 
     def _peaks(self, picture: _Picture) -> tuple[np.ndarray, np.ndarray]:
         poses, signs, correlations = self._scan(picture.pyramid)
@@ -113,9 +117,8 @@ class SampleFinder:
         rivals = tries.take(slice(_FINALISTS))
         return np.vstack([places.poses, rivals.poses]), np.append(places.signs, rivals.signs)
 
-    def _by_colour(self, picture: _Picture) -> Sightings:
+    def _by_colour(self, picture: _Picture) -> Iterator[Sightings]:
         """A lit sign that is blurred, or seen from behind, is no more than a patch of a rare colour."""
-        found = [Sightings(np.empty((0, 8)), np.empty(0, int), np.empty(0), np.empty((0, 0)))]
         for index, sign in enumerate(self._signs):
             if sign.colour.hue is not None:
                 poses = picture.vivid[sign.colour.hue]
@@ -125,8 +128,8 @@ class SampleFinder:
                 )
                 size = np.log(geometry.areas(poses).clip(max=600) / 600)
                 odds = -4 + 0.4 * self._colour(picture, poses, signs) + 0.6 * size - stretch
-                found.append(Sightings(poses, signs, odds, np.empty((len(poses), 0))))
-        return _joined(found).take(slice(_FINALISTS)).distinct()
+                cues = np.full((len(poses), len(Cues._fields)), np.nan)
+                yield Sightings(poses, signs, odds, cues).take(_highest(odds, _BY_COLOUR))
 
     def _compare(
         self, picture: _Picture, poses: np.ndarray, signs: np.ndarray, finest: int, partial: bool = False

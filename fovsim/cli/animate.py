@@ -9,6 +9,7 @@ import typer
 from fovsim.cli import options
 from fovsim.cli.start_up import quick_start
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.writing import whole_file
 
 
 def animate(
@@ -36,7 +37,8 @@ def animate(
     session = menu.open(menu.first, progress_bar)
     with closing(session.env):
         frames = list(film(session, steps))
-    save(frames, out)
+    with whole_file(out, force) as draft:
+        save(frames, draft)
     cut = "" if session.is_over else f", cut off after {steps} steps"
     seconds = sum(milliseconds for _, milliseconds in frames) / 1000
     print(f"{tally(session)}{cut}. Wrote {out}: {seconds:.0f} s, {out.stat().st_size / 1e6:.2f} MB.")

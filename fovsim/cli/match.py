@@ -10,6 +10,7 @@ from fovsim.cli.image_files import Result, claim_outputs, find_pictures, show_ea
 from fovsim.cli.options import Device, Force, Json, Profile
 from fovsim.cli.start_up import quick_start
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.writing import Outputs
 
 if TYPE_CHECKING:
     from fovsim.vision.match import Match
@@ -39,8 +40,6 @@ homography, outline and picture.
     claim_outputs(drawings.items(), [sample, *images], force)
 
     with quick_start():
-        from PIL import Image
-
         from fovsim.inputs.images import read_image
         from fovsim.vision.match_picture import draw_match
         from fovsim.vision.sift.verifier import SiftVerifier
@@ -52,7 +51,8 @@ homography, outline and picture.
         pixels, drawing = read_image(path), drawings.get(path)
         result = verifier.verify(pixels)
         if drawing:
-            Image.fromarray(draw_match(sample_pixels(), pixels, result)).save(drawing)
+            with Outputs(force) as outputs:
+                outputs.picture(drawing, draw_match(sample_pixels(), pixels, result))
         line = _verdict(result) + (f" -> {drawing}" if drawing else "")
         return _fields(result) | {"picture": drawing and str(drawing)}, line
 

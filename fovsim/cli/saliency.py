@@ -9,6 +9,7 @@ from fovsim.cli import options
 from fovsim.cli.image_files import Result, claim_outputs, find_pictures, show_each
 from fovsim.cli.start_up import quick_start
 from fovsim.inputs.errors import InputError, unknown_name
+from fovsim.inputs.writing import Outputs
 
 MODELS = ("itti-koch", "stc")
 
@@ -50,7 +51,7 @@ peak (x, y, or null if nothing stands out), map and overlay.
 
     def work(path: Path) -> tuple[Result, str]:
         image = read_image(path)
-        result = _write(image, attention(image), *plan[path])
+        result = _write(image, attention(image), *plan[path], force)
         finding = "peak at x={}, y={}".format(*result["peak"]) if result["peak"] else "nothing stands out"
         return result, f"{finding}. Wrote {result['map']} and {result['overlay']}."
 
@@ -70,15 +71,15 @@ def _plan_outputs(pictures: list[Path], out: Path) -> dict[Path, tuple[Path, Pat
     return {path: (out / f"{path.stem}_map.png", out / f"{path.stem}_overlay.jpg") for path in pictures}
 
 
-def _write(image: Any, heat: Any, map_path: Path, overlay_path: Path) -> Result:
+def _write(image: Any, heat: Any, map_path: Path, overlay_path: Path, force: bool) -> Result:
     import cv2
-    from PIL import Image
 
     from fovsim.vision.overlay import heat_overlay
     from fovsim.vision.saliency_map import peak
 
-    Image.fromarray(cv2.convertScaleAbs(heat, alpha=255)).save(map_path, compress_level=1)
-    Image.fromarray(heat_overlay(image, heat)).save(overlay_path, quality=90)
+    with Outputs(force) as outputs:
+        outputs.picture(map_path, cv2.convertScaleAbs(heat, alpha=255), compress_level=1)
+        outputs.picture(overlay_path, heat_overlay(image, heat), quality=90)
     return {
         "size": image.shape[1::-1],
         "peak": peak(heat) if heat.any() else None,

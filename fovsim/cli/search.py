@@ -1,6 +1,5 @@
 """fovsim search."""
 
-import json
 import re
 import sys
 from collections.abc import Mapping, Sized
@@ -13,10 +12,9 @@ import typer
 
 from fovsim.cli import options
 from fovsim.cli.start_up import quick_start
-from fovsim.inputs.errors import InputError
 from fovsim.inputs.outputs import make_folder
+from fovsim.inputs.writing import writing
 
-REPORT, RESULT = "report.html", "result.json"
 _MOST_REMARKS = 12
 
 
@@ -48,16 +46,16 @@ def search(
         from fovsim.envs.recordings import EpisodeFiles, first_seed, recorded_run
         from fovsim.experiments.agents import default_agent, load_agent, make_env
         from fovsim.experiments.episode import parts_in_force, run_episode, settings_in_force
+        from fovsim.experiments.paths import shown_path
+        from fovsim.experiments.result_files import REPORT, claim_result, write_result
         from fovsim.report.log import EpisodeLog
         from fovsim.report.page import report_page
         from fovsim.sim.scenario.loading import load_scenario
 
-    if out and out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. Give --out a folder.")
     if record:
         EpisodeFiles(record, force, head)  # a bad name should fail before the head starts up
-    for name in (REPORT, RESULT) if out else ():
-        options.claim_output(Path(out or "", name), force)
+    if out:
+        claim_result(out, force)
     given: dict[str, Any] = {"task": task, "head": head, "truth": truth, "target": target, "profile": profile}
     given |= {"attention": attention, "verifier": verifier, "recognizer": recognizer}
     given |= {"renderer": renderer, "device": device, "progress": progress_bar}
@@ -74,13 +72,13 @@ def search(
             log = EpisodeLog(env.task.samples)
             _announce(env.task.samples)
             env.listeners.extend([log, progress])
-            result = {"scenario": title, "agent": agent, "head": head, **run_episode(env, policy, seed)}
+            result = {"scenario": title, "agent": shown_path(agent), "head": shown_path(head)}
+            result |= run_episode(env, policy, seed)
             result["settings"] = {**settings_in_force(env), **parts_in_force(env)}
             page = report_page(result, log, env.truth)
 
     folder = out or _new_folder(f"{title}-{seed}")
-    (folder / REPORT).write_text(page, encoding="utf-8")
-    (folder / RESULT).write_text(json.dumps(result, indent=1), encoding="utf-8")
+    write_result(folder, result, page, force)
     options.show(result, _summary(result, env.task.noun, folder / REPORT, record), as_json)
 
 
@@ -93,7 +91,7 @@ def _new_folder(name: str) -> Path:
     make_folder(Path("runs"))
     for number in count(1):
         folder = Path("runs", name if number == 1 else f"{name}.{number}")
-        with suppress(FileExistsError):
+        with writing(folder), suppress(FileExistsError):
             folder.mkdir()
             break
     return folder

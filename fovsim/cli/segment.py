@@ -9,6 +9,7 @@ from fovsim.cli.image_files import claim_outputs, parse_point
 from fovsim.cli.options import Device, Force, Json, Profile, show
 from fovsim.cli.start_up import quick_start
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.writing import Outputs
 
 
 def segment(
@@ -26,7 +27,6 @@ def segment(
     """
     with quick_start():
         import cv2
-        from PIL import Image
 
         from fovsim.vision.segmentation import segmenter
 
@@ -37,7 +37,8 @@ def segment(
         claim_outputs([(image, out)], [image], force)
     mask = segmenter.segment(image, point, profile, device).view("uint8")
     if out:
-        Image.fromarray(255 * mask).save(out)
+        with Outputs(force) as outputs:
+            outputs.picture(out, 255 * mask)
     pixels = cv2.countNonZero(mask)
     x, y, width, height = cv2.boundingRect(mask)
     result = {

@@ -40,7 +40,7 @@ def train(
         recognizer, labels = _from_folder(Path(source), passed_over, profile, device, seed)
     else:
         raise InputError(f"--rooms is for a scenario, and {source} is not one. Leave it out.")
-    recognizer.save(out)
+    recognizer.save(out, overwrite=force)
     classes, images = Counter(labels), len(labels)
     result = {"model": str(out), "profile": profile, "images": images, "classes": classes}
     text = f"Learnt {len(classes)} classes from {images} images -> {out}"

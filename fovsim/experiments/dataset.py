@@ -5,7 +5,6 @@ from collections import Counter
 from contextlib import closing
 from itertools import chain, count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import cv2
@@ -16,6 +15,7 @@ from fovsim.envs.tasks.object_training import FIRST_SEED, Progress
 from fovsim.envs.tasks.object_views import LabelledView, crowded, views_of_room
 from fovsim.envs.tasks.referees import STRANGER
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.writing import check_new_folder, whole_folder
 from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.simulation import Simulation
 from fovsim.vision.belief import BACKGROUND
@@ -44,15 +44,13 @@ def write_dataset(
     """
     if not 3 <= rooms <= MAX_ROOMS:
         raise InputError(f"--rooms must be from 3 (one for each split) to {MAX_ROOMS}, not {rooms}.")
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"{out} exists already. Give --out a new or empty folder.")
+    check_new_folder(out)
     held_out = max(round(_HELD_OUT * rooms), 1)
     splits = ["train"] * (rooms - 2 * held_out) + ["validation"] * held_out + ["test"] * held_out
     without_strangers = crowded(scenario)
-    out.resolve().parent.mkdir(parents=True, exist_ok=True)
     jobs = min(jobs or max(min(joblib.cpu_count(), rooms // _ROOMS_WORTH_A_WORKER), 1), rooms)
-    with TemporaryDirectory(prefix=".partial-", dir=out.resolve().parent) as scratch:
-        folder, first_seed = Path(scratch, "dataset"), _FIRST_SEED + seed * MAX_ROOMS
+    first_seed = _FIRST_SEED + seed * MAX_ROOMS
+    with whole_folder(out) as folder:
         work = (
             joblib.delayed(_write_room)(
                 without_strangers if split == "train" else scenario,
@@ -78,11 +76,7 @@ def write_dataset(
             "rooms": Counter(splits),
             "images": Counter(view["split"] for view in views),
         }
-        folder.mkdir(exist_ok=True)
         (folder / INDEX).write_text(json.dumps({**index, "views": views}), encoding="utf-8")
-        out.mkdir(exist_ok=True)
-        for part in sorted(folder.iterdir(), key=lambda part: part.name == INDEX):
-            part.rename(out / part.name)
     return index
 
 

@@ -4,9 +4,13 @@ from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from fovsim.envs.base import HeadEnv
 from fovsim.envs.recordings import name_of
 from fovsim.experiments.agents import Agent
+from fovsim.experiments.paths import shown_path
+from fovsim.experiments.trials.leaves import map_leaves
 from fovsim.head.protocol import RecordingEndedError
 
 RESULT_VERSION = 1
@@ -42,12 +46,12 @@ def run_episode(env: HeadEnv, agent: Agent, seed: int) -> dict[str, Any]:
 
 
 def settings_in_force(env: HeadEnv) -> dict[str, Any]:
-    scenario = env.source.scenario.model_dump(mode="json") if env.source.scenario else None
+    scenario = env.source.scenario.model_dump() if env.source.scenario else None
     return {
         "fovsim": version("fovsim"),
         "profile": env.settings.profile,
         "search": asdict(env.preset),
-        "scenario": scenario,
+        "scenario": to_jsonable_python(map_leaves(scenario, shown_path)),
     }
 
 
@@ -55,7 +59,7 @@ def parts_in_force(env: HeadEnv) -> dict[str, Any]:
     """By name. A trials folder has them among its conditions instead."""
     settings = env.settings
     own: dict[str, Any] = {
-        part: name_of(getattr(settings, part))
+        part: shown_path(name_of(getattr(settings, part)))
         for part in ("verifier", "recognizer")
         if part in env.task.takes
     }

@@ -10,6 +10,7 @@ from gymnasium import spaces
 from fovsim.envs.base import HeadEnv
 from fovsim.experiments.policy_file import KEY, Geometry, Header, PolicyEnv
 from fovsim.inputs.errors import InputError, needs_extra
+from fovsim.inputs.writing import whole_file
 
 with needs_extra("rl", "Saving a policy"):
     import onnx
@@ -73,12 +74,10 @@ def write_policy(network: onnx.ModelProto, env: Any, path: str | Path, determini
         env_id=bare.spec.id, env=PolicyEnv.of(bare), geometry=Geometry.of(rig), deterministic=deterministic
     )
     onnx.helper.set_model_props(network, {KEY: header.model_dump_json()})
-    try:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)  # a typing slip must not cost the training
-        with Path(path).open("xb") as file:
-            file.write(network.SerializeToString())
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another path.") from None
+    if Path(path).exists():
+        raise InputError(f"{path}: cannot be written (File exists). Choose another path.")
+    with whole_file(Path(path), overwrite=False) as draft:
+        draft.write_bytes(network.SerializeToString())
 
 
 def _bare(env: Any) -> HeadEnv:

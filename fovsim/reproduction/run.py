@@ -13,8 +13,8 @@ import cv2
 import joblib
 from threadpoolctl import threadpool_limits
 
-from fovsim.experiments.trials.folder import Folder
 from fovsim.inputs.errors import InputError, unknown_name
+from fovsim.inputs.writing import Outputs, writing
 from fovsim.reproduction import adaptation, eye_fixations, masks, sampling, speeds, strategies
 from fovsim.reproduction.figures import FIGURES, draw
 from fovsim.reproduction.findings import Section, Setup
@@ -70,16 +70,16 @@ def reproduce(
         "runs": setup.runs,
         "whole_scan": setup.whole_scan,
     }
-    folder = Folder(setup.out)
     sections = _held(setup.out, settings)
-    setup.out.mkdir(parents=True, exist_ok=True)
+    with writing(setup.out):
+        setup.out.mkdir(parents=True, exist_ok=True)
     cv2.setNumThreads(1)
     for part in parts or PARTS:
         if part not in sections and not _lack(part, setup.data):
             announce(part)
             with threadpool_limits(1):
                 section = {"settings": settings, "machine": _machine(), **asdict(PARTS[part](setup))}
-            with folder.replacing(f"{part}.json") as file:
+            with Outputs() as outputs, outputs.text(setup.out / f"{part}.json") as file:
                 json.dump(section, file)
             sections |= _held(setup.out, settings)
     result = {
@@ -87,10 +87,11 @@ def reproduce(
         "sections": {part: sections[part] for part in PARTS if part in sections},
         "not_measured": {p: _lack(p, setup.data) or "was not asked for." for p in PARTS if p not in sections},
     }
-    for part in sections.keys() & FIGURES.keys():
-        draw(part, sections[part]["numbers"], setup.out / f"{part}.png")
-    with folder.replacing(PAGE) as file:
-        file.write(claims_page(result))
+    with Outputs() as outputs:
+        for part in sections.keys() & FIGURES.keys():
+            with outputs.drafting(setup.out / f"{part}.png") as draft:
+                draw(part, sections[part]["numbers"], draft)
+        outputs.write(setup.out / PAGE, claims_page(result))
     return result
 
 

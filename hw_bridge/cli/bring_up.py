@@ -9,7 +9,7 @@ import typer
 
 from fovsim.inputs import outputs
 from fovsim.inputs.errors import HeadError, InputError, unknown_name
-from fovsim.inputs.outputs import make_folder
+from fovsim.inputs.writing import check_new_folder, whole_file, whole_folder
 from hw_bridge.cli import shared
 
 RIGS = Path(__file__).parents[1] / "rigs"
@@ -27,7 +27,8 @@ def rig(
     if name not in shipped:
         raise unknown_name("rig", name, shipped)
     outputs.claim_output(out, force)
-    out.write_bytes(shipped[name].read_bytes())
+    with whole_file(out, force) as draft:
+        draft.write_bytes(shipped[name].read_bytes())
     print(f"Wrote {out}. Fill in any lines marked FILL IN, and then run: fovsim hw check --head {out}")
 
 
@@ -77,8 +78,7 @@ def capture(
 
     from hw_bridge.head import HardwareHead
 
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"{out} exists already. Give --out a new folder.")
+    check_new_folder(out)
     with shared.opened_bench(head) as (opened, emulated):
         if isinstance(opened, HardwareHead):
             opened.refuses_crossed_eyes = False  # the pictures show which camera is which
@@ -87,8 +87,8 @@ def capture(
                 emulated.hold_chessboard(number)
             opened.wait(interval)
             frames = *opened.grab_stereo(), opened.grab("tele")
-            make_folder(folder := out / f"{number:02}")
-            for name, frame in zip(("left", "right", "tele"), frames, strict=True):
-                png = cv2.imencode(".png", cv2.cvtColor(frame.image, cv2.COLOR_RGB2BGR))[1]
-                (folder / f"{name}.png").write_bytes(png)  # Pillow's quickest setting takes twice as long
+            with whole_folder(folder := out / f"{number:02}") as draft:
+                for name, frame in zip(("left", "right", "tele"), frames, strict=True):
+                    png = cv2.imencode(".png", cv2.cvtColor(frame.image, cv2.COLOR_RGB2BGR))[1]
+                    (draft / f"{name}.png").write_bytes(png)  # Pillow's quickest setting takes twice as long
             print(f"Saved {folder}", flush=True)

@@ -10,6 +10,7 @@ import typer
 
 from fovsim.inputs import outputs
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.writing import Outputs
 from hw_bridge.cli import shared
 
 app = typer.Typer(help="Calibrate the stereo pair, and then the telephoto.", no_args_is_help=True)
@@ -41,8 +42,9 @@ def stereo(
     for file in files.values():
         outputs.claim_output(file, force)
     result = calibrate_stereo(pairs, (across, down), square)
-    for eye, file in files.items():
-        file.write_text(shared.as_yaml(result.camera_info[eye]), encoding="utf-8")
+    with Outputs(force) as written:
+        for eye, file in files.items():
+            written.write(file, shared.as_yaml(result.camera_info[eye]))
     skipped = [str(left) for left, right in pairs if (left, right) not in result.used]
     names = {eye: str(file) for eye, file in files.items()}
     worst = max(result.used, key=result.used.__getitem__)
@@ -90,7 +92,8 @@ def tele(
             "version": RIG_VERSION,
             "extends": os.path.relpath(Path(head).resolve(), out.resolve().parent),
         }
-        out.write_text(shared.as_yaml(parent | fields), encoding="utf-8")
+        with Outputs(force) as written:
+            written.write(out, shared.as_yaml(parent | fields))
     outcome = f"Wrote {out}, with:\n\n{shared.as_yaml(fields).rstrip()}" if out else shared.advice(fields)
     outputs.show(
         asdict(found), f"{found.places} places agree to {found.spread_deg:.3f}°.\n{outcome}", as_json

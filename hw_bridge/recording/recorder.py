@@ -13,6 +13,7 @@ from fovsim.gaze.events import Detection
 from fovsim.head import Frame, Head, HeadError, Pose
 from fovsim.head.protocol import check_new_recording
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.writing import Outputs
 from hw_bridge import messages
 from hw_bridge.recording.contents import CALLS, MANIFEST, MAX_RECORD_BYTES, VERSION, Call, Shot
 from hw_bridge.recording.writer import BagWriter
@@ -25,6 +26,7 @@ class Recorder(Head):
 
     `settings` (plain JSON values) and `files` (bytes by name) are stored for whoever replays it.
     `close` closes the head too; `finish` closes only the bag, and later calls just pass through.
+    A file that it may `overwrite` stays until then.
     """
 
     def __init__(
@@ -47,12 +49,12 @@ class Recorder(Head):
         self._found: list[Detection] = []
         self._posed_at, self._lock = -1, threading.RLock()
         self._bag: BagWriter | None = None
+        self._replacement = Outputs()
         began = self._stamp(start)
         with self._writing():
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            if overwrite:
-                self.path.unlink(missing_ok=True)
-            self._bag = BagWriter(self.path, began, {MANIFEST: text.encode(), **(files or {})})
+            file = self._replacement.draft_of(self.path) if overwrite and self.path.exists() else self.path
+            self._bag = BagWriter(file, began, {MANIFEST: text.encode(), **(files or {})})
             self._bag.write(messages.TF_STATIC, messages.static_transforms(self.rig, began), began)
             self._write_detections(self._bag, began)
             self._bag.flush()
@@ -108,6 +110,7 @@ class Recorder(Head):
                 self._bag = None
                 atexit.unregister(self.finish)
                 bag.close()
+                self._replacement.commit()
 
     def close(self) -> None:
         self.__exit__(None)
@@ -142,6 +145,7 @@ class Recorder(Head):
                 if bag:
                     with suppress(OSError):
                         bag.close(with_index=False)
+                self._replacement.discard()
                 if isinstance(error, OSError):
                     raise HeadError(f"Cannot record to {self.path}: {error.strerror}.") from None
                 raise

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from fovsim.experiments.trials.formatting import summary_lines
 from fovsim.experiments.trials.statistics import count_difference, mean, mean_count, share, share_difference
 from fovsim.experiments.trials.summary import Tally
 
@@ -69,6 +70,19 @@ def test_a_small_experiment_worked_by_hand():
     assert curve == [(0.9, 1, 1 / 4), (0.8, 1 / 2, 1 / 4), (0.6, 3 / 4, 3 / 4)]
     rates = [summary[name] for name in ("accuracy", "known_accuracy", "stranger_rejection", "unknown_rate")]
     assert rates == [0.5, 0.5, 1, 0.5] and summary["confusion"]["mug"] == {"mug": 1, "unknown": 1}
+
+
+def test_the_terminal_leads_with_found_missed_and_false_and_shows_episodes_out_of_steps():
+    answers = [("mug", "mug"), ("mug", "unknown"), ("background", "mug"), *[("background", "unknown")] * 97]
+    cut = record(1, [2, None], [], answers)
+    cut["result"]["truncated"] = True
+    labels = {"agent": "recognize", "scenario": "objects", "set": {}}
+    summary = Tally(labels, [cut, {"row": 2, "error": "boom"}], 2).summary()
+    assert summary["accuracy"] == 1 / 3
+    assert list(summary_lines({"conditions": [summary]}))[:2] == [
+        "recognize in objects: 2 episodes, of which 1 FAILED and 1 ran out of steps",
+        "  1 of 2 objects found, 1 missed, 1 false name",
+    ]
 
 
 SCRIPT = """

@@ -13,6 +13,7 @@ import pytest
 from fovsim.experiments.trials import jobs, replay, run_trials
 from fovsim.experiments.trials.arguments import parse_sweep
 from fovsim.inputs.errors import InputError
+from fovsim.sim.models.shipped import ASSETS
 
 MANIFEST, JOURNAL, TABLE = (
     Path("out", name) for name in ("experiment.json", "journal.jsonl", "episodes.csv")
@@ -31,6 +32,35 @@ def test_a_version_1_folder_replays_as_recorded():
     assert replay("out", 2)["same_as_recorded"] is False
 
 
+def test_a_version_1_folder_replays_after_its_project_has_moved(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("project").rename("moved")
+    assert replay("moved/out", 2)["same_as_recorded"] is True
+
+
+def test_a_project_moves_with_its_folder_which_holds_no_absolute_path(tmp_path, monkeypatch):
+    def run(project):
+        room = tmp_path / project / "room.yaml"
+        return run_trials(room, "random", 2, room.with_name("runs") / "new", max_steps=2)
+
+    monkeypatch.chdir(tmp_path)
+    first = run("project")
+    replay(tmp_path / "project/runs/new", 1)
+    for file in Path("project/runs").rglob("*.*"):
+        assert str(tmp_path) not in file.read_text() and str(ASSETS) not in file.read_text(), file
+    Path("project").rename("moved")
+    journal = Path("moved/runs/new/journal.jsonl")
+    journal.write_bytes(journal.read_bytes().splitlines(keepends=True)[0])
+    assert run("moved") == first
+    assert replay("moved/runs/new", 2)["same_as_recorded"] is True
+
+    Path("moved/runs/new").rename("alone")
+    with pytest.raises(InputError, match=r"paint\.png: no such file"):
+        replay("alone", 2)
+    monkeypatch.chdir("moved")
+    assert replay("../alone", 2)["same_as_recorded"] is True
+
+
 def test_a_version_1_folder_resumes(monkeypatch):
     stored, first_line = TABLE.read_bytes().splitlines(), JOURNAL.read_bytes().splitlines(keepends=True)[0]
 
@@ -40,9 +70,7 @@ def test_a_version_1_folder_resumes(monkeypatch):
         return run_trials("room.yaml", ["random", "bottom-up"], 1, "out", sweep=sweep, profile="paper")
 
     JOURNAL.write_bytes(first_line)
-    versions, (settings, _) = map(json.loads(MANIFEST.read_text()).get, ("versions", "settings"))
-    del settings["env_id"]
-    monkeypatch.setattr(jobs, "settings_in_force", lambda env: settings)  # later presets may differ
+    versions = json.loads(MANIFEST.read_text())["versions"]
     with pytest.raises(InputError, match=r"versions\.numpy"):
         resume({**versions, "numpy": "0"})
     assert resume(versions)["episodes"] == 2

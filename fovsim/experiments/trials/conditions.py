@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
+from fovsim.experiments.paths import shown_path
 from fovsim.experiments.trials.formatting import assignments
 from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.inputs.settings import merge
@@ -144,7 +145,13 @@ def _choices(kind: str, given: Any) -> list[tuple[Any, Any]]:
         return _labelled(kind, list(given.values()), [str(label) for label in given])
     values = list(given) if isinstance(given, list | tuple | range | np.ndarray) else [given]
     values = [value.tolist() if isinstance(value, np.generic | np.ndarray) else value for value in values]
-    return _labelled(kind, values, [_label(value) for value in values])
+    return _labelled(kind, values, _shortened([_label(value) for value in values]))
+
+
+def _shortened(labels: list[Any]) -> list[Any]:
+    """Without absolute paths, unless only those tell the labels apart."""
+    short = [shown_path(label) for label in labels]
+    return short if len(set(short)) == len(set(labels)) else labels
 
 
 def _label(value: Any) -> Any:
@@ -173,10 +180,11 @@ def _labelled(kind: str, values: list[Any], labels: list[Any]) -> list[tuple[Any
 def _scenario_names(sources: list[Any]) -> list[str]:
     """A file's stem, or its whole path if another has the same stem."""
     names = [Path(s).stem if isinstance(s, str | Path) else load_scenario(s).name for s in sources]
-    return [
+    labels = [
         str(source) if isinstance(source, str | Path) and names.count(name) > 1 else name
         for source, name in zip(sources, names, strict=True)
     ]
+    return _shortened(labels)
 
 
 def _sorted_out(point: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -11,21 +11,12 @@ from contextlib import suppress
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from fovsim.inputs.errors import InputError
 from fovsim.sim.models.files import find_named
 from fovsim.sim.models.mesh_files import names_in
-from fovsim.sim.models.shipped import ASSETS
 from fovsim.sim.models.urdf import URDF_SUFFIXES
 from fovsim.sim.models.urdf_reader import read_urdf
-
-
-def shipped_name(value: Any) -> Any:
-    """fovsim's own assets go by a name that holds wherever it is installed."""
-    if isinstance(value, Path) and value.is_relative_to(ASSETS):
-        return "fovsim:" + value.relative_to(ASSETS).as_posix()
-    return value
 
 
 def with_companions(path: Path) -> list[Path]:

@@ -2,17 +2,19 @@
 
 import csv
 import json
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, Self, TextIO
+from types import SimpleNamespace
+from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
 from fovsim.experiments.trials.manifest import Experiment, first_difference
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.writing import Outputs, append, writing
 
 FORMAT_VERSION = 1
 MANIFEST, JOURNAL, SUMMARY, REPORT = "experiment.json", "journal.jsonl", "summary.json", "report.html"
@@ -63,20 +65,20 @@ class Folder:
     def claimed(self, description: dict[str, Any]) -> Iterator[None]:
         """The system frees the lock however this process ends."""
         self.refuse_another(description)
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(self.path / ".lock").acquire(blocking=False)
-        except Timeout:
-            raise InputError(f"Another run is writing to {self.path}. Wait for it, or stop it.") from None
+        with writing(self.path):
+            self.path.mkdir(parents=True, exist_ok=True)
+            try:
+                lock = FileLock(self.path / ".lock").acquire(blocking=False)
+            except Timeout:
+                raise InputError(f"Another run is writing to {self.path}. Wait for it, or stop it.") from None
         with lock:
             self.refuse_another(description)  # one may have come and gone since the first look
             if not (self.path / MANIFEST).exists():
-                with self.replacing(MANIFEST) as file:
+                with Outputs() as outputs, outputs.text(self.path / MANIFEST) as file:
                     json.dump({"format_version": FORMAT_VERSION, **description}, file, indent=1)
-            with (self.path / JOURNAL).open("ab") as self._journal:
-                self._journal.truncate(self.read_journal())
-                self._journal.seek(0, os.SEEK_END)
-                yield
+            with writing(self.path / JOURNAL), (self.path / JOURNAL).open("ab") as journal:
+                self._length = journal.truncate(self.read_journal())
+            yield
 
     def read_journal(self, only: int | None = None) -> int:
         """Returns the length of its whole lines. A torn or damaged one counts as a row not yet run.
@@ -96,10 +98,10 @@ class Folder:
         return offset
 
     def add(self, record: Record) -> None:
-        offset = self._journal.tell()
-        self._journal.write(json.dumps(record, separators=(",", ":")).encode() + b"\n")
-        self._journal.flush()
-        self._note(record, offset)
+        line = json.dumps(record, separators=(",", ":")) + "\n"  # ASCII, so its length is in bytes
+        append(self.path / JOURNAL, line)
+        self._note(record, self._length)
+        self._length += len(line)
 
     def forget_failed(self) -> None:
         while self.failed:
@@ -111,16 +113,6 @@ class Folder:
             for row in filter(self.offsets.__contains__, rows):
                 journal.seek(self.offsets[row])
                 yield json.loads(journal.readline())
-
-    @contextmanager
-    def replacing(self, name: str) -> Iterator[TextIO]:
-        """The file appears whole or not at all."""
-        draft = self.path / f".{name}.part"
-        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self.path / name)
 
     def _note(self, record: Record, offset: int) -> None:
         (self.failed.add if record["error"] else self.failed.discard)(record["row"])
@@ -149,12 +141,13 @@ def is_correct(truth: str, answer: str) -> bool:
     return answer == (UNKNOWN if truth in NAMELESS else truth)
 
 
-def write_tables(experiment: Experiment, folder: Folder) -> None:
+def write_tables(experiment: Experiment, folder: Folder, outputs: Outputs) -> None:
     """In row order, from one pass over the journal. `answers.csv` appears only if some episode gave any."""
     with ExitStack() as stack:
 
         def opened(name: str) -> _Table:
-            return _Table(name, experiment, stack.enter_context(folder.replacing(f"{name}.csv"))).headed()
+            file = stack.enter_context(outputs.text(folder.path / f"{name}.csv"))
+            return _Table(name, experiment, file).headed()
 
         tables = {name: opened(name) for name in TABLES if name != "answers"}
         for record in folder.records(experiment.rows):
@@ -164,20 +157,18 @@ def write_tables(experiment: Experiment, folder: Folder) -> None:
                 table.add(record)
 
 
-@contextmanager
-def growing_episodes(experiment: Experiment, folder: Folder) -> Iterator[Callable[[Record], None]]:
+def growing_episodes(experiment: Experiment, folder: Folder) -> Callable[[Record], None]:
     """Keeps `episodes.csv` up to date while the run lasts, in the order that rows finish."""
-    with folder.replacing("episodes.csv") as file:
+    path = folder.path / "episodes.csv"
+    with Outputs() as outputs, outputs.text(path) as file:
         table = _Table("episodes", experiment, file).headed()
         for record in folder.records(experiment.rows):
             table.add(record)
-    path = folder.path / "episodes.csv"
-    with path.open("a", buffering=1, encoding="utf-8", errors="backslashreplace", newline="") as file:
-        yield _Table("episodes", experiment, file).add
+    return _Table("episodes", experiment, SimpleNamespace(write=partial(append, path))).add
 
 
 class _Table:
-    def __init__(self, name: str, experiment: Experiment, file: TextIO) -> None:
+    def __init__(self, name: str, experiment: Experiment, file: Any) -> None:
         self._name, self._experiment, self._writer = name, experiment, csv.writer(file)
         labels = (condition.labels for condition in experiment.conditions)
         self._labels = [list(map(_cell, (c["agent"], c["scenario"], *c["set"].values()))) for c in labels]

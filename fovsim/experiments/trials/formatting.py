@@ -29,10 +29,17 @@ def _number(value: float, name: str, sign: str = "") -> str:
 
 def summary_lines(summary: dict[str, Any]) -> Iterator[str]:
     for each in summary["conditions"]:
-        failures = f", of which {each['failed']} FAILED" if each["failed"] else ""
-        yield f"{title(each)}: {each['episodes']} episode{'s' * (each['episodes'] > 1)}{failures}"
+        endings = {"FAILED": each["failed"], "ran out of steps": each["truncated"]}
+        bad = " and ".join(f"{count} {ending}" for ending, count in endings.items() if count)
+        episodes = f"{each['episodes']} episode{'s' * (each['episodes'] > 1)}"
+        yield f"{title(each)}: {episodes}" + f", of which {bad}" * bool(bad)
         if each["failed"] == each["episodes"]:
             continue
+        if "confusion" in each:
+            yield (
+                f"  {each['found']} of {each['targets']} objects found, {each['missed']} missed, "
+                f"{each['false_reports']} false name{'s' * (each['false_reports'] != 1)}"
+            )
         interval = bounds(each, "detection_rate")
         yield (
             f"  found {figure(each, 'detection_rate')}{f' ({interval})' if interval else ''}; per episode "
@@ -41,6 +48,6 @@ def summary_lines(summary: dict[str, Any]) -> Iterator[str]:
         )
         if "confusion" in each:
             yield (
-                f"  accuracy {figure(each, 'accuracy')} (known objects {figure(each, 'known_accuracy')}, "
-                f"strangers {figure(each, 'stranger_rejection')}); unknown {figure(each, 'unknown_rate')}"
+                f"  accuracy of the answers, without refused background: {figure(each, 'accuracy')} (known "
+                f"objects {figure(each, 'known_accuracy')}, strangers {figure(each, 'stranger_rejection')})"
             )

@@ -10,14 +10,9 @@ from typing import Any
 
 import cloudpickle
 
+from fovsim.experiments.paths import relative_path, shipped_name
 from fovsim.experiments.trials.conditions import Condition
-from fovsim.experiments.trials.dependencies import (
-    PLUG_IN,
-    shipped_name,
-    sources_of,
-    user_modules,
-    with_companions,
-)
+from fovsim.experiments.trials.dependencies import PLUG_IN, sources_of, user_modules, with_companions
 from fovsim.experiments.trials.leaves import leaves, map_leaves
 from fovsim.inputs.errors import InputError
 
@@ -76,11 +71,16 @@ def first_difference(held: Any, asked: Any, where: str) -> str | None:
         if FILE in held and FILE in asked:
             is_same = held.get("sha256") == asked["sha256"]
             return None if is_same else f"{where} ({asked[FILE]}) has other contents now"
-        pairs = [(key, held.get(key), asked.get(key)) for key in {**held, **asked}]
+        keys = [*{**held, **asked}]
+        if where.startswith(".settings."):  # they follow from the conditions, and releases name other ones
+            keys = [key for key in held if key in asked]
+        pairs = [(key, held.get(key), asked.get(key)) for key in keys]
     elif isinstance(held, list) and isinstance(asked, list):
         if len(held) != len(asked):
             return f"{where} has {len(held)} entries there and {len(asked)} here"
         pairs = list(zip(range(len(held)), held, asked, strict=True))
+    elif ".labels." in where and isinstance(held, str) and Path(held).is_absolute():
+        return first_difference(Path(held).name, Path(str(asked)).name, where)
     else:
         return None if held == asked else f"{where} is {held!r:.40} there and {asked!r:.40} here"
     return next(filter(None, (first_difference(old, new, f"{where}.{key}") for key, old, new in pairs)), None)
@@ -120,13 +120,16 @@ class Experiment:
         condition, index = divmod(row - 1, len(self.seeds))
         return condition, self.seeds[index]
 
-    def describe(self) -> dict[str, Any]:
-        """Plain values only. Files, modules and objects come with a hash of their contents."""
+    def describe(self, folder: Path) -> dict[str, Any]:
+        """Plain values only. Files, modules and objects come with a hash of their contents.
+
+        The files of the project that `folder` belongs to are named as seen from it.
+        """
         digests = {path: digest(files) for path, files in self._companions.items()}
 
         def plain(value: Any) -> Any:
             if isinstance(value, Path):
-                return {FILE: str(value), "sha256": digests[value]}
+                return {FILE: relative_path(value, folder) or str(value), "sha256": digests[value]}
             return self._fingerprints[id(value)].description if _is_object(value) else value
 
         return {

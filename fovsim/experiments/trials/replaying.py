@@ -1,11 +1,14 @@
 """Runs one row of a folder again, this time with its pictures."""
 
 import json
+import os
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from fovsim.experiments.paths import likely_places
+from fovsim.experiments.result_files import REPORT, claim_result, write_result
 from fovsim.experiments.trials.conditions import check_options
 from fovsim.experiments.trials.dependencies import with_companions
 from fovsim.experiments.trials.folder import JOURNAL, MANIFEST, Folder
@@ -13,9 +16,6 @@ from fovsim.experiments.trials.leaves import leaves
 from fovsim.experiments.trials.manifest import FILE, OBJECT, digest, pickled
 from fovsim.experiments.trials.pool import WorkerPool
 from fovsim.inputs.errors import InputError
-from fovsim.inputs.outputs import claim_output
-
-REPORT, RESULT = "report.html", "result.json"
 
 
 def replay(
@@ -47,8 +47,7 @@ def replay(
 
         EpisodeFiles(record, force, None)  # refuses a bad name, or a missing extra
     destination = Path(out) if out else source.path / "replays" / str(row)
-    for name in (REPORT, RESULT):
-        claim_output(destination / name, force or not out)
+    claim_result(destination, overwrite := force or not out)
     with closing(WorkerPool(pickled([{**condition, "record": record}]), timeout)) as workers:
         reply = workers.run(("replay", 0, seed))
     if reply["error"]:
@@ -58,10 +57,9 @@ def replay(
         source.read_journal(only=row)
     recorded = next(source.records(range(row, row + 1)), None)
     is_same = recorded and _agrees(recorded.get("result"), json.loads(json.dumps(reply["result"])))
-    result = {**reply["shown"], "row": row, "same_as_recorded": is_same, "report": str(destination / REPORT)}
-    (destination / REPORT).write_text(reply["page"], encoding="utf-8")
-    (destination / RESULT).write_text(json.dumps(result, indent=1), encoding="utf-8")
-    return result
+    result = {**reply["shown"], "row": row, "same_as_recorded": is_same}
+    write_result(destination, {**result, "report": REPORT}, reply["page"], overwrite)
+    return {**result, "report": str(destination / REPORT)}
 
 
 def _agrees(recorded: Any, now: Any) -> bool:
@@ -82,20 +80,21 @@ def _row_of(source: Folder, row: int, objects: dict[str, Any]) -> tuple[dict[str
         index, place = divmod(row - 1, len(seeds))
         stored = conditions[index]
         parts = {"agent": stored["agent"], **stored["options"]}
-        options = {name: _restored(name, value) for name, value in parts.items() if name not in objects}
+        options = {name: _restored(name, parts[name], source.path) for name in parts if name not in objects}
         options |= objects
         check_options(options)
         condition = {"labels": dict(stored["labels"]), "agent": options.pop("agent"), "options": options}
-        return {**condition, "scenario": _restored("scenario", stored["scenario"])}, int(seeds[place])
+        condition["scenario"] = _restored("scenario", stored["scenario"], source.path)
+        return condition, int(seeds[place])
     except InputError:
         raise
     except (KeyError, TypeError, ValueError, RecursionError):
         raise InputError(f"{source.path / MANIFEST} is damaged. Run the experiment again.") from None
 
 
-def _restored(name: str, value: Any) -> Any:
+def _restored(name: str, value: Any, folder: Path) -> Any:
     if isinstance(value, list):
-        return [_restored(name, item) for item in value]
+        return [_restored(name, item, folder) for item in value]
     if not isinstance(value, dict):
         return value
     if OBJECT in value:
@@ -104,13 +103,22 @@ def _restored(name: str, value: Any) -> Any:
             f"In Python, call replay(folder, row, {name}=...)."
         )
     if FILE not in value:
-        return {key: _restored(name, item) for key, item in value.items()}
-    path = Path(value[FILE])
-    if digest(with_companions(path)) != value["sha256"]:
+        return {key: _restored(name, item, folder) for key, item in value.items()}
+    return _found(value[FILE], value["sha256"], folder)
+
+
+def _found(stored: str, sha256: str, folder: Path) -> Path:
+    """Only its contents say that a file is the one."""
+    places = list(dict.fromkeys(likely_places(stored, folder)))
+    present = [path for path in places if os.path.exists(path)]  # noqa: PTH110, since one may be forbidden
+    for path in present:
+        if digest(with_companions(path)) == sha256:
+            return path
+    if present:
         raise InputError(
-            f"{path}, or a file that it names, has changed since the run. Put it back as it was."
+            f"{present[0]}, or a file that it names, has changed since the run. Put it back as it was."
         )
-    return path
+    raise InputError(f"{places[0]}: no such file. Put it back, or replay from the folder that holds it now.")
 
 
 def _check_allowed(condition: dict[str, Any], allowed: set[str]) -> None:

@@ -17,17 +17,17 @@ from fovsim.experiments.trials.pool import Executor, local_pool
 from fovsim.experiments.trials.report import trials_page
 from fovsim.experiments.trials.summary import summarise
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.writing import Outputs
 from fovsim.sim.scenario.loading import ScenarioSource
 
 
 def write_outputs(experiment: Experiment, folder: Folder, description: dict[str, Any]) -> dict[str, Any]:
     """Returns the summary."""
-    write_tables(experiment, folder)
-    summary = summarise(experiment, folder)
-    with folder.replacing(SUMMARY) as file:
-        json.dump(summary, file, indent=1, allow_nan=False)
-    with folder.replacing(REPORT) as file:
-        file.write(trials_page(summary, description))
+    with Outputs() as outputs:
+        write_tables(experiment, folder, outputs)
+        summary = summarise(experiment, folder)
+        outputs.write(folder.path / SUMMARY, json.dumps(summary, indent=1, allow_nan=False))
+        outputs.write(folder.path / REPORT, trials_page(summary, description))
     return summary
 
 
@@ -80,7 +80,7 @@ def run_trials(
     conditions = plan_conditions(scenarios, agents, {**fixed, **(sweep or {})}, target)
     sent = [send] if isinstance(send, str | Path) else send
     experiment = Experiment(conditions, check_seeds(seeds, len(conditions)), sent)
-    folder, description = Folder(out), experiment.describe()
+    folder, description = Folder(out), experiment.describe(Path(out))
     folder.refuse_another(description)
 
     with _open_pool(experiment, folder, jobs, cluster, timeout) as pool:
@@ -120,10 +120,10 @@ def _run_the_rest(pool: Executor, experiment: Experiment, folder: Folder, progre
     jobs = (
         (row, ("episode", *experiment.place(row))) for row in experiment.rows if row not in folder.offsets
     )
-    with growing_episodes(experiment, folder) as append:
+    append = growing_episodes(experiment, folder)
+    progress(len(folder.offsets), len(folder.failed), total)
+    for row, reply in pool.finish(jobs):
+        record = {"row": row, **reply}
+        folder.add(record)
+        append(record)
         progress(len(folder.offsets), len(folder.failed), total)
-        for row, reply in pool.finish(jobs):
-            record = {"row": row, **reply}
-            folder.add(record)
-            append(record)
-            progress(len(folder.offsets), len(folder.failed), total)

@@ -3,6 +3,7 @@
 Each entry of `conditions` has `agent`, `scenario`, the swept values under `set`, and:
 
     episodes, failed, truncated   All episodes; those that failed; those that ran out of steps.
+    targets, found, missed        Totals over the episodes, like `false_reports`.
     detection_rate                Targets `found` over `targets` present, pooled over episodes.
     detection_rate_with_failures  The same, with each failed episode missing as many as the fullest room had.
     fixations, false_positives    Means per episode.
@@ -17,7 +18,8 @@ Each entry of `conditions` has `agent`, `scenario`, the swept values under `set`
 
 Recognition adds shares of the answers given:
 
-    accuracy            Right answers. For a stranger or the background, "unknown" is right.
+    accuracy            Right answers. For a stranger, "unknown" is right. Background counts only
+                        where it was given a name, as a wrong answer.
     known_accuracy      Right answers among those about a known object.
     stranger_rejection  "Unknown" among the answers about a stranger.
     unknown_rate        "Unknown" among all answers.
@@ -56,13 +58,13 @@ from fovsim.experiments.trials.statistics import (
 MEANS = ("fixations", "false_positives", "task_seconds", "table_i_seconds")
 _SHARES = {
     "detection_rate": ("found", "targets"),
-    "accuracy": ("correct", "answers"),
+    "accuracy": ("correct", "judged"),
     "known_accuracy": ("named", "known"),
     "stranger_rejection": ("refused", "strangers"),
     "unknown_rate": ("unknown", "answers"),
 }
 _COUNTS = ("targets", "found", "truncated", *MEANS)
-_ANSWERS = ("answers", "correct", "unknown", "known", "named", "strangers", "refused")
+_ANSWERS = ("answers", "judged", "correct", "unknown", "known", "named", "strangers", "refused")
 _EXAMPLES, _CURVE_POINTS = 5, 200
 
 
@@ -125,6 +127,8 @@ class Tally:
             "truncated": int(columns["truncated"].sum()),
             "targets": targets,
             "found": found,
+            "missed": targets - found,
+            "false_reports": int(columns["false_positives"].sum()),
             **_flattened(estimates),
             "detection_rate_with_failures": float(found / at_most) if at_most else None,
             "found_by_fixation": _cumulative(self._finds, targets),
@@ -159,7 +163,9 @@ class Tally:
             truth, answer = str(each["truth"]), str(each["answer"])
             self._confusion[truth, answer] += 1
             right, known, strange = is_correct(truth, answer), truth not in NAMELESS, truth == "stranger"
-            counts = 1, right, answer == UNKNOWN, known, known and right, strange, strange and right
+            judged = known or strange or not right  # most fixations meet background, which is easy to refuse
+            counts = [1, judged, judged and right, answer == UNKNOWN]
+            counts += known, known and right, strange, strange and right
             for name, count in zip(_ANSWERS, counts, strict=True):
                 self.columns[name][index] += count
 

@@ -1,11 +1,9 @@
 """A trained recogniser, and its file: an .npz archive of numbers and a JSON header, never a pickle."""
 
 import json
-import secrets
 import zipfile
 import zlib
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -15,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import ImageSource
+from fovsim.inputs.writing import whole_file
 from fovsim.vision.core.arrays import Profile, check_options
 from fovsim.vision.core.cuda.runtime import namespace
 from fovsim.vision.hmax.model import PRESETS, REJECTIONS, Dictionary
@@ -77,7 +76,7 @@ _CLASSIFIER_ARRAYS = [field.name for field in fields(Classifier) if field.name !
 _DAMAGE = (ValueError, LookupError, TypeError, EOFError, OSError, MemoryError, RuntimeError)
 
 
-def write_model(path: Path, settings: dict[str, Any], model: TrainedModel) -> None:
+def write_model(path: Path, settings: dict[str, Any], model: TrainedModel, overwrite: bool = True) -> None:
     classes, features, dictionary, classifier, size_check = model
     header = {
         "format": FORMAT,
@@ -94,16 +93,8 @@ def write_model(path: Path, settings: dict[str, Any], model: TrainedModel) -> No
     if size_check:
         arrays |= {"size_colours": size_check.colours, "size_limits": size_check.limits}
     text = json.dumps(header, default=np.generic.item).encode()
-    partial = path.parent / f".{secrets.token_hex(8)}.partial"
-    try:
-        with partial.open("xb") as file:
-            np.savez(file, header=np.frombuffer(text, np.uint8), sharpness=dictionary.sharpness, **arrays)
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another path.") from None
-    finally:
-        with suppress(OSError):  # it was never made, or has been renamed
-            partial.unlink()
+    with whole_file(path, overwrite) as draft, draft.open("wb") as file:
+        np.savez(file, header=np.frombuffer(text, np.uint8), sharpness=dictionary.sharpness, **arrays)
 
 
 def read_model(path: Path) -> tuple[dict[str, Any], TrainedModel]:
@@ -117,6 +108,8 @@ def read_model(path: Path) -> tuple[dict[str, Any], TrainedModel]:
                 raise InputError(
                     f"{path}: unpacks to over {MAX_BYTES >> 20} MiB, more than any fovsim model."
                 )
+            if zipfile.ZipFile(file).testzip():  # NumPy would parse a member before its checksum is known
+                raise ValueError("damaged")
             header = json.loads(bytes(archive["header"]))
             if header["format"] != FORMAT:
                 raise ValueError("another format")

@@ -151,10 +151,10 @@ class Recognizer(ClassifierMixin, BaseEstimator):
     ) -> float:
         return accuracy_score(labels, self.predict(images, masks), sample_weight=sample_weight)
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, overwrite: bool = True) -> None:
         """Write a model file. An existing one is replaced only once the new one is complete."""
         check_is_fitted(self)
-        model_file.write_model(Path(path), self.get_params(), self.model_)
+        model_file.write_model(Path(path), self.get_params(), self.model_, overwrite)
 
     @classmethod
     def load(cls, path: str | Path, device: str = "cpu") -> Self:

@@ -10,7 +10,6 @@ from fovsim.compiled import compiled
 from fovsim.head import Camera, Pose
 from fovsim.sim.render.raster.simd import as_bytes, padded_buffer
 from fovsim.sim.world.bullet import LinkPose, World
-from fovsim.sim.world.plan import GLOW
 
 
 class Scene:
@@ -57,7 +56,7 @@ class Scene:
         self.spheres[index] = _transform(part.vertices, rotation, pose[0], self.vertices[rows])
         self.attributes[rows, :2] = part.uv
         lighting = self.world.plan.lighting
-        self.attributes[rows, 2] = GLOW if body.item.glows else lighting.at(self.vertices[rows], normals)
+        self.attributes[rows, 2] = body.item.fixed_light or lighting.at(self.vertices[rows], normals)
 
 
 @compiled(fastmath=True)

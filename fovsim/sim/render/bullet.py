@@ -18,9 +18,8 @@ from fovsim.sim.models.textures import LEVELS, Texture
 from fovsim.sim.render.base import Canvas, Renderer, Scene, view_projection
 from fovsim.sim.render.raster.simd import as_bytes
 from fovsim.sim.world.bullet import World
-from fovsim.sim.world.plan import GLOW
 
-_NEAR, _FAR = 0.05, 50.0
+_NEAR, _FAR = 0.05, 300.0
 _UNLIT = {"lightAmbientCoeff": 1, "lightDiffuseCoeff": 0, "lightSpecularCoeff": 0}
 _file_numbers = count()  # PyBullet caches textures by file name
 
@@ -60,7 +59,10 @@ class BulletRenderer(Renderer):
         ids = np.reshape(ids, (height, width))
         depth = _FAR * _NEAR / (_FAR - (_FAR - _NEAR) * np.reshape(buffer, (height, width)).astype(float))
         light = self._light(camera, pose, depth)
-        light[np.isin(ids, [body.id for body in self.world.bodies if body.item.glows])] = GLOW
+        for fixed in {body.item.fixed_light for body in self.world.bodies} - {None}:
+            light[np.isin(ids, [body.id for body in self.world.bodies if body.item.fixed_light == fixed])] = (
+                fixed
+            )
         light[ids < 0] = 0
         lit = np.reshape(albedo, (height, width, 4))[..., :3] * (
             light[..., None] * np.array(gains, np.float32)

@@ -42,7 +42,8 @@ def draw_slides(spec: Randomisation, plan: WorldPlan, seed: int) -> Iterator[tup
             outwards, along, _ = gaze_rotation(item.rotation[2], 0).T
             reach = np.abs(along) @ plan.size / 2 - item.model.bounds[1, 1] - _CORNER_GAP
             here = along @ item.position
-            least, most = max(-motion.travel, -reach - here), min(motion.travel, reach - here)
+            back, forth = item.leeway or (-reach - here, reach - here)
+            least, most = max(-motion.travel, back), min(motion.travel, forth)
             velocity = rng.uniform(*motion.speed) * rng.choice([-1, 1])
             layer += 1
             if least < most:

@@ -1,6 +1,6 @@
 """A world and its lighting as drawn from a scenario and a seed, before PyBullet builds it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from fovsim.compiled import compiled
 from fovsim.head.camera import Vector, gaze_rotation
 from fovsim.sim.models.model import Model
 from fovsim.sim.pictures.picture import Picture
+from fovsim.sim.world.stance import Stance
 
 GLOW = 1.15
 
@@ -15,7 +16,7 @@ GLOW = 1.15
 @dataclass(frozen=True, eq=False)
 class Lighting:
     sources: np.ndarray
-    """Rows of (x, y, z, power); the powers sum to one."""
+    """Rows of (x, y, z, power); in a room, the powers sum to one."""
     brightness: float
     unevenness: float
     """The share of the light that comes straight from the sources; the rest is ambient."""
@@ -54,7 +55,7 @@ PANEL_OUTLINE = [1, 3, 2, 0]
 class Item:
     """One body. `kind` is "target", "look_alike", "distractor", "occluder", "shell" or "user".
 
-    It may also be a catalogue kind.
+    It may also be a catalogue kind, "scenery" (a piece of the world's mesh) or "mount" (what holds a sign).
     """
 
     kind: str
@@ -67,6 +68,23 @@ class Item:
     glows: bool = False
     stand: "Item | None" = None
     """The plinth that it must stay on."""
+    own_light: bool = False
+    """Its texture shows the light that falls on it, as a scan's does."""
+    sought: bool = False
+    """It is no poster, but counts as a target."""
+    leeway: tuple[float, float] | None = None
+    """How far a poster can slide along its own y axis, back and forth. None: to a centred wall's ends."""
+
+    @property
+    def fixed_light(self) -> float | None:
+        """The factor on its texture's colour, if the world's lighting has no say in that."""
+        return GLOW if self.glows else 1.0 if self.own_light else None
+
+    def seen_from(self, stance: Stance) -> "Item":
+        """From the world's own frame into the head's."""
+        (x, y, z), (roll, pitch, yaw) = stance.to_head(self.position).tolist(), self.rotation
+        stand = self.stand and self.stand.seen_from(stance)
+        return replace(self, position=(x, y, z), rotation=(roll, pitch, yaw - stance.yaw), stand=stand)
 
     @property
     def corners(self) -> np.ndarray:
@@ -92,6 +110,8 @@ class PicturedSign:
 
 @dataclass
 class WorldPlan:
+    """In the head's frame, but for `size` and `floor`, which are in the world's own."""
+
     size: Vector
     lighting: Lighting
     items: list[Item] = field(default_factory=list)
@@ -99,3 +119,26 @@ class WorldPlan:
     """What the cameras see behind the items."""
     pictured: list[PicturedSign] | None = None
     """None if nobody has said what the picture shows."""
+    stance: Stance = field(default_factory=Stance)
+    floor: np.ndarray | None = None
+    """(n, 2): the floor's corners. None for a rectangle of `size` about the origin."""
+
+    @property
+    def floor_outline(self) -> np.ndarray:
+        rectangle = np.array([[1, -1], [1, 1], [-1, 1], [-1, -1]]) * self.size[:2] / 2
+        return rectangle if self.floor is None else self.floor
+
+    @property
+    def middle(self) -> np.ndarray:
+        """Of the floor's bounding box."""
+        x, y = (self.floor_outline.min(0) + self.floor_outline.max(0)) / 2
+        return self.stance.to_head((x, y, self.stance.position[2]))
+
+    def seen_from(self, stance: Stance) -> "WorldPlan":
+        """For a plan whose items and lamps are still in the world's own frame."""
+        if stance == Stance():
+            return self
+        sources = self.lighting.sources
+        sources = np.column_stack([stance.to_head(sources[:, :3]), sources[:, 3]])
+        items = [item.seen_from(stance) for item in self.items]
+        return replace(self, lighting=replace(self.lighting, sources=sources), items=items, stance=stance)

@@ -1,0 +1,28 @@
+"""Where the robot stands. A head knows only its own frame, so the world is built round it, in that frame."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fovsim.head.camera import Vector, gaze_rotation
+
+
+@dataclass(frozen=True)
+class Stance:
+    """The head's frame in the world's own: the floor under the pivot, and the way it faces at zero yaw."""
+
+    position: Vector = (0.0, 0.0, 0.0)
+    yaw: float = 0.0
+
+    def to_world(self, points: ArrayLike) -> np.ndarray:
+        return np.asarray(points) @ gaze_rotation(self.yaw, 0).T + self.position
+
+    def to_head(self, points: ArrayLike) -> np.ndarray:
+        return np.subtract(points, self.position) @ gaze_rotation(self.yaw, 0)
+
+    def describe(self) -> dict[str, Any]:
+        """As a result gives it."""
+        return {"position": list(self.position), "yaw_deg": math.degrees(self.yaw)}

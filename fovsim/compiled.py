@@ -1,24 +1,29 @@
 """`numba.njit` with a cache that workers can fill together, and that notices changes in other files.
 
 Numba chooses the folder: NUMBA_CACHE_DIR, else beside the source, else the user's cache folder.
+A damaged file or a full disk costs only the time to compile again.
 """
 
 import hashlib
 import inspect
-import logging
+import io
+import zlib
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, IndexDataCacheFile
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 
 from fovsim.collector import no_collection
+from fovsim.inputs.errors import warn_once
 
 _COMPILING = "Compiling fovsim's kernels. This happens once, and can take half a minute."
 _UNCACHED = "Compiling fovsim's kernels, with nowhere to keep them. Set NUMBA_CACHE_DIR to a writable folder."
+_UNSAVED = "Cannot keep fovsim's kernels in {} ({}). Make room, or set NUMBA_CACHE_DIR to another folder."
 
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -30,14 +35,16 @@ class _Kernel(CPUDispatcher):
     def compile(self, signature: Any) -> Any:
         store = self._store
         if store is None:
-            _say(_UNCACHED)
+            warn_once(_UNCACHED)
         elif not store.holds(signature, self.targetctx):
             from filelock import FileLock
 
-            # Unlocked, every worker would compile it, and two signatures could be given one file.
-            with FileLock(Path(store.cache_path, f"{self.__module__}.{self.__name__}.lock")):
+            lock = FileLock(Path(store.cache_path, f"{self.__module__}.{self.__name__}.lock"))
+            with ExitStack() as stack:
+                with suppress(OSError):
+                    stack.enter_context(lock)  # or every worker would compile it
                 if not store.holds(signature, self.targetctx):
-                    _say(_COMPILING)
+                    warn_once(_COMPILING)
                 with no_collection():  # it would take an eighth of the time
                     return super().compile(signature)
         return super().compile(signature)
@@ -61,8 +68,52 @@ class _NamedByContent(CompileResultCacheImpl):
         return super().get_filename_base(f"{name}-{self._digest}", flags)
 
 
+class _CheckedFiles(IndexDataCacheFile):
+    """Numba's files, each ending in a checksum, which pickle passes over. Damaged machine code would run."""
+
+    def save(self, key: Any, data: Any) -> None:
+        try:
+            super().save(key, (key, data))
+        except OSError as error:
+            warn_once(_UNSAVED.format(self._cache_path, error.strerror))
+
+    def load(self, key: Any) -> Any:
+        """Once an index is lost, its numbers go to other signatures, so each entry repeats its key."""
+        stored_key, data = super().load(key) or (None, None)
+        return data if stored_key == key else None
+
+    def _load_index(self) -> Any:
+        return super()._load_index() if _is_whole(self._index_path) else {}
+
+    def _load_data(self, name: str) -> Any:
+        return super()._load_data(name) if _is_whole(self._data_path(name)) else None
+
+    @contextmanager
+    def _open_for_write(self, path: str) -> Iterator[io.BytesIO]:
+        yield (contents := io.BytesIO())
+        with super()._open_for_write(path) as file:
+            file.write(contents.getvalue() + _checksum(contents.getvalue()))
+
+
+def _checksum(contents: bytes) -> bytes:
+    return zlib.crc32(contents, 1).to_bytes(4)  # started from 0, four zeroed bytes would pass
+
+
+def _is_whole(path: str) -> bool:
+    try:
+        stored = Path(path).read_bytes()
+    except OSError:
+        return False
+    return stored[-4:] == _checksum(stored[:-4])
+
+
 class _Store(FunctionCache):
     _impl_class = _NamedByContent
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def holds(self, signature: Any, context: Any) -> bool:
         return self._cache_file.load(self._index_key(signature, context.codegen())) is not None
@@ -88,8 +139,3 @@ def _ingredients(function: Any) -> Iterator[bytes]:
 @cache
 def _contents(path: str) -> bytes:
     return hashlib.sha256(Path(path).read_bytes()).digest()
-
-
-@cache
-def _say(message: str) -> None:
-    logging.getLogger("fovsim").warning(message)

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from fovsim.compiled import compiled
+
 CALLER = """\
 from callee import offset
 from fovsim.compiled import compiled
@@ -57,6 +59,53 @@ def test_a_change_in_another_file_is_noticed(start, tmp_path):
     assert outcome(start(1)) == ("2", True)
     (tmp_path / "callee.py").write_text(CALLEE.format(7))
     assert outcome(start(1)) == ("8", True)
+
+
+DAMAGE = {
+    "empty": lambda data: b"",
+    "cut": lambda data: data[: len(data) // 2],
+    "zeroed": lambda data: bytes(len(data)),
+    "four zeros": lambda data: bytes(4),
+    "a hole": lambda data: data[: len(data) // 3] + bytes(64) + data[len(data) // 3 + 64 :],
+}
+
+
+def twice(value):
+    return 2 * value
+
+
+@pytest.fixture
+def fresh(tmp_path, monkeypatch):
+    """The answer of a new kernel, which knows only the cache, and whether that had it."""
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+
+    def call(argument):
+        kernel = compiled()(twice)
+        return kernel(argument), bool(kernel.stats.cache_hits)
+
+    return call
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_file_is_a_miss_and_is_mended(fresh, tmp_path, suffix):
+    fresh(2)
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    for damage in DAMAGE.values():
+        file.write_bytes(damage(file.read_bytes()))
+        assert [fresh(2), fresh(2)] == [(4, False), (4, True)]
+
+
+def test_another_signatures_file_is_a_miss(fresh, tmp_path):
+    fresh(2), fresh(0.25)
+    whole, fraction = sorted(tmp_path.rglob("*.nbc"))
+    fraction.write_bytes(whole.read_bytes())
+    assert fresh(0.25) == (0.5, False)
+
+
+def test_a_full_disk_costs_only_the_cache(fresh, tmp_path, full_disk, caplog):
+    with full_disk(100):
+        assert fresh(2) == (4, False)
+    assert f"Cannot keep fovsim's kernels in {tmp_path}" in caplog.text
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="XDG_CACHE_HOME is Linux's")

@@ -43,6 +43,20 @@ def test_workers_that_start_together_train_once_and_replace_a_damaged_file(
     assert len(calls) == 1 and all("dice" in model.classes_ and model.model_.size_check for model in models)
 
 
+def test_damage_or_a_full_disk_costs_only_the_training(model_path, few, tmp_path, monkeypatch, full_disk):
+    trained, whole = Recognizer.load(model_path), model_path.read_bytes()
+    monkeypatch.setenv("FOVSIM_CACHE", str(tmp_path))
+    monkeypatch.setattr(object_training, "train_in_rooms", lambda *_: (trained, []))
+    path = cache_path(training := Training(load_scenario(few)))
+    with full_disk(100):
+        assert cached_recognizer(training, "cpu", None) is trained
+    unclosed = whole.index(b"}", whole.index(b"vectors.npy"))  # in an array's header
+    for start, length in ((4096, len(whole)), (len(whole) // 2, 512), (unclosed, 1)):
+        path.write_bytes((whole[:start] + bytes(length) + whole[start + length :])[: len(whole)])
+        cached_recognizer(training, "cpu", None)
+        assert Recognizer.load(path).classes_.tolist() == trained.classes_.tolist()
+
+
 def test_an_unwritable_cache_is_refused_before_training(few, tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("FOVSIM_CACHE", str(tmp_path / "file"))

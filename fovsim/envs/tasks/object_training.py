@@ -15,7 +15,7 @@ from fovsim.envs.settings import Progress
 from fovsim.envs.tasks.object_views import crowded, views_of_room
 from fovsim.envs.tasks.referees import STRANGER
 from fovsim.inputs.array_cache import cache_folder, file_digest
-from fovsim.inputs.errors import InputError
+from fovsim.inputs.errors import InputError, warn_once
 from fovsim.sim.models.shipped import ASSETS
 from fovsim.sim.models.urdf import load_model
 from fovsim.sim.scenario.schema import Scenario
@@ -103,7 +103,12 @@ def cached_recognizer(training: Training, device: str, progress: Progress) -> Re
     with _acquired(path.with_suffix(".lock")):
         with suppress(InputError):  # still missing, or damaged
             return Recognizer.load(path, device)
-        train_in_rooms(training, device, progress)[0].save(path)
+        recognizer = train_in_rooms(training, device, progress)[0]
+        try:
+            recognizer.save(path)
+        except InputError as error:
+            warn_once(f"{error} Until FOVSIM_CACHE names a folder with room, every run trains again.")
+            return recognizer
     return Recognizer.load(path, device)
 
 

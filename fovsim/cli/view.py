@@ -29,7 +29,7 @@ def view(
     device: options.AgentDevice = None,
     record: options.Record = None,
     host: Annotated[
-        str, typer.Option(help="The address to serve on. Whoever can reach it can move the head.")
+        str, typer.Option(help="The address to serve on. The connection is not encrypted.")
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8080,
     gui: Annotated[bool, typer.Option("--gui", help="Also open PyBullet's own window on the room.")] = False,
@@ -44,7 +44,7 @@ def view(
             raise InputError(f"{record} exists already. Give --record another name.")
         with quick_start():
             with needs_extra("view", "The viewer"):
-                from fovsim.viewer.server import address_of, listen
+                from fovsim.viewer.server import listen
             from fovsim.viewer.app import Viewer
             from fovsim.viewer.bullet_window import BulletWindow
             from fovsim.viewer.choices import Menu
@@ -57,12 +57,12 @@ def view(
         viewer = stack.enter_context(closing(Viewer(menu, listener, host, window)))
         if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
             print(
-                "Warning: there is no password. Whoever can reach this port can move the head.",
+                "Warning: the connection is not encrypted. Whoever sees the address can move the head.",
                 file=sys.stderr,
             )
         print("Getting ready (a first run compiles its kernels)", file=sys.stderr)
         viewer.open()
-        print(f"The viewer is at {address_of(listener)} (Ctrl-C ends it)", flush=True)
+        print(f"The viewer is at {viewer.address} (Ctrl-C ends it)", flush=True)
         if play:
             viewer.post("play")
         while True:

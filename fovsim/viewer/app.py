@@ -34,6 +34,7 @@ class Viewer:
         self._menu, self._choice, self._window = menu, menu.first, window
         self._requests: queue.SimpleQueue[tuple[Any, ...]] = queue.SimpleQueue()
         self._server = server = PrivateServer(listener, host, lambda query: self.post("look", query))
+        self.address = server.address
         self._controls, self._panels = Controls(server.gui, menu, self.post), Panels(server.gui)
         server.scene.configure_default_lights(enabled=False, cast_shadow=False)
         server.scene.configure_environment_map(None)

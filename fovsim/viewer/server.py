@@ -1,11 +1,14 @@
-"""A viser server that answers only its own page.
+"""A viser server that answers only its own page, at an address with a secret token.
 
-Any page that is open in the user's browser can reach a loopback port, and this one may move a robot. viser
-checks neither Origin nor Host, moves to another port unasked, and lets a page open a public tunnel.
+Every user of the machine, and any page in their browsers, can reach a loopback port, and this one may move a
+robot. viser checks neither Origin nor Host, moves to another port unasked, and lets a page open a public
+tunnel. The token is in the path: viser's page drops the query from its websocket's address, and a cookie
+would also go to the machine's other ports.
 """
 
 import io
 import ipaddress
+import secrets
 import socket
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -35,7 +38,7 @@ def listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
-def address_of(listener: socket.socket) -> str:
+def _origin_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     if ipaddress.ip_address(host).is_unspecified:
         host = socket.gethostname()
@@ -48,7 +51,8 @@ class PrivateServer(viser.ViserServer):
     def __init__(self, listener: socket.socket, host: str, on_look: Callable[[dict[str, str]], None]) -> None:
         machine = socket.gethostname().lower()
         self._names = {"localhost", host.lower(), machine, f"{machine}.local"}
-        self._on_look = on_look
+        self._on_look, self._token = on_look, secrets.token_hex(24)
+        self.address = f"{_origin_of(listener)}/{self._token}"
         serve = websockets.asyncio.server.serve
 
         def guarded(handler: Any, *_address: Any, process_request: Any, **options: Any) -> Any:
@@ -69,15 +73,20 @@ class PrivateServer(viser.ViserServer):
             super().stop()
 
     def _answer(self, connection: ServerConnection, request: Request) -> Response | None:
-        if not self._is_own_page(request):
-            return connection.respond(HTTPStatus.FORBIDDEN, "Open the address that fovsim printed.\n")
         path, _, query = request.path.partition("?")
-        if path == "/look" and "X-Fovsim" in request.headers:  # another site cannot add a header
+        token, _, page = path.removeprefix("/").partition("/")
+        if not (
+            secrets.compare_digest(token.encode(errors="replace"), self._token.encode())
+            and self._is_own_page(request)
+        ):
+            return connection.respond(HTTPStatus.FORBIDDEN, "Open the whole address that fovsim printed.\n")
+        if page.lstrip("/") == "look" and "X-Fovsim" in request.headers:  # another site cannot add a header
             self._on_look(dict(parse_qsl(query)))
             return connection.respond(HTTPStatus.OK, "")
-        if request.path != "/":  # viser's page would take its scripts from any server that a query names
-            return connection.respond(HTTPStatus.NOT_FOUND, "The viewer is at /, with no query.\n")
-        response = self._serve_file(connection, request)
+        # viser's page writes this query itself. It would take its scripts from any server that another names.
+        if page or query not in ("", f"websocket=ws://{request.headers['Host']}/{token}"):
+            return connection.respond(HTTPStatus.NOT_FOUND, "The viewer's address ends with its token.\n")
+        response = self._serve_file(connection, Request("/", request.headers))
         if response:
             response.headers["Content-Security-Policy"] = _POLICY
         return response

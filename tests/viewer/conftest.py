@@ -39,7 +39,7 @@ def serve(room):
     """Runs a viewer in a thread, and gives it with its address."""
     pytest.importorskip("viser")
     from fovsim.viewer.app import Viewer
-    from fovsim.viewer.server import address_of, listen
+    from fovsim.viewer.server import listen
 
     done, threads = threading.Event(), []
 
@@ -56,7 +56,7 @@ def serve(room):
         viewer.open()
         threads.append(threading.Thread(target=run, args=(viewer,)))
         threads[-1].start()
-        return viewer, address_of(listener)
+        return viewer, viewer.address
 
     yield start
     done.set()

@@ -91,5 +91,6 @@ def test_a_clicked_poster_arrives_in_the_telephoto_and_the_controls_work(serve, 
 
     click(page, "button:has-text('Step')")
     wait_until(lambda: viewer.session.env.steps == 2)
+    assert page.request.get(page.url).ok  # as a reload does
     assert not errors
-    assert all(url.startswith((address, "blob:", "data:")) for url in requests)
+    assert all(url.startswith((address.rpartition("/")[0], "blob:", "data:")) for url in requests)

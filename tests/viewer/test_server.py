@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import closing
 from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -28,8 +29,8 @@ def status(viewer):
 
 
 def get(address, path, **headers):
-    with closing(HTTPConnection(address.removeprefix("http://"), timeout=200)) as connection:
-        connection.request("GET", path, headers=headers)
+    with closing(HTTPConnection(urlsplit(address).netloc, timeout=200)) as connection:
+        connection.request("GET", urlsplit(address).path + path, headers=headers)
         return connection.getresponse()
 
 
@@ -52,14 +53,21 @@ def test_playing_gives_the_result_of_a_search(serve, room, wait_until, agent, he
 
 def test_only_its_own_page_is_answered(serve):
     _, address = serve()
+    bare, token = address.rsplit("/", 1)
     socket_address, version = address.replace("http", "ws"), [f"viser-v{viser.__version__}"]
     with connect(
-        socket_address, origin=address, subprotocols=version, proxy=None, max_size=None, open_timeout=200
+        socket_address, origin=bare, subprotocols=version, proxy=None, max_size=None, open_timeout=200
     ) as own:
         assert own.recv()
     for origin in ("http://other.example", "http://127.0.0.1:1", "null"):
         with pytest.raises(InvalidStatus, match="403"):
             connect(socket_address, origin=origin, subprotocols=version, proxy=None, open_timeout=200)
+    assert len(token) >= 32
+    for other in (bare, f"{bare}/{token[:-1]}", f"{bare}/{'0' * len(token)}"):  # another user of the machine
+        with pytest.raises(InvalidStatus, match="403"):
+            connect(other.replace("http", "ws"), subprotocols=version, proxy=None, open_timeout=200)
+        for path in ("/", "/look?shot=1&slot=0"):
+            assert get(other, path, **{"X-Fovsim": "1"}).status == 403
     assert "frame-ancestors 'none'" in get(address, "/").getheader("Content-Security-Policy")
     assert get(address, "/", Host="localhost:9000").status == 200  # as through an SSH tunnel
     assert get(address, "/", Host="other.example").status == 403
@@ -151,7 +159,7 @@ def test_ctrl_c_closes_the_head_and_its_recording(room, tmp_path):
         first_line = process.stdout.readline()
         process.send_signal(signal.SIGINT)
         _, errors = process.communicate(timeout=200)
-    assert re.search(r"http://127\.0\.0\.1:\d+", first_line), errors
+    assert re.search(r"http://127\.0\.0\.1:\d+/\w{48} ", first_line), errors
     assert process.returncode == 0
     assert "Traceback" not in errors
     assert (tmp_path / "run.mcap").read_bytes().endswith(b"\x89MCAP0\r\n")  # only a closed bag ends so

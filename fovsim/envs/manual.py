@@ -39,7 +39,7 @@ Numbers are float32 in [−1, 1], angles are over π, and `fovsim.gaze.codes` na
 | "pose" | Measured pan, tilt and yaw |
 | "progress" | `ProgressField`: views left, steps left, reports |
 | "optics" | `OpticsField`: the fields of view |
-| "action_mask" | The same as `action_masks()` |
+| "action_mask" | `action_masks()`, as int8 zeros and ones |
 
 "depth" is 0 where there is no match. In "log_polar" the radius runs from 2% to 100% of half the frame's
 height, and the angle clockwise from the right.

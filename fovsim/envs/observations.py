@@ -121,7 +121,7 @@ OBSERVERS = {
     "pose": numbers(lambda env: [wrap_angle(angle) / math.pi for angle in env.search.head.pose()], 3),
     "progress": numbers(_progress, len(ProgressField)),
     "optics": numbers(_optics, len(OpticsField)),
-    "action_mask": Observer(
-        lambda env: spaces.MultiBinary(env.choices), lambda env: env.action_masks().astype(np.int8)
+    "action_mask": Observer(  # not MultiBinary, which wrappers that stack or normalise refuse
+        lambda env: spaces.Box(0, 1, (env.choices,), np.int8), lambda env: env.action_masks().astype(np.int8)
     ),
 }

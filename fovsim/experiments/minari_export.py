@@ -1,5 +1,7 @@
 """Writes an agent's episodes as a Minari data set, bit for bit. Needs the extra `rl`."""
 
+import json
+import secrets
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -9,6 +11,7 @@ import numpy as np
 from fovsim.envs.base import HeadEnv
 from fovsim.experiments.agents import Agent, load_agent, make_env
 from fovsim.inputs.errors import InputError, needs_extra
+from fovsim.inputs.writing import Outputs, writing
 
 with needs_extra("rl", "Writing a Minari data set"):
     import minari
@@ -23,6 +26,7 @@ def export_episodes(
     """One episode for each seed, with its infos. `agent` is anything that `--agent` takes, or an agent.
 
     `dataset_id` is like "fovsim/kalman-v0". It goes under MINARI_DATASETS_PATH, and never replaces another.
+    It gets that name only once it is whole.
     """
     try:
         parse_dataset_id(dataset_id)
@@ -30,17 +34,19 @@ def export_episodes(
         raise InputError(
             f"'{dataset_id}' cannot name a data set. Write it like 'fovsim/kalman-v0'."
         ) from None
-    if get_dataset_path(dataset_id).exists():
+    if (path := get_dataset_path(dataset_id)).exists():
         raise InputError(f"The data set '{dataset_id}' exists. Give it another name or version.")
     if not (seeds := list(seeds)):
         raise InputError("Give at least one seed.")
     policy = load_agent(agent)
     env: Any = make_env(policy, **env_options)
-    with env:
+    draft_id = f"{dataset_id.removesuffix(path.name)}partial-{secrets.token_hex(6)}-v0"
+    with env, writing(path), Outputs(overwrite=False) as outputs:
+        draft = outputs.add(get_dataset_path(draft_id), path)
         first = _record(env, policy, seeds[0], 0)
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # it asks for authors and links
             dataset = minari.create_dataset_from_buffers(
-                dataset_id,
+                draft_id,
                 [first],
                 env.env if _can_be_rebuilt(env) else None,
                 action_space=env.action_space,
@@ -51,7 +57,9 @@ def export_episodes(
             )
         for index, seed in enumerate(seeds[1:], 1):  # one at a time, so that memory holds only one
             dataset.update_dataset_from_buffer([_record(env, policy, seed, index)])
-    return dataset
+        metadata = draft / "data" / "metadata.json"  # Minari has no call that renames a data set
+        metadata.write_text(json.dumps(json.loads(metadata.read_bytes()) | {"dataset_id": dataset_id}))
+    return minari.load_dataset(dataset_id)
 
 
 def _can_be_rebuilt(env: Any) -> bool:

@@ -28,7 +28,7 @@ from sb3_contrib import MaskablePPO  # noqa: E402
 from stable_baselines3 import PPO  # noqa: E402
 from stable_baselines3.common.env_checker import check_env  # noqa: E402
 from stable_baselines3.common.env_util import make_vec_env  # noqa: E402
-from stable_baselines3.common.vec_env import SubprocVecEnv  # noqa: E402
+from stable_baselines3.common.vec_env import SubprocVecEnv, VecFrameStack, VecNormalize  # noqa: E402
 
 from fovsim.experiments.minari_export import export_episodes  # noqa: E402
 from fovsim.experiments.policy_export import save_policy  # noqa: E402
@@ -186,6 +186,16 @@ def test_saving_refuses_to_overwrite_and_refuses_ground_truth(trained):
         save_policy(trained[0], env, trained[1].with_stem("endless"))
 
 
+@pytest.mark.parametrize(("name", "options"), [("Search", {"scenario": ROOM}), ("Recognize", NAMING)])
+def test_the_default_observations_can_be_stacked_and_normalised(name, options):
+    envs = make_vec_env(f"fovsim/{name}-v0", env_kwargs=options)
+    wrapped = VecNormalize(VecFrameStack(envs, 2))
+    wrapped.reset()
+    (mask,) = envs.env_method("action_masks")
+    assert wrapped.get_original_obs()["action_mask"][0].tolist() == [0] * len(mask) + mask.tolist()
+    wrapped.close()
+
+
 def test_minari_holds_the_episodes_bit_for_bit(tmp_path, monkeypatch):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     options = {
@@ -214,6 +224,8 @@ def test_minari_refuses_a_bad_name_at_once_and_takes_options_that_are_not_json(t
     for name in ("no_version", "my set-v0", "../outside-v0"):
         with pytest.raises(InputError, match="cannot name a data set"):
             export_episodes("kalman", name, [0])
+    with pytest.raises(gym.error.Error, match="Seed"):  # after its first episode
+        export_episodes("kalman", "fire-v0", [0, -1], scenario=ROOM, max_steps=1)
     assert not list(tmp_path.iterdir())
     room = {**ROOM, "target": {"image": ASSETS / "signs/fire.png"}}
     assert export_episodes("kalman", "fire-v0", [0], scenario=room, max_steps=1).total_steps == 1

@@ -31,6 +31,7 @@ from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.inputs.settings import validate
 from fovsim.sim.scenario.loading import ScenarioSource
 from fovsim.sim.truth import GroundTruth
+from fovsim.sim.world.stance import Stance
 
 Observation = dict[str, np.ndarray]
 
@@ -107,6 +108,13 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
     def truth(self) -> GroundTruth | None:
         """None for a real room, and wherever a survey does the scoring."""
         return self.source.truth if self.settings.truth is None else None
+
+    @property
+    def stance(self) -> Stance:
+        """Where the robot stands in this episode's world. Only results and reports use it."""
+        if self.source.truth:
+            return self.source.truth.stance
+        return self.replayed.stance if self.replayed else Stance()
 
     def record_to(self, path: str | Path, overwrite: bool = False) -> None:
         """As `record=`, from the next reset on."""
@@ -219,7 +227,9 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
             self.source.scenario.name if self.source.scenario else self.replayed and self.replayed.scenario
         )
         facts = {"scenario": named, "agent": self.agent_name, "max_steps": self.settings.max_steps}
-        self.recorder = self._episode_files.record(head, *self.task.recording(seed=self.room_seed, **facts))
+        self.recorder = self._episode_files.record(
+            head, *self.task.recording(seed=self.room_seed, stance=self.stance, **facts)
+        )
         return self.recorder
 
     def _finish_recording(self, complete: bool) -> None:

@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from fovsim.gaze.attention.choice import ATTENTIONS
@@ -16,8 +17,10 @@ from fovsim.inputs.errors import InputError
 from fovsim.inputs.plugins import find_plugin
 from fovsim.inputs.settings import Settings, validate
 from fovsim.sim.pictures.picture import Panorama, Photograph, Picture
+from fovsim.sim.pictures.relief import RELIEF_SHAPE
 from fovsim.sim.scenario.fields import MAX_SAMPLES, Label
 from fovsim.sim.scenario.targets import MAX_TARGETS
+from fovsim.sim.world.stance import Stance
 
 MODEL = "recognizer.npz"
 _OWN_PARTS = {
@@ -37,16 +40,21 @@ class RecordedPicture(Settings):
     pivot_height: float
     fov: float | None = Field(default=None, gt=0, lt=math.pi)
     """None for a panorama."""
+    yaw: float = 0.0
+    has_relief: bool = False
 
     @classmethod
     def of(cls, picture: Picture) -> "RecordedPicture":
-        fov = picture.fov if isinstance(picture, Photograph) else None
-        return cls(size=picture.size, distance=picture.distance, pivot_height=picture.pivot_height, fov=fov)
+        own: dict[str, Any] = {"fov": picture.fov} if isinstance(picture, Photograph) else {}
+        if isinstance(picture, Panorama):
+            own = {"yaw": picture.yaw, "has_relief": picture.relief is not None}
+        return cls(size=picture.size, distance=picture.distance, pivot_height=picture.pivot_height, **own)
 
     def standing(self, recording: Path) -> Picture:
-        """Without its pixels, which are not recorded."""
+        """Without its pixels or its relief's shape, which are not recorded."""
         place = recording, *self.size, self.distance, self.pivot_height
-        return Photograph(*place, self.fov) if self.fov else Panorama(*place)
+        relief = np.full(RELIEF_SHAPE, self.distance) if self.has_relief else None
+        return Photograph(*place, self.fov) if self.fov else Panorama(*place, self.yaw, relief)
 
 
 class Run(Settings):
@@ -67,6 +75,7 @@ class Run(Settings):
     labels: tuple[Label, ...] = Field(default=(), max_length=MAX_TARGETS * MAX_SAMPLES)
     """One for each stored sample."""
     picture: RecordedPicture | None = None
+    stance: Stance = Stance()
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,17 @@ from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
+import numpy as np
 from pydantic_core import to_jsonable_python
 
 from fovsim.envs.base import HeadEnv
 from fovsim.envs.recordings import name_of
+from fovsim.envs.tasks.base import place_of
 from fovsim.experiments.agents import Agent
 from fovsim.experiments.paths import shown_path
 from fovsim.experiments.trials.leaves import map_leaves
 from fovsim.head.protocol import RecordingEndedError
+from fovsim.sim.world.stance import Stance
 
 RESULT_VERSION = 1
 
@@ -42,7 +45,33 @@ def run_episode(env: HeadEnv, agent: Agent, seed: int) -> dict[str, Any]:
     }
     if env.replayed:
         result["cut_short"] = cut_short
-    return {**result, **env.task.summary(search, referee)}
+    result |= {"robot": env.stance.describe(), "out_of_sight": _out_of_sight(env)}
+    return {
+        key: _in_world(value, env.stance)
+        for key, value in (result | env.task.summary(search, referee)).items()
+    }
+
+
+def _out_of_sight(env: HeadEnv) -> list[dict[str, Any]]:
+    """The targets that cannot be seen from the robot's place, and so are not among `targets`."""
+    if not (env.truth and env.referee):
+        return []
+    return [
+        {"label": body.item.label, **place_of(env.truth.centre(body), env.search.head.rig), "reason": reason}
+        for body, reason in env.referee.out_of_sight.items()
+    ]
+
+
+def _in_world(entries: Any, stance: Stance) -> Any:
+    """A task gives the positions in its lists in the head's frame."""
+    if not isinstance(entries, list) or stance == Stance():
+        return entries
+    return [
+        entry | {"position": stance.to_world(entry["position"]).tolist()}
+        if isinstance(entry, dict) and np.shape(entry.get("position", ())) == (3,)
+        else entry
+        for entry in entries
+    ]
 
 
 def settings_in_force(env: HeadEnv) -> dict[str, Any]:

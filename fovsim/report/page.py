@@ -2,40 +2,19 @@
 
 from typing import Any
 
-import cv2
 import jinja2
 import numpy as np
 
+from fovsim.report.floor_plan import floor_plan, path
 from fovsim.report.log import EpisodeLog, data_url
 from fovsim.report.wording import remarks
 from fovsim.sim.pictures.picture import Panorama, Picture
 from fovsim.sim.pictures.pyramid import thumbnail
 from fovsim.sim.truth import GroundTruth
+from fovsim.sim.world.stance import Stance
 from fovsim.vision.weights import CHANNELS, NAMES
 
-_HIDDEN_KINDS = ("shell", "lamp", "occluder")
 _PICTURE_SIDE = 1800
-
-
-def floor_plan(log: EpisodeLog, truth: GroundTruth | None) -> dict[str, Any]:
-    """In metres, from above, with the head's first view pointing up the page."""
-    points = np.reshape([entry.point for entry in log.fixations], (-1, 3))
-    half = np.array(truth.room_size[:2]) / 2 if truth else np.abs(points[:, :2]).max(0, initial=1)
-    bodies = []
-    for body in truth.bodies() if truth else ():
-        if truth and body.item.kind not in _HIDDEN_KINDS:
-            outline = cv2.convexHull(_from_above(truth.corners(body)).astype(np.float32)).reshape(-1, 2)
-            bodies.append({"kind": body.item.kind, "label": body.item.label, "outline": _path(outline)})
-    # A little inside the walls, so that the marks leave the posters in sight.
-    gaze = _from_above(np.clip(points[:, :2], 0.22 - half, half - 0.22))
-    marks = list(zip(log.fixations, gaze.round(3).tolist(), strict=True))
-    return {
-        "half": half[::-1].tolist(),
-        "has_walls": bool(truth),
-        "bodies": bodies,
-        "path": _path(gaze),
-        "marks": marks,
-    }
 
 
 def picture_plan(log: EpisodeLog, truth: GroundTruth, picture: Picture) -> dict[str, Any]:
@@ -49,7 +28,7 @@ def picture_plan(log: EpisodeLog, truth: GroundTruth, picture: Picture) -> dict[
         outline = np.array([pixel(corner) for corner in truth.outline(body)])
         if isinstance(picture, Panorama):  # keeps it in one piece at the seam
             outline[:, 0] = np.unwrap(outline[:, 0], period=picture.width)
-        signs.append({"label": body.item.label, "outline": _path(outline)})
+        signs.append({"label": body.item.label, "outline": path(outline)})
     marks = ((entry, pixel(entry.point)) for entry in log.fixations)
     return {
         "size": picture.size,
@@ -74,7 +53,7 @@ def weight_chart(log: EpisodeLog, margin: float = 0.0) -> dict[str, Any] | None:
 
     def panel(names: tuple[str, ...], values: np.ndarray) -> dict[str, Any]:
         top = int(np.ceil(max(values.max(), 2)))
-        lines = [_path(np.column_stack([times, 1 - column / top])) for column in values.T]
+        lines = [path(np.column_stack([times, 1 - column / top])) for column in values.T]
         return {"top": top, "lines": list(zip(names, lines, strict=True))}
 
     return {
@@ -86,14 +65,6 @@ def weight_chart(log: EpisodeLog, margin: float = 0.0) -> dict[str, Any] | None:
     }
 
 
-def _from_above(points: np.ndarray) -> np.ndarray:
-    return -points[:, 1::-1]
-
-
-def _path(points: np.ndarray) -> str:
-    return " ".join(f"{x:.3f},{y:.3f}" for x, y in points)
-
-
 def report_page(result: dict[str, Any], log: EpisodeLog, truth: GroundTruth | None) -> str:
     loader = jinja2.PackageLoader(__package__)
     templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
@@ -102,7 +73,9 @@ def report_page(result: dict[str, Any], log: EpisodeLog, truth: GroundTruth | No
         result=result,
         log=log,
         is_picture=bool(picture),
-        plan=picture_plan(log, truth, picture) if truth and picture else floor_plan(log, truth),
+        plan=picture_plan(log, truth, picture)
+        if truth and picture
+        else floor_plan(log, truth, Stance.of(result.get("robot"))),
         chart=weight_chart(log),
         remarks=list(remarks(result)),
     )

@@ -17,6 +17,8 @@ def remarks(result: dict[str, Any]) -> Iterator[str]:
         yield "The step budget ran out before the agent stopped, so there may be more to find."
     if result.get("cut_short"):
         yield "The recording was cut short, so this is the run as far as it goes."
+    for target in result.get("out_of_sight", ()):
+        yield f"Not counted, being {target['reason']} from here: {target['label']} at {where(target)}."
     for sign in result.get("out_of_reach", ()):
         direction = "azimuth {azimuth_deg:z.0f}°, elevation {elevation_deg:z.0f}°".format(**sign["direction"])
         place = f"{where(sign)} ({direction})"

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fovsim.head import Frame
 from fovsim.head.source import HeadSource
-from fovsim.inputs.errors import InputError, unknown_name
+from fovsim.inputs.errors import InputError, unknown_name, warn_once
 from fovsim.sim.head import SimHead
 from fovsim.sim.models.bullet_urdf import with_visuals
 from fovsim.sim.pictures.layout import lay_out_picture
@@ -16,6 +16,7 @@ from fovsim.sim.render.raster.renderer import RasterRenderer
 from fovsim.sim.rooms.layout import lay_out
 from fovsim.sim.scenario.loading import ScenarioSource, load_scenario
 from fovsim.sim.scenario.schema import Scenario
+from fovsim.sim.scenes.layout import lay_out_scene
 from fovsim.sim.truth import GroundTruth
 from fovsim.sim.world.bullet import Body, World
 from fovsim.sim.world.moving_posters import draw_slides
@@ -24,10 +25,27 @@ RENDERERS = {"raster": RasterRenderer, "bullet": BulletRenderer}
 
 
 def build_room(world: World, scenario: Scenario, seed: int) -> None:
-    plan = lay_out_picture(scenario, seed) if scenario.world else lay_out(scenario, seed)
+    plan = (lay_out_picture if scenario.is_picture else lay_out_scene if scenario.world else lay_out)(
+        scenario, seed
+    )
+    if labels := {target.name for target in scenario.all_targets}.intersection(scenario.classes):
+        shown = scenario.exhibits.classes if scenario.exhibits else ()
+        plan.items = [
+            replace(item, sought=item.label in labels and (item.kind == "user" or item.label in shown))
+            for item in plan.items
+        ]
     if world.visuals:
         plan.items = [replace(item, model=with_visuals(item.model)) for item in plan.items]
     world.build(plan, scenario.rig, draw_slides(scenario.randomise, plan, seed))
+
+
+def _warn_of_nothing_to_find(scenario: Scenario) -> None:
+    for target in scenario.all_targets if scenario.objects else ():
+        if not (target.places or target.count[1] or target.name in scenario.classes):
+            warn_once(
+                f"{scenario.name}: no '{target.name}' hangs here, so any report of it is false. If one of "
+                f"the objects is that sign, give it 'label: {target.name}'."
+            )
 
 
 class _TruthAtExposure(GroundTruth):
@@ -54,9 +72,10 @@ class Simulation(HeadSource):
         self.scenario = load_scenario(scenario)
         self.world = World(visuals=renderer == "bullet")
         self.renderer: Renderer = RENDERERS[renderer](self.world)
-        if self.scenario.world:
+        if self.scenario.is_picture:
             self.renderer = PictureRenderer(self.renderer)
-        self.truth = _TruthAtExposure(self.renderer)
+        self.truth = _TruthAtExposure(self.renderer, self.scenario.rig)
+        _warn_of_nothing_to_find(self.scenario)
 
     def reset(self, seed: int = 0) -> SimHead:
         seed = operator.index(seed)

@@ -4,13 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from fovsim.head import Camera, Frame, Pose
+from fovsim.head import Camera, Frame, Pose, Rig
+from fovsim.head.camera import bearing, gaze_rotation
 from fovsim.sim.models.model import Model
 from fovsim.sim.pictures.picture import Picture
 from fovsim.sim.render.base import Renderer
 from fovsim.sim.sensor import lens_for
+from fovsim.sim.sight import why_out_of_sight
 from fovsim.sim.world.bullet import Body
 from fovsim.sim.world.plan import CORNER_SIGNS, PANEL_OUTLINE, Item, WorldPlan
+from fovsim.sim.world.rays import Triangles
+from fovsim.sim.world.stance import Stance
 
 _COARSENING = 4
 _POSTERS = ("target", "look_alike", "distractor")
@@ -18,17 +22,23 @@ _FIRST_PICTURED_ID = 1_000_000  # above any of PyBullet's
 
 
 class GroundTruth:
+    """Points are in the head's frame. `stance.to_world` gives them in the world's own."""
+
     head: Any = None
     """The simulated head, which knows where its cameras really pointed."""
 
-    def __init__(self, renderer: Renderer) -> None:
-        self._renderer, self.world = renderer, renderer.world
+    def __init__(self, renderer: Renderer, rig: Rig) -> None:
+        self._renderer, self.world, self._rig = renderer, renderer.world, rig
         self._pictured: dict[Body, np.ndarray] = {}
         self._pictured_in: WorldPlan | None = None
 
     @property
     def room_size(self) -> tuple[float, float, float]:
         return self.world.plan.size
+
+    @property
+    def stance(self) -> Stance:
+        return self.world.plan.stance
 
     @property
     def picture(self) -> Picture | None:
@@ -48,6 +58,28 @@ class GroundTruth:
             if not kinds or body.item.kind in kinds
         ]
 
+    def targets(self) -> list[Body]:
+        """The posters and the objects that a search for signs is to find."""
+        return [body for body in self.bodies() if body.item.kind == "target" or body.item.sought]
+
+    def out_of_sight(self, bodies: list[Body]) -> dict[Body, str]:
+        """Those that the head cannot find from its place, each with the reason.
+
+        The boards of `hidden` are there to be coped with, and what a picture shows is in sight.
+        """
+        if not (real := [body for body in bodies if body not in self._pictured_signs()]):
+            return {}
+        scene = self._renderer.scene
+        whole = Triangles(scene.vertices, scene.faces, scene.ranges, scene.spheres)
+        solid = ~np.isin(scene.body_ids, [body.id for body in self.bodies("occluder")])
+        reasons = {}
+        for body in real:
+            own = scene.body_ids == body.id
+            reasons[body] = why_out_of_sight(
+                self._rig, self.outline(body), whole.only(own), whole.only(solid & ~own)
+            )
+        return {body: reason for body, reason in reasons.items() if reason}
+
     def corners(self, body: Body) -> np.ndarray:
         """The (8, 3) corners of its bounding box, where it is now."""
         if (outline := self._pictured_signs().get(body)) is not None:
@@ -57,8 +89,19 @@ class GroundTruth:
         return body.item.model.bounds[CORNER_SIGNS, (0, 1, 2)] @ rotation.T + position
 
     def outline(self, poster: Body) -> np.ndarray:
-        """(4, 3), clockwise from its top left."""
-        return self.corners(poster)[PANEL_OUTLINE]
+        """(4, 3), clockwise from its top left. An object's is a rectangle that frames it for the head."""
+        corners, eye = self.corners(poster), self._rig.pivot
+        if poster.item.kind in _POSTERS:
+            return corners[PANEL_OUTLINE]
+        distance = np.linalg.norm(corners.mean(0) - eye)
+        axes = gaze_rotation(*bearing(corners.mean(0) - eye))
+        local = (corners - eye) @ axes
+        framed = local * distance / local[:, :1].clip(0.05)
+        (_, right, bottom), (_, left, top) = framed.min(0), framed.max(0)
+        rectangle = [
+            (distance, *corner) for corner in ((left, top), (right, top), (right, bottom), (left, bottom))
+        ]
+        return eye + np.array(rectangle) @ axes.T
 
     def centre(self, body: Body) -> np.ndarray:
         return self.corners(body).mean(0)
@@ -68,7 +111,7 @@ class GroundTruth:
         return (self.head and self.head.as_it_was(frame)) or frame
 
     def posters_by_angle(self, frame: Frame, point: np.ndarray) -> list[tuple[float, Body]]:
-        """Every poster, nearest first, with the angle by which a line of sight passes outside it.
+        """Every poster and sought object, nearest first, with the angle by which a line of sight misses it.
 
         The line is the one on which the frame showed the point, whatever the head believed of its cameras.
         """
@@ -80,7 +123,9 @@ class GroundTruth:
         sight /= np.linalg.norm(sight)
         with self.world.rewound(frame.time):
             angles = [
-                (float(angle_outside(self.outline(b) - origin, sight)), b) for b in self.bodies(*_POSTERS)
+                (float(angle_outside(self.outline(b) - origin, sight)), b)
+                for b in self.bodies()
+                if b.item.kind in _POSTERS or b.item.sought
             ]
         return sorted(angles, key=lambda entry: entry[0])
 

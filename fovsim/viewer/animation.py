@@ -13,7 +13,6 @@ from fovsim.envs.marks import draw_marks
 from fovsim.head import Pose
 from fovsim.head.camera import gaze_rotation
 from fovsim.sim.models.model import panel_grid
-from fovsim.sim.world.plan import CORNER_SIGNS
 from fovsim.viewer import camera_panels, shapes
 from fovsim.viewer.cutaway import camera_at
 from fovsim.viewer.session import Session
@@ -33,9 +32,12 @@ class Overview:
         assert session.room
         self._session, self._room, self._size = session, session.room, size
         self._rig = session.search.head.rig
-        length, width, height = session.room.world.plan.size
-        eye = np.array([-0.3 * length, 0, height + 0.8 * max(length, width)])
-        aim, extremes = np.array([0, 0, height / 2]), (CORNER_SIGNS - (0.5, 0.5, 0)) * (length, width, height)
+        plan, (middle, length) = session.room.world.plan, shapes.stage(session)
+        height, floor = min(plan.size[2], 3), plan.stance.to_head(np.insert(plan.floor_outline, 2, 0, axis=1))
+        floor = floor.clip(middle - 0.7 * length, middle + 0.7 * length)[:, :2]
+        extremes = np.vstack([np.insert(floor, 2, z, axis=1) for z in (0, height)])
+        eye = middle + np.array([-0.3 * length, 0, height + 0.8 * length])
+        aim = np.add(middle, (0, 0, height / 2))
         if picture := session.room.world.plan.picture:  # from behind the head, so as to face it
             aim, eye = picture.pivot, picture.pivot + np.array([-2.5, 0, 0.6]) * picture.distance
             extremes = np.vstack([picture.point_at(panel_grid(16, 8)[0] * picture.size), (0, 0, 0)])

@@ -1,4 +1,4 @@
-"""The room seen from outside. The near walls face away, so they are not drawn, and the lamps are left out."""
+"""The world seen from outside. The near walls face away, so they are not drawn."""
 
 from functools import cached_property
 
@@ -6,25 +6,16 @@ import numpy as np
 
 from fovsim.head import Camera, Pose
 from fovsim.head.camera import bearing
+from fovsim.sim.overhead import Roofless
 from fovsim.sim.pictures.renderer import PictureRenderer
-from fovsim.sim.render.base import Rendering, Scene
-from fovsim.sim.render.raster.renderer import RasterRenderer
+from fovsim.sim.render.base import Rendering
 from fovsim.sim.truth import GroundTruth
-from fovsim.sim.world.bullet import Body
 
 
-class Cutaway(RasterRenderer):
-    """A renderer of its own, so that the head's is left as it was."""
-
+class Cutaway(Roofless):
     @classmethod
     def of(cls, truth: GroundTruth) -> "Cutaway":
         return cls(truth.world)
-
-    @property
-    def scene(self) -> Scene:
-        scene = super().scene
-        scene.spheres[[not is_shown(body) for body, _, _ in scene.parts], 3] = -1e9  # outside every view
-        return scene
 
     def render(self, camera: Camera, pose: Pose) -> Rendering:
         return (
@@ -41,10 +32,6 @@ class Cutaway(RasterRenderer):
         """The first surface on a ray."""
         depth = self.render(camera_at(origin, origin + direction, (5, 5), 5000), Pose()).depth[2, 2]
         return origin + direction * depth / np.linalg.norm(direction) if np.isfinite(depth) else None
-
-
-def is_shown(body: Body) -> bool:
-    return body.item.kind != "lamp"
 
 
 def camera_at(eye: np.ndarray, aim: np.ndarray, size: tuple[int, int], focal: float) -> Camera:

@@ -23,7 +23,7 @@ from fovsim.sim.pictures.picture import Picture
 from fovsim.sim.pictures.pyramid import thumbnail
 from fovsim.sim.world.bullet import Body
 from fovsim.viewer import shapes
-from fovsim.viewer.cutaway import Cutaway, is_shown
+from fovsim.viewer.cutaway import Cutaway
 from fovsim.viewer.session import Session
 from fovsim.viewer.shapes import FIELD_COLOURS, WIDE_REACH, field_edges
 
@@ -105,7 +105,8 @@ def _joined(meshes: list[Mesh], texture: int) -> trimesh.Trimesh:
     return trimesh.Trimesh(vertices, faces, visual=visual, process=False)
 
 
-_SHARP_KINDS = ("target", "look_alike", "shell")
+_SHARP_KINDS = ("target", "look_alike", "shell", "scenery")
+_MOST_SCENERY_FACES = 1_500_000
 _EYE, _FIELD = np.array([-1.15, -0.1, 1.15]), 0.95  # in room lengths, and radians from top to bottom
 _EYE_BEFORE_PICTURE = np.array([-0.85, -0.05, 0.4])  # from the pivot, in the picture's distances
 _PICTURE_SIDE = 2800
@@ -138,9 +139,13 @@ class RoomScene:
             )
         self._links = {link: self._add(link, meshes, rig.pivot) for link, meshes in links.items()}
         self._add_field("left", WIDE_REACH)
-        length = max(session.room.world.plan.size) if session.room else 2 * ASSUMED_RANGE
+        middle, length = shapes.stage(session)
         camera = server.initial_camera
-        camera.position, camera.look_at, camera.fov = _EYE * length, (0, 0, 0.9), _FIELD
+        camera.position, camera.look_at, camera.fov = (
+            middle + _EYE * length,
+            np.add(middle, (0, 0, 0.9)),
+            _FIELD,
+        )
         if picture:
             camera.position = rig.pivot + _EYE_BEFORE_PICTURE * picture.distance
             camera.look_at = (picture.distance / 2, 0, rig.height)
@@ -180,13 +185,16 @@ class RoomScene:
         self._reports = len(search.detections)
 
     def _add_room(self, room: Cutaway) -> None:
+        """A mesh's pieces come nearest first, so it is the far ones that a browser is spared."""
         scene, sliding = room.scene, room.world.sliding
-        groups = defaultdict(list)
-        for (body, part, _), (first, last, _, _) in zip(scene.parts, scene.ranges, strict=True):
-            if is_shown(body):
+        groups, budget = defaultdict(list), _MOST_SCENERY_FACES
+        for (body, part, _), (first, last, start, end) in zip(scene.parts, scene.ranges, strict=True):
+            faces = scene.faces[start:end][scene.faces[start:end].any(1)].astype(np.int32)
+            budget -= len(faces) * (body.item.kind == "scenery")
+            if len(faces) and (budget >= 0 or body.item.kind != "scenery"):
                 picture = encoded_texture(part.texture, 512 if body.item.kind in _SHARP_KINDS else 256)
                 mesh = Mesh(
-                    scene.vertices[first:last], part.faces, part.uv, scene.attributes[first:last, 2], picture
+                    scene.vertices[first:last], faces, part.uv, scene.attributes[first:last, 2], picture
                 )
                 groups[body if body in sliding else None].append(mesh)
         for mover, meshes in groups.items():
@@ -195,7 +203,7 @@ class RoomScene:
                 self._sliding[mover] = node, np.array(room.world.link_pose(mover.id)[0])
 
     def _add_picture(self, picture: Picture) -> None:
-        uv, _, faces = panel_grid(64, 32)
+        uv, _, faces = panel_grid(128, 64)
         vertices, image = (
             picture.point_at(uv * picture.size - 0.5),
             encoded(thumbnail(picture, _PICTURE_SIDE)),

@@ -9,6 +9,7 @@ from fovsim.head.camera import bearing, gaze_rotation, wrap_angle
 from fovsim.sim.models.model import Part
 from fovsim.sim.models.shipped import ASSETS
 from fovsim.sim.models.urdf import load_model
+from fovsim.sim.world.rays import Triangles, cast
 from fovsim.viewer.session import Session
 
 VERDICT_COLOURS = {
@@ -19,6 +20,7 @@ VERDICT_COLOURS = {
     "rejected": (235, 100, 100),
 }
 _MODEL_HEIGHT = 1.3
+_LONGEST_STAGE = 14.0
 _MARKED_FIXATIONS = 40
 _RING = 0.055 * np.exp(2j * np.pi * np.arange(20) / 20)  # radians: wide enough to leave a poster in sight
 
@@ -55,8 +57,21 @@ def shown_at(session: Session, point: np.ndarray) -> np.ndarray:
     if picture := session.room.world.plan.picture:
         pixel = picture.pixel_on_ray(pivot, offset)
         return point if pixel is None else pivot + 0.96 * (picture.point_at(pixel) - pivot)
-    half = np.array(session.room.world.plan.size[:2]) / 2
-    return pivot + offset * 0.95 / max(1, *np.abs(offset[:2]) / half)
+    scene = session.room.scene
+    surfaces = Triangles(scene.vertices, scene.faces, scene.ranges, scene.spheres)
+    return pivot + offset * 0.95 * min(
+        1, cast([surfaces], pivot, offset).distance[0] / np.linalg.norm(offset)
+    )
+
+
+def stage(session: Session) -> tuple[np.ndarray, float]:
+    """The middle and the length of what an overview shows: all of a room, or a large world's nearer part."""
+    if session.room is None:
+        return np.zeros(3), 2 * ASSUMED_RANGE
+    plan = session.room.world.plan
+    return (
+        (plan.middle, max(plan.size)) if max(plan.size) <= _LONGEST_STAGE else (np.zeros(3), _LONGEST_STAGE)
+    )
 
 
 def rings(session: Session, points: list[np.ndarray]) -> np.ndarray:

@@ -32,8 +32,7 @@ from fovsim.sim.truth import GroundTruth
 
 class PosterTask(Task):
     takes = ("target", "truth", "verifier")
-    picture: Picture | None = None
-    """Where the world is one, or was when it was recorded."""
+    _world: GroundTruth | None = None
 
     def __init__(self, settings: EnvSettings) -> None:
         if settings.head is None and settings.truth is not None:
@@ -51,6 +50,14 @@ class PosterTask(Task):
     def samples(self) -> dict[str, list[np.ndarray]]:
         return self._samples
 
+    @property
+    def picture(self) -> Picture | None:
+        """Where this episode's world is one, or was when it was recorded."""
+        if self._world:
+            return self._world.picture
+        recorded = self.settings.replayed.run.picture if self.settings.replayed else None
+        return recorded.standing(Path(str(self.settings.head))) if recorded else None
+
     def load_scenario(self) -> Scenario:
         files = sample_files(self._given)
         return with_samples(self.settings.scenario, files) if files else super().load_scenario()
@@ -65,10 +72,7 @@ class PosterTask(Task):
         ):  # bare pixels, on emulated devices
             self._samples = {scenario.all_targets[0].name: self._samples[UNNAMED]}
         self.sample = next((pictures[0] for pictures in self._samples.values()), None)
-        if scenario and scenario.world:
-            self.picture = scenario.world.picture(scenario.rig.height)
-        elif settings.replayed and settings.replayed.run.picture:
-            self.picture = settings.replayed.run.picture.standing(Path(str(settings.head)))
+        self._world = source.truth
         if self._survey:
             self._warn_of_unsought(self._survey)
         try:
@@ -132,7 +136,7 @@ class PosterTask(Task):
     def _in_picture(self, point: np.ndarray, eye: np.ndarray) -> dict[str, Any]:
         if self.picture is None:
             return {}
-        pixel = self.picture.pixel_on_ray(eye, point - eye)
+        pixel = self.picture.pixel_of(point, eye)
         return {"pixel": None if pixel is None else pixel.round(1).tolist()}
 
     def _warn_of_unsought(self, survey: Survey) -> None:

@@ -23,11 +23,14 @@ from fovsim.vision.belief import BACKGROUND
 class Referee(ABC):
     """Keeps one episode's score. With ground truth, `targets` are bodies and `found` holds their ids."""
 
+    out_of_sight: Mapping[Body, str] = {}
     subjects: list[int | None] | None = None
     """Where the agent gives answers, the body that each was about."""
 
-    def __init__(self, targets: Sequence[Any]) -> None:
-        self.targets = targets
+    def __init__(self, targets: Sequence[Any], out_of_sight: Mapping[Body, str] | None = None) -> None:
+        """Bodies that are `out_of_sight`, each with its reason, are left out of `targets`."""
+        self.out_of_sight = out_of_sight or {}
+        self.targets = [each for each in targets if each not in out_of_sight] if out_of_sight else targets
         self.found: set[int] = set()
         self.false_positives = 0
 
@@ -65,29 +68,35 @@ class SignReferee(Referee):
     that meets no poster stands for the nearest sign, if that is within `leeway` radians and the frame shows
     half of it. In a picture, which may show anything beside a target, it does not.
 
-    Each target is found once; a second true report of it counts neither way.
+    Each target is found once. A second true report of it counts neither way, nor does one of a target that is
+    out of sight.
     """
 
     def __init__(self, truth: GroundTruth, leeway: float) -> None:
-        super().__init__(truth.bodies("target"))
+        super().__init__(truth.targets(), truth.out_of_sight(truth.targets()))
         self._truth, self._leeway = truth, 0.0 if truth.picture else leeway
 
     def judge(self, detection: Detection) -> None:
         meant = self._posters_meant(detection)
-        if true := [b for b in meant if b.item.kind == "target" and detection.label in (None, b.item.label)]:
+        right = [body for body in meant if detection.label in (None, body.item.label)]
+        if true := [body for body in right if body in self.targets]:
             self.found.add(true[0].id)
-        else:
+        elif not any(body in self.out_of_sight for body in right):
             self.false_positives += 1
 
     def _posters_meant(self, detection: Detection) -> list[Body]:
         """Several only where posters overlap."""
         posters = self._truth.posters_by_angle(detection.frame, detection.position)
-        if met := [body for angle, body in posters if angle <= 0]:
+        if met := [body for angle, body in posters if angle <= 0 and self._shows(detection, body)]:
             return met
         near = [body for angle, body in posters if angle <= self._leeway and body.item.kind != "distractor"][
             :1
         ]
         return near if near and max(self._truth.poster_shares(detection.frame, near)[0]) >= 0.5 else []
+
+    def _shows(self, detection: Detection, body: Body) -> bool:
+        """A line of sight also meets what lies behind a wall."""
+        return body not in self.out_of_sight or self._truth.poster_shares(detection.frame, [body])[0][0] > 0
 
 
 class SurveyedTarget(Settings):
@@ -154,7 +163,9 @@ class NamingReferee(Referee):
             for body in truth.bodies("object", "stranger", "user")
         }
         """By body id. Clutter, furniture and posters are background."""
-        super().__init__([body for body in truth.bodies() if self.labels.get(body.id, STRANGER) != STRANGER])
+        known = [body for body in truth.bodies() if self.labels.get(body.id, STRANGER) != STRANGER]
+        stated = [body for body in known if body.item.kind == "user"]  # exhibits are put in sight
+        super().__init__(known, truth.out_of_sight(stated))
         self.subjects: list[int | None] = []
 
     def ids(self, sighting: ObjectCrop) -> np.ndarray:
@@ -187,6 +198,6 @@ class NamingReferee(Referee):
     def judge(self, detection: NamedDetection) -> None:
         body = self.subject(detection.sighting, self.ids(detection.sighting))
         if body is not None and self.labels[body] == detection.label != STRANGER:
-            self.found.add(body)
+            self.found.update(each.id for each in self.targets if each.id == body)
         else:
             self.false_positives += 1

@@ -5,14 +5,18 @@ It was taken from the head's pivot, looking along +x. Pixel (0, 0) is the centre
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fovsim.compiled import compiled
+from fovsim.head.camera import gaze_rotation
+from fovsim.sim.pictures.relief import distances_at
 
+_RELIEF_STEP = 16  # pixels between the rays that look the relief up
 _NOWHERE = -8.0  # a pixel far enough outside for no filter to reach the picture
 # A least-squares fit of arctan(r) / r on [0, 1], by falling powers of r².
 _ARCTAN_TERMS = (-0.0114651, 0.0519487, -0.1157278, 0.1932347, -0.3325682, 0.9999745)
@@ -40,6 +44,10 @@ class Picture(ABC):
         x, y, inverse_depth = np.empty((3, 1, 1), np.float32)
         self.trace(origin, rays, x, y, inverse_depth)
         return np.array([x.item(), y.item()]) if inverse_depth.item() > 0 else None
+
+    def pixel_of(self, point: np.ndarray, eye: np.ndarray) -> np.ndarray | None:
+        """Where it shows what was seen from `eye`, and measured to lie at `point`."""
+        return self.pixel_on_ray(eye, point - eye)
 
     @abstractmethod
     def point_at(self, pixels: ArrayLike) -> np.ndarray:
@@ -86,14 +94,29 @@ class Photograph(Picture):
 
 @dataclass(frozen=True)
 class Panorama(Picture):
-    """An equirectangular picture on a sphere, with +x in its middle."""
+    """An equirectangular picture on a sphere, with the world's own +x in its middle."""
+
+    yaw: float = 0.0
+    """How far to the left of its middle the head faces."""
+    relief: np.ndarray | None = field(default=None, compare=False)
+    """Its distance in each direction from the head, in the place of `distance`."""
+
+    def pixel_of(self, point: np.ndarray, eye: np.ndarray) -> np.ndarray | None:
+        return super().pixel_of(point, eye) if self.relief is None else self.pixel_towards(point)
+
+    def pixel_towards(self, points: np.ndarray) -> np.ndarray:
+        """World points (..., 3) to the pixels (..., 2) that lie behind them, as seen from the pivot."""
+        x, y, z = np.moveaxis((points - self.pivot) @ gaze_rotation(self.yaw, 0).T, -1, 0)
+        angles = np.stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))], -1)
+        return (0.5 - angles / (math.tau, math.pi)) * self.size - 0.5
 
     def point_at(self, pixels: ArrayLike) -> np.ndarray:
         angles = (0.5 - np.add(pixels, 0.5) / self.size) * (math.tau, math.pi)
         azimuth, elevation = np.moveaxis(angles, -1, 0)
-        level = np.cos(elevation)
+        azimuth, level = azimuth - self.yaw, np.cos(elevation)
         ways = np.stack([level * np.cos(azimuth), level * np.sin(azimuth), np.sin(elevation)], -1)
-        return ways * self.distance + self.pivot
+        reach = self.distance if self.relief is None else distances_at(self.relief, ways)[..., None]
+        return ways * reach + self.pivot
 
     def pixels_per_radian(self, direction: np.ndarray) -> float:
         return self.width / math.tau
@@ -101,8 +124,23 @@ class Panorama(Picture):
     def trace(
         self, origin: np.ndarray, rays: np.ndarray, x: np.ndarray, y: np.ndarray, inverse_depth: np.ndarray
     ) -> None:
-        eye, size = (origin - self.pivot).astype(np.float32), np.array(self.size, np.float32)
-        _trace_sphere(eye, rays.astype(np.float32), np.float32(self.distance), size, x, y, inverse_depth)
+        turn, size = gaze_rotation(self.yaw, 0), np.array(self.size, np.float32)
+        eye, turned = ((turn @ each).astype(np.float32) for each in (origin - self.pivot, rays))
+        inverse_depth[:] = self._radii(origin - self.pivot, rays, *x.shape)
+        _trace_sphere(eye, turned, size, x, y, inverse_depth)
+
+    def _radii(self, eye: np.ndarray, rays: np.ndarray, height: int, width: int) -> np.ndarray | float:
+        """Of the sphere that each ray is to meet. The relief is smooth, so few rays need look it up."""
+        if self.relief is None:
+            return self.distance
+        counts = [(side, math.ceil(side / _RELIEF_STEP)) for side in (width, height)]
+        columns, rows = np.meshgrid(*((np.arange(few) + 0.5) * side / few - 0.5 for side, few in counts))
+        ways = np.dstack([columns, rows, np.ones_like(rows)]) @ rays.T
+        ways /= np.linalg.norm(ways, axis=-1, keepdims=True)
+        nearest = eye - (ways @ eye)[..., None] * ways
+        rough = distances_at(self.relief, ways)
+        radii = distances_at(self.relief, nearest + ways * rough[..., None])
+        return cv2.resize(radii.astype(np.float32), (width, height))
 
 
 @compiled(fastmath=True, error_model="numpy")
@@ -123,14 +161,14 @@ def _trace_plane(homography: np.ndarray, x: np.ndarray, y: np.ndarray, inverse_d
 def _trace_sphere(
     eye: np.ndarray,
     rays: np.ndarray,
-    radius: float,
     size: np.ndarray,
     x: np.ndarray,
     y: np.ndarray,
     inverse_depth: np.ndarray,
 ) -> None:
+    """`inverse_depth` comes in holding the sphere's radius for each ray."""
     eye_x, eye_y, eye_z, step_x, step_y, step_z = eye[0], eye[1], eye[2], rays[0, 0], rays[1, 0], rays[2, 0]
-    clearance = radius * radius - eye_x * eye_x - eye_y * eye_y - eye_z * eye_z
+    off_centre = eye_x * eye_x + eye_y * eye_y + eye_z * eye_z
     per_azimuth, per_elevation = size[0] / np.float32(math.tau), size[1] / np.float32(math.pi)
     middle_x, middle_y = np.float32((size[0] - 1) / 2), np.float32((size[1] - 1) / 2)
     for row in range(x.shape[0]):
@@ -139,6 +177,7 @@ def _trace_sphere(
             along = np.float32(np.int32(column))
             a, b, c = first_x + step_x * along, first_y + step_y * along, first_z + step_z * along
             squared, outwards = a * a + b * b + c * c, a * eye_x + b * eye_y + c * eye_z
+            clearance = inverse_depth[row, column] * inverse_depth[row, column] - off_centre
             half_chord = outwards * outwards + squared * clearance  # squared; from outside, a ray may miss
             depth = (np.sqrt(max(half_chord, np.float32(0))) - outwards) / squared
             a, b, c = eye_x + a * depth, eye_y + b * depth, eye_z + c * depth

@@ -28,7 +28,7 @@ class PictureRenderer(Renderer):
         if self.world.bodies:
             self._bodies._draw(camera, pose, gains, front := self._bodies.canvas(*camera.size))
             nearness = front.inverse_depth[:, : camera.width]
-            nearer = nearness > inverse_depth
+            nearer = nearness > 0  # the picture's distance is a convention, and hides nothing
             np.copyto(canvas.colour[:, : camera.width], front.colour[:, : camera.width], where=nearer)
             np.copyto(inverse_depth, nearness, where=nearer)
             labels[:] = np.where(nearer, self._bodies._body_ids(front.labels[:, : camera.width]), -1)

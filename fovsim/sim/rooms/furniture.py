@@ -13,6 +13,7 @@ from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.world.plan import Item
 
 _TRIES = 12
+_CORRIDOR_DEPTH = 0.5  # deeper furniture would bar the way
 _HAIR = 0.002  # keeps touching faces apart, for the depth buffer and for contact
 Pieces = list[tuple[Entry, Item]]
 
@@ -22,15 +23,23 @@ def place_entry(entry: Entry, position: Vector, yaw: float, movable: bool = Fals
 
 
 def furnish(scenario: Scenario, space: FreeSpace, rng: np.random.Generator) -> Pieces:
-    room = scenario.room
-    by_wall = partial(_by_a_wall, scenario, space, rng)
+    room, in_corridor = scenario.room, scenario.room.shape == "corridor"
+    by_wall = partial(_by_a_wall, space, rng, _CORRIDOR_DEPTH if in_corridor else math.inf)
     wanted = [
         ("door", room.doors, by_wall),
         ("window", room.windows, by_wall),
         ("furniture", room.furniture, by_wall),
         ("fixture", room.fixtures, by_wall),
-        ("table", room.tables, partial(_in_the_open, scenario, rng, on_ceiling=False)),
-        ("lamp", scenario.light.lamps, partial(_in_the_open, scenario, rng, on_ceiling=True)),
+        (
+            "table",
+            (0, 0) if in_corridor else room.tables,
+            partial(_in_the_open, space, rng, on_ceiling=False),
+        ),
+        (
+            "lamp",
+            scenario.light.lamps,
+            partial(_in_the_open, space, rng, on_ceiling=True, in_corridor=in_corridor),
+        ),
     ]
     pieces = []
     for kind, count, propose in wanted:
@@ -54,22 +63,26 @@ def _with_headroom(entry: Entry, item: Item) -> np.ndarray:
     return corners
 
 
-def _by_a_wall(scenario: Scenario, space: FreeSpace, rng: np.random.Generator, entry: Entry) -> Item | None:
-    wall = space.walls[rng.integers(4)]
+def _by_a_wall(space: FreeSpace, rng: np.random.Generator, deepest: float, entry: Entry) -> Item | None:
+    wall = space.walls[rng.integers(len(space.walls))]
     depth, width, height = entry.size
     slack = wall.half_width - width / 2 - 0.05
-    if slack < 0 or entry.elevation + height > scenario.room.size[2]:
+    if slack < 0 or entry.elevation + height > space.size[2] or depth > deepest:
         return None
     position = wall.point(rng.uniform(-slack, slack), entry.elevation, depth / 2 + _HAIR)
     return place_entry(entry, position, wall.facing)
 
 
-def _in_the_open(scenario: Scenario, rng: np.random.Generator, entry: Entry, on_ceiling: bool) -> Item | None:
-    slack = np.array(scenario.room.size[:2]) / 2 - max(entry.size[:2]) / 2 - 0.5
+def _in_the_open(
+    space: FreeSpace, rng: np.random.Generator, entry: Entry, on_ceiling: bool, in_corridor: bool = False
+) -> Item | None:
+    slack = np.array(space.size[:2]) / 2 - max(entry.size[:2]) / 2 - 0.5
+    if on_ceiling and in_corridor:  # along its middle, however narrow it is
+        slack[slack.argmin()] = 0
     if slack.min() < 0:
         return None
-    x, y = rng.uniform(-slack, slack)
-    z = scenario.room.size[2] - entry.size[2] - _HAIR if on_ceiling else 0.0
+    x, y = rng.uniform(-slack, slack) + space.middle
+    z = space.size[2] - entry.size[2] - _HAIR if on_ceiling else 0.0
     return place_entry(entry, (x, y, z), rng.integers(4) * math.pi / 2)
 
 

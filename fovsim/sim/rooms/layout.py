@@ -2,151 +2,115 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from fovsim.inputs.errors import InputError
-from fovsim.sim.models.files import printable
-from fovsim.sim.models.model import Model, panel
+from fovsim.head.camera import Vector
+from fovsim.sim.models.model import panel
 from fovsim.sim.models.textures import load_texture
-from fovsim.sim.models.urdf import load_model, model_from_text
+from fovsim.sim.rooms.floor import Floor, draw_floor, draw_stance
 from fovsim.sim.rooms.furniture import furnish, scatter_clutter
-from fovsim.sim.rooms.objects import Display, hull
+from fovsim.sim.rooms.objects import Display
 from fovsim.sim.rooms.placement import FreeSpace, deal
 from fovsim.sim.rooms.posters import hang_distractors, hang_signs
-from fovsim.sim.scenario.schema import Scenario
-from fovsim.sim.world.occluders import draw_occluders
-from fovsim.sim.world.plan import PANEL_OUTLINE, Item, Lighting, WorldPlan
+from fovsim.sim.rooms.user_objects import user_objects
+from fovsim.sim.scenario.schema import Light, Scenario
+from fovsim.sim.signs.hanging import Hanger, until_signs_fit, with_boards
+from fovsim.sim.signs.site import Site
+from fovsim.sim.world.plan import Item, Lighting, WorldPlan
+from fovsim.sim.world.rays import Triangles
 
-_PLINTH = """<robot name="stand"><link name="stand">
-<inertial><mass value="0"/><inertia ixx="0" iyy="0" izz="0" ixy="0" ixz="0" iyz="0"/></inertial>
-<visual>{shape}<material name="paint"><color rgba="0.8 0.78 0.74 1"/></material></visual>
-<collision>{shape}</collision>
-</link></robot>"""
-_SHAPE = '<origin xyz="0 0 {middle}"/><geometry><box size="{depth} {width} {height}"/></geometry>'
-_MARGIN = 0.06
-
-
-def stand_under(item: Item) -> Item:
-    low, high = item.box
-    depth, width = (high - low + 2 * _MARGIN)[:2].round(2)
-    x, y = (low + high)[:2] / 2
-    return Item(
-        "stand", "stand", _plinth(depth, width, round(hull(item)[:, 2].min() - 0.001, 3)), (x, y, 0.0)
-    )
-
-
-@lru_cache(maxsize=256)
-def _plinth(depth: float, width: float, height: float) -> Model:
-    shape = _SHAPE.format(depth=depth, width=width, height=height, middle=height / 2)
-    return model_from_text(_PLINTH.format(shape=shape), "stand")
-
-
-MAX_ROOM_TRIANGLES = 20_000_000
-_SMALLEST_OBJECT = 0.001
 _SURFACE_SIDE = 2048
 _SEAM = 0.02  # the shell's panels overlap by this much, so that no corner shows a crack
 
 
 def lay_out(scenario: Scenario, seed: int) -> WorldPlan:
+    standing = np.random.default_rng([seed, 16])
+    return until_signs_fit(scenario, lambda: _lay_out(scenario, seed, standing))
+
+
+def _lay_out(scenario: Scenario, seed: int, standing: np.random.Generator) -> WorldPlan:
     """What must be seen is placed first, and the rest keeps out of its way."""
     # Separate streams: changing one part of a scenario then disturbs the others as little as it can.
-    shell, signs, furniture, clutter, posters, light, shown = np.random.default_rng(seed).spawn(7)
-    space = FreeSpace(scenario.room.size, scenario.rig.height)
-    items = [*_shell(scenario, space, shell), *_user_objects(scenario, space)]
-    hung = list(hang_signs(scenario, space, signs))
-    items += [item for _, item in hung]
-    pieces = furnish(scenario, space, furniture)
-    items += [item for _, item in pieces]
-    if scenario.exhibits:
-        display = Display(scenario, space, pieces, [item for item in items if item.kind != "shell"], shown)
-        items += display.arrange()
-        items += scatter_clutter(scenario, space, clutter, pieces, ("clutter",), display.leaves_room)
-    else:
-        items += scatter_clutter(scenario, space, clutter, pieces, ("clutter", "object"))
-    items += hang_distractors(scenario, space, posters)
-    outlines = ((kind, item.corners[PANEL_OUTLINE]) for kind, item in hung if kind and kind.hidden)
-    items += draw_occluders(scenario, outlines, seed)
-    return WorldPlan(scenario.room.size, _lighting(scenario, items, light), items)
-
-
-def _shell(scenario: Scenario, space: FreeSpace, rng: np.random.Generator) -> Iterator[Item]:
-    room = scenario.room
-    depth, width, height = room.size
-
-    def surface(
-        label: str, image: Path, size: tuple[float, float], *pose: tuple[float, float, float]
-    ) -> Item:
-        model = panel(
-            load_texture(image, _SURFACE_SIDE, tiled=True), size[0] + _SEAM, size[1] + _SEAM, tile=1.0
-        )
-        return Item("shell", label, model, pose[0], pose[1])
-
-    for wall, image in zip(space.walls, deal(rng, room.walls, 4), strict=True):
-        yield surface(
-            "wall", image, (2 * wall.half_width, height), wall.point(0, height / 2), (0, 0, wall.facing)
-        )
-    yield surface("floor", next(deal(rng, room.floor, 1)), (width, depth), (0, 0, 0), (0, -math.pi / 2, 0))
-    yield surface(
-        "ceiling", next(deal(rng, room.ceiling, 1)), (width, depth), (0, 0, height), (0, math.pi / 2, 0)
-    )
-
-
-def _user_objects(scenario: Scenario, space: FreeSpace) -> Iterator[Item]:
-    triangles = 0
-    for index, spec in enumerate(scenario.objects):
-        path = spec.urdf or spec.mesh
-        assert path is not None
-        roll, pitch, yaw = map(math.radians, spec.rotation_deg)
-        label = spec.label or printable(path.parent.name if path.stem == "model" else path.stem)
-        model = load_model(path, spec.scale)
-        movable = spec.support == "drop" or (spec.support == "stand" and model.solid)
-        item = Item("user", label, model, spec.position, (roll, pitch, yaw), movable)
-        triangles += sum(len(part.faces) for part in model.parts)
-        if fault := _fault(item, scenario.room.size, triangles):
-            raise InputError(f"{scenario.name}: objects.{index}: {path.name} {fault}")
-        low = item.box[0]
-        if item.movable and low[2] < 0:  # sunk into the floor, it would be shot out
-            item = replace(item, position=(*item.position[:2], item.position[2] - low[2]))
+    shell, signs, furniture, clutter, posters, light, shown, sizes = np.random.default_rng(seed).spawn(8)
+    floor = draw_floor(scenario.room, sizes)
+    objects = list(user_objects(scenario, np.column_stack([floor.box, (0, floor.size[2])])))
+    stance = draw_stance(scenario, floor, [item.box for item in objects], standing)
+    space = FreeSpace(floor.size, floor.outline, stance.to_world(scenario.rig.pivot), floor.notch)
+    items = list(_shell(scenario, floor, space, shell))
+    site = Site(scenario.rig, stance, Triangles.of_panels([item.corners for item in items]), floor.size[2])
+    hanger = None if _is_centred(scenario) else Hanger(scenario, site)
+    for item in objects:
         corners = item.corners
         corners[corners[:, 2].argmin(), 2] = 0  # it may fall, or have a stand
         space.take(corners, insist=True)
-        stand = stand_under(item) if spec.support == "stand" and low[2] > 0.05 else None
-        yield replace(item, stand=stand)
-        if stand:
-            space.take(stand.corners, insist=True)
-            yield stand
+    if hanger:
+        site.add_obstacles(objects)
+        hung = [(each.target, item) for each in hanger.signs(signs) for item in each.items]
+        for _, item in hung:
+            space.keep_in_sight(item.corners)
+    else:
+        hung = list(hang_signs(scenario, space, signs))
+    items += [*objects, *(item for _, item in hung)]
+    pieces = furnish(scenario, space, furniture)
+    furnishings = [item for _, item in pieces]
+    if scenario.exhibits:
+        others = [item for item in (*items, *furnishings) if item.kind != "shell"]
+        display = Display(scenario, space, pieces, others, shown, floor.notch)
+        furnishings += display.arrange()
+        furnishings += scatter_clutter(scenario, space, clutter, pieces, ("clutter",), display.leaves_room)
+    else:
+        furnishings += scatter_clutter(scenario, space, clutter, pieces, ("clutter", "object"))
+    items += furnishings
+    if hanger:
+        site.add_obstacles(furnishings)
+        items += [each.item for each in hanger.distractors(posters)]
+    else:
+        items += hang_distractors(scenario, space, posters)
+    lamps = [item.box.mean(0) for item in items if item.glows] or [np.array([0, 0, floor.size[2]])]
+    plan = WorldPlan(floor.size, draw_lighting(scenario.light, lamps, light), items, floor=floor.outline)
+    return with_boards(plan.seen_from(stance), scenario, hung, seed)
 
 
-def _fault(item: Item, room_size: tuple[float, float, float], triangles: int) -> str | None:
-    low, high = item.box
-    across, (x, y, z) = (high - low).max(), (low + high) / 2
-    if (high - low > room_size).any():
-        return f"is {across:.3g} m across, larger than the room. If it is in millimetres, add 'scale: 0.001'."
-    if across < _SMALLEST_OBJECT:
-        return f"is {across * 1000:.2g} mm across, too small to see. Check 'scale' and the file's units."
-    if abs(x) > room_size[0] / 2 or abs(y) > room_size[1] / 2 or low[2] > room_size[2]:
-        return (
-            f"lies outside the room, around ({x:.3g}, {y:.3g}, {z:.3g}), being far from its own origin. "
-            "Centre the model, or change 'position'."
+def _is_centred(scenario: Scenario) -> bool:
+    """Whether the head is in the middle of a plain room, where posters go by bands of its four walls."""
+    robot = scenario.robot
+    return not (
+        scenario.room.shape not in (None, "rectangle")
+        or min(scenario.room.smallest[:2]) < 2
+        or (robot and (robot.anywhere or any(robot.position or ())))
+        or any(target.is_steered for target in scenario.all_targets)
+    )
+
+
+def _shell(scenario: Scenario, floor: Floor, space: FreeSpace, rng: np.random.Generator) -> Iterator[Item]:
+    room, height = scenario.room, floor.size[2]
+
+    def surface(label: str, image: Path, size: tuple[float, float], position: Vector, turn: Vector) -> Item:
+        model = panel(
+            load_texture(image, _SURFACE_SIDE, tiled=True), size[0] + _SEAM, size[1] + _SEAM, tile=1.0
         )
-    if item.movable and not item.model.solid:
-        return "has no <collision> to rest on. Add one, or use 'support: fixed'."
-    if triangles > MAX_ROOM_TRIANGLES:
-        return f"brings the objects to over {MAX_ROOM_TRIANGLES // 10**6} million triangles. Decimate them."
-    return None
+        return Item("shell", label, model, position, turn)
+
+    for wall, image in zip(space.walls, deal(rng, room.walls, len(space.walls)), strict=True):
+        yield surface(
+            "wall", image, (2 * wall.half_width, height), wall.point(0, height / 2), (0, 0, wall.facing)
+        )
+    for label, images, z, pitch in (("floor", room.floor, 0, -1), ("ceiling", room.ceiling, height, 1)):
+        image = next(deal(rng, images, 1))
+        for layer, box in enumerate(floor.rectangles):  # where two overlap, the second lies a hair behind
+            (x, y), (depth, width) = box.mean(0).tolist(), np.ptp(box, axis=0).tolist()
+            position = x, y, z + pitch * layer * 0.001
+            yield surface(label, image, (width, depth), position, (0, pitch * math.pi / 2, 0))
 
 
-def _lighting(scenario: Scenario, items: list[Item], rng: np.random.Generator) -> Lighting:
-    spec = scenario.light
-    positions = [item.box.mean(0) for item in items if item.glows] or [
-        np.array([0, 0, scenario.room.size[2]])
-    ]
-    powers = rng.uniform(0.4, 1.0, len(positions))
+def draw_lighting(
+    spec: Light, lamps: list[np.ndarray], rng: np.random.Generator, power: float = 1.0
+) -> Lighting:
+    """The lamps share `power`, of which one unit lights a room of about 40 m²."""
+    powers = rng.uniform(0.4, 1.0, len(lamps))
     warmth = rng.uniform(-spec.tint, spec.tint)
-    sources = np.column_stack([positions, powers / powers.sum()])
+    sources = np.column_stack([lamps, power * powers / powers.sum()])
     tint = (1 + warmth, 1.0, 1 - warmth)
     return Lighting(sources, rng.uniform(*spec.brightness), rng.uniform(*spec.unevenness), tint)

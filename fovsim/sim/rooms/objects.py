@@ -9,7 +9,7 @@ import numpy as np
 from fovsim.head.camera import bearing, gaze_rotation
 from fovsim.sim.models.catalogue import entries_of
 from fovsim.sim.rooms.furniture import Pieces, place_entry
-from fovsim.sim.rooms.placement import Boxes, FreeSpace, deal, draw_count
+from fovsim.sim.rooms.placement import Boxes, FreeSpace, deal, draw_count, hides
 from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.world.bullet import connect, silenced
 from fovsim.sim.world.plan import CORNER_SIGNS, Item
@@ -83,10 +83,11 @@ class Display:
         pieces: Pieces,
         others: list[Item],
         rng: np.random.Generator,
+        notch: np.ndarray | None = None,
     ) -> None:
         assert scenario.exhibits is not None
         self._scenario, self._spec, self._space, self._rng = scenario, scenario.exhibits, space, rng
-        self._eye = scenario.rig.pivot
+        self._eye = space.eye
         tops = [
             (item, max(entry.surfaces, key=lambda surface: surface["centre"][2]))
             for entry, item in pieces
@@ -94,7 +95,8 @@ class Display:
         ]
         self._tops = [(item, top) for item, top in tops if item.position[2] + top["centre"][2] < self._eye[2]]
         self._others = others
-        self._obstacles = np.reshape([item.box for item in others], (-1, 2, 3))
+        corner = [] if notch is None else [np.column_stack([notch, (0, space.size[2])])]
+        self._obstacles = np.reshape([item.box for item in others] + corner, (-1, 2, 3))
         self._taken = Boxes(3)
         self._watched = np.empty((0, 3))
 
@@ -156,7 +158,7 @@ class Display:
         reach = (box[1] - box[0])[:2] / 2
         if beside:
             neighbour = beside[1][:, :2].mean(0)
-            axis = np.abs(neighbour).argmin()  # the one that runs more nearly across the line of sight
+            axis = np.abs(neighbour - self._eye[:2]).argmin()  # the one more nearly across the line of sight
             apart = reach[axis] + np.ptp(beside[1][:, axis]) / 2 + rng.uniform(*_GAP)
             spot = neighbour + np.eye(2)[axis] * apart * rng.choice((-1, 1))
         else:
@@ -180,18 +182,11 @@ class Display:
         corners = box[CORNER_SIGNS, (0, 1, 2)]
         core = np.vstack([centre, centre + _CORE * (corners - centre)])
         in_the_way = np.delete(self._obstacles, self._others.index(carrier), axis=0)
-        if _hides(in_the_way, self._eye, core) or not self._space.take(corners, self._taken):
+        if hides(in_the_way, self._eye, core) or not self._space.take(corners, self._taken):
             return False
         self._watched = np.vstack([self._watched, core])
         self._obstacles = np.concatenate([self._obstacles, box[None]])
         return True
 
     def _is_clear(self, box: np.ndarray) -> bool:
-        return not (self._taken.overlap(box[0], box[1]) or _hides(box[None], self._eye, self._watched))
-
-
-def _hides(boxes: np.ndarray, eye: np.ndarray, points: np.ndarray) -> bool:
-    """Whether any of (n, 2, 3) boxes cuts a line from the eye to any of (m, 3) points."""
-    crossings = (boxes[:, None] - eye) / (points - eye + 1e-12)[None, :, None]
-    enters, leaves = crossings.min(2).max(2), crossings.max(2).min(2)
-    return bool(((enters < leaves) & (enters < 1) & (leaves > 0)).any())
+        return not (self._taken.overlap(box[0], box[1]) or hides(box[None], self._eye, self._watched))

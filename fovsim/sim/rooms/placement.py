@@ -41,11 +41,21 @@ def _overlap(lows: np.ndarray, highs: np.ndarray, boxes: np.ndarray) -> np.ndarr
 
 @dataclass
 class Wall:
-    """Wall coordinates are (metres to the left of the middle as the head sees it, height)."""
+    """Wall coordinates are (metres to the left of the middle as seen from inside, height)."""
 
     azimuth: float
     distance: float
     half_width: float
+    middle: float = 0.0
+    """How far to the left of the origin its middle lies."""
+
+    @classmethod
+    def between(cls, start: np.ndarray, end: np.ndarray) -> "Wall":
+        """Two corners of an anticlockwise outline whose sides run along the axes."""
+        length = float(np.abs(end - start).max())
+        x, y = leftward = (end - start) / length
+        quarters = round(math.atan2(-x, y) / (math.pi / 2)) % 4
+        return cls(quarters * math.pi / 2, float(start @ (y, -x)), length / 2, (start + end) / 2 @ leftward)
 
     def __post_init__(self) -> None:
         self.outward = np.array([math.cos(self.azimuth), math.sin(self.azimuth)]).round()
@@ -59,11 +69,11 @@ class Wall:
         return self.azimuth + math.pi
 
     def point(self, along: float, height: float, stand_off: float = 0.0) -> Vector:
-        x, y = self.outward * (self.distance - stand_off) + self.leftward * along
+        x, y = self.outward * (self.distance - stand_off) + self.leftward * (along + self.middle)
         return float(x), float(y), float(height)
 
     def shadow(self, corners: np.ndarray, eye_height: float) -> np.ndarray | None:
-        """The rectangle of this wall that a box with these corners can hide from the cameras."""
+        """The rectangle of this wall that a box with these corners can hide from a head at the origin."""
         shadow = _shadow(corners, self.outward, self.distance, float(eye_height))
         return shadow if np.isfinite(shadow[0, 0]) else None
 
@@ -84,12 +94,25 @@ def _shadow(corners: np.ndarray, outward: np.ndarray, distance: float, eye_heigh
 
 
 class FreeSpace:
-    def __init__(self, size: Vector, eye_height: float) -> None:
-        halves = size[0] / 2, size[1] / 2
-        self.walls = [Wall(side * math.pi / 2, halves[side % 2], halves[1 - side % 2]) for side in range(4)]
-        self.eye_height = eye_height
+    """`outline` and `notch` are a `Floor`'s."""
+
+    def __init__(self, size: Vector, outline: np.ndarray, eye: np.ndarray, notch: np.ndarray | None) -> None:
+        self.size, self.eye = size, eye
+        self.middle = (outline.min(0) + outline.max(0)) / 2
+        self.walls = list(map(Wall.between, outline, np.roll(outline, -1, 0)))
         self.solids = Boxes(3)
-        self.solids.add(np.array([[-0.6, -0.6, 0], [0.6, 0.6, eye_height + 0.3]]))  # the robot
+        self.solids.add(np.array([[-0.6, -0.6, -eye[2]], [0.6, 0.6, 0.3]]) + eye)  # the robot
+        if notch is not None:
+            self.solids.add(np.column_stack([notch, (0, size[2])]))
+        self._watched = np.empty((0, 3))
+
+    def keep_in_sight(self, corners: np.ndarray) -> None:
+        """For a panel that hangs anywhere, and not by the walls' own coordinates."""
+        self.solids.add(np.array([corners.min(0) - _CAMERA_SWING, corners.max(0) + _CAMERA_SWING]))
+        sides = corners[[1, 2]] - corners[0]
+        steps = [np.linspace(0, 1, 2 + int(np.linalg.norm(side) / _CAMERA_SWING / 2)) for side in sides]
+        shares = np.stack(np.meshgrid(*steps), -1).reshape(-1, 2)
+        self._watched = np.vstack([self._watched, corners[0] + shares @ sides])
 
     def take(self, corners: np.ndarray, solids: Boxes | None = None, insist: bool = False) -> bool:
         """Claims room for a box, unless it would overlap one of `solids` or hide a target."""
@@ -97,7 +120,10 @@ class FreeSpace:
         box = np.array([corners.min(0), corners.max(0)])
         if not insist and solids.overlap(box[0], box[1]):
             return False
-        shadows = [(wall, wall.shadow(corners, self.eye_height)) for wall in self.walls]
+        padded = box + np.array([[-_CAMERA_SWING], [_CAMERA_SWING]])
+        if not insist and len(self._watched) and hides(padded[None], self.eye, self._watched):
+            return False
+        shadows = [(wall, wall.shadow(corners, self.eye[2])) for wall in self.walls]
         cast = [(wall, shadow) for wall, shadow in shadows if shadow is not None]
         if not insist and any(wall.kept_in_sight.overlap(*shadow) for wall, shadow in cast):
             return False
@@ -105,6 +131,13 @@ class FreeSpace:
         for wall, shadow in cast:
             wall.hidden.add(shadow)
         return True
+
+
+def hides(boxes: np.ndarray, eye: np.ndarray, points: np.ndarray) -> bool:
+    """Whether any of (n, 2, 3) boxes cuts a line from the eye to any of (m, 3) points."""
+    crossings = (boxes[:, None] - eye) / (points - eye + 1e-12)[None, :, None]
+    enters, leaves = crossings.min(2).max(2), crossings.max(2).min(2)
+    return bool(((enters < leaves) & (enters < 1) & (leaves > 0)).any())
 
 
 T = TypeVar("T")

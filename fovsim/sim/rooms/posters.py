@@ -1,9 +1,7 @@
-"""Hangs targets, look-alikes and distractors where the head can see them whole."""
+"""Hangs targets, look-alikes and distractors in plain sight of a head in the middle of a plain room."""
 
-import filecmp
 import math
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,15 +10,16 @@ from fovsim.inputs.errors import InputError
 from fovsim.sim.models.files import printable
 from fovsim.sim.models.model import panel
 from fovsim.sim.models.textures import Texture, load_texture, load_textures
-from fovsim.sim.rooms.placement import FreeSpace, Wall, deal, draw_count
+from fovsim.sim.rooms.placement import FreeSpace, Wall, deal
 from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.scenario.targets import Target
+from fovsim.sim.signs.hanging import MAX_ROLL
+from fovsim.sim.signs.site import STAND_OFF
+from fovsim.sim.signs.wanted import LEAST_DETAIL, keep_shape, size_of, wanted_distractors, wanted_signs
 from fovsim.sim.world.plan import Item
 
 _SIDE_HALF_ANGLE = math.radians(30)
 _SIDE_HALF_BAND = math.radians(13)  # what the paper's exhaustive scan covers
-_STAND_OFF = 0.004
-_MAX_ROLL = math.radians(1.5)
 
 
 class _Effort(NamedTuple):
@@ -50,55 +49,26 @@ def hang_signs(
 
     Whatever is placed later must leave them in sight.
     """
-    targets = scenario.all_targets
-    posters = [target for target in targets for _ in range(draw_count(rng, target.count))]
-    alike = scenario.look_alikes
-    images = list(deal(rng, alike.images, draw_count(rng, alike.count))) if alike else []
-    looks = {target: _look(scenario, target) for target in targets}
-
-    def hang(kind: str, label: str, image: Path, like: Target, index: int) -> Item:
-        detail, size = looks[like]
-        side = index % 4 if like.placement == "sides" else None
-        return _hang(scenario, space, rng, kind, label, load_texture(image, detail), size, side)
-
-    for index, target in enumerate(posters):
-        yield target, hang("target", target.name, target.poster, target, index)
-    for index, image in enumerate(images):
-        yield None, hang("look_alike", printable(image.stem), image, targets[0], index)
+    for sign in wanted_signs(scenario, rng):
+        detail = _detail(scenario, space, max(length or 0 for length in sign.like.size))
+        texture, size = load_texture(sign.image, detail), size_of(sign.like, detail)
+        side = sign.number % 4 if sign.like.placement == "sides" else None
+        item = _hang(scenario, space, rng, sign.kind, sign.label, texture, size, side)
+        yield sign.like if sign.kind == "target" else None, item
 
 
 def hang_distractors(scenario: Scenario, space: FreeSpace, rng: np.random.Generator) -> Iterator[Item]:
-    spec, posters = scenario.distractors, [target.poster for target in scenario.all_targets]
-    count = draw_count(rng, spec.count)
-    # A copy of a target among the distractors would turn true reports into false ones.
-    images = [image for image in spec.images if not any(filecmp.cmp(image, own, False) for own in posters)]
-    if count and not images:
-        raise InputError(f"{scenario.name}: distractors.images holds only the target. Add other images.")
-    sides = np.sort(rng.uniform(spec.longer_side[0], spec.longer_side[1], count))[::-1]
-    drawn = list(deal(rng, images, count))
-    textures = load_textures(drawn, _detail(scenario, spec.longer_side[1]))
-    for image, texture, longer_side in zip(drawn, textures, sides, strict=True):
-        size = _keep_shape(texture, longer_side)
+    images, sides = wanted_distractors(scenario, rng)
+    textures = load_textures(images, _detail(scenario, space, scenario.distractors.longer_side[1]))
+    for image, texture, longer_side in zip(images, textures, sides, strict=True):
+        size = keep_shape(texture, longer_side)
         yield _hang(scenario, space, rng, "distractor", printable(image.stem), texture, size)
 
 
-def _look(scenario: Scenario, target: Target) -> tuple[int, tuple[float, float]]:
-    """Its poster's texels along the longer side, and its width and height."""
-    first, second = target.size
-    detail = _detail(scenario, max(first, second or 0))
-    texture = load_texture(target.poster, detail)
-    return detail, (first, second) if second else _keep_shape(texture, first)
-
-
-def _detail(scenario: Scenario, longer_side: float) -> int:
+def _detail(scenario: Scenario, space: FreeSpace, longer_side: float) -> int:
     """The texels along a poster: as many as the telephoto can resolve on the nearest wall."""
-    pixels = longer_side * scenario.rig.camera("tele").fx / (min(scenario.room.size[:2]) / 2)
-    return max(1024, 256 * math.ceil(pixels / 256))
-
-
-def _keep_shape(texture: Texture, longer_side: float) -> tuple[float, float]:
-    metres_per_texel = longer_side / max(texture.width, texture.height)
-    return texture.width * metres_per_texel, texture.height * metres_per_texel
+    pixels = longer_side * scenario.rig.camera("tele").fx / (min(space.size[:2]) / 2)
+    return max(LEAST_DETAIL, 256 * math.ceil(pixels / 256))
 
 
 def _hang(
@@ -111,11 +81,11 @@ def _hang(
     size: tuple[float, float],
     side: int | None = None,
 ) -> Item:
-    half = np.array(size) / 2 + _MAX_ROLL * max(size) / 2
+    half = np.array(size) / 2 + MAX_ROLL * max(size) / 2
     for gap, tries, overhangs, strays in _EFFORTS:
         side = None if strays else side
         for wall in [space.walls[side]] if side is not None else deal(rng, space.walls, 4):
-            lowest, highest = _middles(wall, scenario, half, side is not None, overhangs)
+            lowest, highest = _middles(wall, space, half, side is not None, overhangs)
             if (lowest > highest).any():
                 continue
             centres = lowest + rng.random((tries, 2)) * (highest - lowest)
@@ -125,8 +95,8 @@ def _hang(
                 wall.hidden.add(rectangle)
                 if kind != "distractor":
                     wall.kept_in_sight.add(rectangle + np.array([[-gap], [gap]]))
-                rotation = (rng.uniform(-_MAX_ROLL, _MAX_ROLL), 0.0, wall.facing)
-                position = wall.point(free[0, 0], free[0, 1], _STAND_OFF)
+                rotation = (rng.uniform(-MAX_ROLL, MAX_ROLL), 0.0, wall.facing)
+                position = wall.point(free[0, 0], free[0, 1], STAND_OFF)
                 return Item(kind, label, panel(texture, *size), position, rotation)
     field = "target" if kind == "target" else f"{kind}s"
     raise InputError(
@@ -135,13 +105,13 @@ def _hang(
     )
 
 
-def _middles(wall: Wall, scenario: Scenario, half: np.ndarray, central: bool, overhangs: bool) -> np.ndarray:
+def _middles(wall: Wall, space: FreeSpace, half: np.ndarray, central: bool, overhangs: bool) -> np.ndarray:
     """The rectangle of the wall in which the middle of a poster of this half size may lie."""
-    eye, inset = scenario.rig.height, np.array([half, -half])
+    eye, inset = space.eye[2], np.array([half, -half])
     below, above = (-_SIDE_HALF_BAND, _SIDE_HALF_BAND) if central else (-math.radians(16), math.radians(21))
     along = wall.distance * math.tan(_SIDE_HALF_ANGLE) if central else math.inf
     bottom, top = (eye + wall.distance * math.tan(angle) for angle in (below, above))
     band = np.array([[-along, bottom], [along, top]]) + (0 if overhangs else inset)
     edge = wall.half_width - 0.1
-    whole = np.array([[-edge, 0.2], [edge, scenario.room.size[2] - 0.1]]) + inset
+    whole = np.array([[-edge, 0.2], [edge, space.size[2] - 0.1]]) + inset
     return np.array([np.maximum(band[0], whole[0]), np.minimum(band[1], whole[1])])

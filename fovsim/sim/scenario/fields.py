@@ -147,7 +147,8 @@ File = Annotated[Path, BeforeValidator(_existing_file)]
 Images = Annotated[tuple[Path, ...], BeforeValidator(image_files), Field(min_length=1)]
 ModelNames = Annotated[tuple[str, ...], BeforeValidator(_model_names)]
 Length = Annotated[float, Field(ge=0.01, le=3)]
-Extent = Annotated[float, Field(ge=2, le=30)]
+Coordinate = Annotated[float, Field(ge=-10_000, le=10_000)]
+Angles: Any = range_of(float, -360, 360)
 Count: Any = range_of(int, 0, 1000)
 Lengths: Any = range_of(float, 0.01, 3)
 Distances: Any = range_of(float, 0.7, 30)

@@ -9,13 +9,14 @@ from fovsim.inputs.images import IMAGE_SUFFIXES
 from fovsim.inputs.settings import merge, validate
 from fovsim.inputs.yaml_files import read_yaml, stated_path
 from fovsim.sim.models.files import printable
+from fovsim.sim.models.mesh_files import MESH_SUFFIXES
 from fovsim.sim.models.shipped import SCENARIOS
 from fovsim.sim.scenario.schema import SCENARIO_VERSION, Scenario
 from fovsim.sim.scenario.worlds import world_of
 
 ScenarioSource = Scenario | Mapping[str, Any] | str | Path
 MAX_EXTENDS = 32
-_PICTURE_SUFFIXES = (*IMAGE_SUFFIXES, ".heic", ".heif", ".dng")  # the last are refused, but as pictures
+_WORLD_SUFFIXES = (*MESH_SUFFIXES, *IMAGE_SUFFIXES, ".heic", ".heif", ".dng")  # the last are refused by name
 
 
 def built_in_scenarios() -> list[str]:
@@ -23,7 +24,7 @@ def built_in_scenarios() -> list[str]:
 
 
 def load_scenario(source: ScenarioSource, changes: Mapping[str, Any] | None = None) -> Scenario:
-    """`source` is a built-in name, a YAML file, a mapping like one, or a picture. `changes` override it."""
+    """`source` is a built-in name, a YAML file, a mapping, a picture or a mesh. `changes` override it."""
     origin: object = "scenario"
     if isinstance(source, Scenario):
         if not changes:
@@ -45,19 +46,22 @@ def with_samples(source: ScenarioSource, samples: Mapping[str, Sequence[Path]]) 
     """
     scenario = load_scenario(source)
     own = scenario.all_targets
-    stated = sorted({target.name for target in own if target.places is not None})
+    stated = sorted({target.name for target in own if target.places is not None and scenario.is_picture})
     targets = []
     for label, files in samples.items():
         kept = [target.model_dump() for target in own if target.name == label]
         if not kept:
             kept = [{**(own[0].model_dump() if own else {}), "places": () if stated else None}]
+            if label in scenario.classes:
+                kept[0]["count"] = 0
             if stated:
                 warn_once(
                     f"{scenario.name} has places for {', '.join(stated)} but none for '{label}', so a report "
                     "of it counts as false. If it is one of those, give it as LABEL=FILE."
                 )
-        pictures = {"image": None if scenario.world else files[0], "sample": list(files)}
-        targets += [{**values, **pictures, "label": label} for values in kept]
+        for values in kept:
+            image = files[0] if values.get("image") or not scenario.is_picture else None
+            targets.append({**values, "image": image, "sample": list(files), "label": label})
     if len(targets) == 1:
         return load_scenario(scenario, {"target": targets[0]})
     return load_scenario(scenario, {"targets": targets})
@@ -73,7 +77,7 @@ def _find(name: str | Path) -> Path:
 
 
 def _read(path: Path, descendants: list[Path]) -> dict[str, Any]:
-    if path.suffix.lower() in _PICTURE_SUFFIXES:
+    if path.suffix.lower() in _WORLD_SUFFIXES:
         return {"name": printable(path.stem), "world": world_of(path)}
     chain = [*descendants, path]
     if path in descendants or len(chain) > MAX_EXTENDS:
@@ -104,7 +108,7 @@ def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
     """A change to one field of the rig keeps the rig file that the base names.
 
     `target` and `targets` replace one another, but a `target` without a picture changes all of `targets`.
-    A `world` with a picture replaces the whole of the base's.
+    A `world` with a file replaces the whole of the base's.
     """
     if isinstance(base.get("rig"), str | Path) and isinstance(changes.get("rig"), Mapping):
         base = {**base, "rig": {"extends": base["rig"]}}
@@ -119,7 +123,7 @@ def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
                 "target": None,
                 "targets": [merge(each, change) for each in base["targets"]],
             }
-    if isinstance(world := changes.get("world"), Mapping) and world.keys() & {"photo", "panorama"}:
+    if isinstance(world := changes.get("world"), Mapping) and world.keys() & {"mesh", "photo", "panorama"}:
         base = {**base, "world": None}
     return merge(base, changes)
 

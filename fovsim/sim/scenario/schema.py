@@ -1,7 +1,8 @@
 """The scenario schema. `docs/scenarios.md` describes every field."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
@@ -13,7 +14,6 @@ from fovsim.inputs.settings import Settings
 from fovsim.sim.scenario.fields import (
     Count,
     Distances,
-    Extent,
     Factors,
     File,
     Fractions,
@@ -24,23 +24,12 @@ from fovsim.sim.scenario.fields import (
     by_default,
 )
 from fovsim.sim.scenario.randomisation import Randomisation
+from fovsim.sim.scenario.robot import Robot
+from fovsim.sim.scenario.room import Room
 from fovsim.sim.scenario.targets import MAX_TARGETS, Target, check_labels
 from fovsim.sim.scenario.worlds import WorldSource
 
 SCENARIO_VERSION = 1
-
-
-class Room(Settings):
-    size: tuple[Extent, Extent, Extent] = (6.4, 6.2, 2.8)
-    walls: Images = by_default("fovsim:surfaces/wall_*")
-    floor: Images = by_default("fovsim:surfaces/floor_*")
-    ceiling: Images = by_default("fovsim:surfaces/ceiling_*")
-    doors: Count = (1, 2)
-    windows: Count = (1, 2)
-    fixtures: Count = (4, 6)
-    furniture: Count = (9, 12)
-    tables: Count = (1, 2)
-    clutter: Count = (30, 40)
 
 
 class Light(Settings):
@@ -111,13 +100,14 @@ class Scenario(Settings):
     name: Name = "scenario"
     world: WorldSource | None = None
     room: Room = Field(default_factory=Room)
+    robot: Robot | None = None
     light: Light = Light()
+    objects: tuple[UserObject, ...] = Field(default=(), max_length=1000)
+    exhibits: Exhibits | None = None
     target: Target | None = None
     targets: Annotated[tuple[Target, ...], Field(max_length=MAX_TARGETS)] | None = None
     look_alikes: LookAlikes | None = None
     distractors: Distractors = Field(default_factory=Distractors)
-    objects: tuple[UserObject, ...] = Field(default=(), max_length=1000)
-    exhibits: Exhibits | None = None
     rig: RigSetting = by_default({})
     sensor: Sensor = Sensor()
     randomise: Randomisation = Randomisation()
@@ -129,8 +119,17 @@ class Scenario(Settings):
 
     @property
     def knows_targets(self) -> bool:
-        """False for a picture in which no target states its places."""
-        return self.world is None or any(target.places is not None for target in self.all_targets)
+        """False for a picture in which no target hangs or states its places."""
+        return not self.is_picture or any(t.places is not None for t in self.all_targets) or bool(self.hung)
+
+    @property
+    def is_picture(self) -> bool:
+        return bool(self.world and not self.world.mesh)
+
+    @property
+    def hung(self) -> tuple[Target, ...]:
+        """The targets that are hung as posters."""
+        return tuple(target for target in self.all_targets if not self.world or self.world.hangs(target))
 
     @property
     def samples(self) -> dict[str, list[Path]]:
@@ -147,8 +146,35 @@ class Scenario(Settings):
     @property
     def classes(self) -> list[str]:
         """What there is to recognise: the exhibits' classes and the labels of `objects`."""
-        labels = {item.label for item in self.objects if item.label}
-        return sorted(labels.union(self.exhibits.classes if self.exhibits else ()))
+        return _classes(self.objects, self.exhibits)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _generate_nothing_unasked(cls, values: Any) -> Any:
+        if isinstance(values, Mapping) and values.get("world") and "distractors" not in values:
+            return {**values, "distractors": {"count": 0}}
+        return values
+
+    @field_validator("target", "targets")
+    @classmethod
+    def _settle_what_hangs(cls, given: Any, info: ValidationInfo) -> Any:
+        """In a panorama, or among objects of its label, a bare `sample` hangs only if it states a count.
+
+        That is written into the target, since a stored scenario states every field.
+        """
+        world, classes = info.data.get("world"), _classes(info.data.get("objects"), info.data.get("exhibits"))
+
+        def settled(target: Target) -> Target:
+            stated = target.model_fields_set
+            if not target.samples or "image" in stated or target.places is not None:
+                return target
+            if world and world.panorama and ("count" in stated or target.is_steered):
+                return target.model_copy(update={"image": target.poster})
+            if target.name in classes and "count" not in stated:
+                return target.model_copy(update={"count": (0, 0)})
+            return target
+
+        return tuple(map(settled, given)) if isinstance(given, tuple) else given and settled(given)
 
     @field_validator("rig")
     @classmethod
@@ -163,20 +189,37 @@ class Scenario(Settings):
         check_labels(self.all_targets)
         for index, target in enumerate(self.all_targets):
             field = "target" if self.target else f"targets.{index}"
-            if self.world:
+            if self.world and self.is_picture:
                 self.world.check_target(target, field)
-            elif target.places is not None:
-                raise ValueError(f"{field}.places are pixels of a picture. Name that picture under 'world'")
-        if self.world and (
-            bodies := [key for key in ("look_alikes", "objects", "exhibits") if getattr(self, key)]
-        ):
-            raise ValueError(f"{bodies[0]} need a generated room. Remove them, or 'world'")
+            elif not all(place.position for place in target.places or ()):
+                raise ValueError(
+                    f"{field}.places are pixels of a picture. Name that picture under 'world', or give each "
+                    "a 'position'"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _check_world(self) -> Self:
+        world, robot = self.world, self.robot or Robot()
+        if world and self.exhibits:
+            raise ValueError("exhibits need a generated room. Remove them, or 'world'")
+        if self.is_picture and self.objects:
+            raise ValueError("objects need a generated room or a mesh. Remove them, or 'world'")
+        if self.is_picture and self.look_alikes and not self.hung:
+            raise ValueError(
+                "look_alikes need a generated room, a mesh, or a panorama with a target's 'image'"
+            )
+        if self.is_picture and (robot.anywhere or any(robot.position or ())):
+            raise ValueError("robot.position: the head stands where the picture was taken. Remove it")
+        if world and world.photo and any(robot.yaw_deg or ()):
+            raise ValueError("robot.yaw_deg: the head faces a photograph's middle. Remove it")
+        if robot.floor and not (world and world.mesh):
+            raise ValueError("robot: only a mesh has floors at other heights than 0. Give position as [x, y]")
         return self
 
     @model_validator(mode="after")
     def _check_fit(self) -> Self:
-        depth, width, height = self.room.size
-        if self.rig.height > height - 0.2 and not self.world:
+        if self.rig.height > self.room.smallest[2] - 0.2 and not self.world:
             raise ValueError("rig.height must be at least 0.2 m below the ceiling (room.size)")
         if self.sensor.shutter_seconds > 1 / self.rig.frame_rate:
             raise ValueError("sensor.shutter_seconds is longer than one frame at rig.frame_rate")
@@ -185,8 +228,25 @@ class Scenario(Settings):
         taken = {"background", "stranger", "unknown", *(self.exhibits.strangers if self.exhibits else ())}
         if clashes := sorted(taken.intersection(self.classes)):
             raise ValueError(f"objects: the label '{clashes[0]}' means 'not a class'. Choose another")
-        for index, (x, y, z) in enumerate(item.position for item in self.objects):
-            if abs(x) > depth / 2 or abs(y) > width / 2 or not 0 <= z <= height:
-                bounds = f"x within ±{depth / 2:g}, y within ±{width / 2:g}, z from 0 to {height:g}"
-                raise ValueError(f"objects.{index}.position is outside the room. Use metres: {bounds}")
         return self
+
+    @model_validator(mode="after")
+    def _check_positions(self) -> Self:
+        """They must lie in every room that the seed may draw."""
+        stated = {f"objects.{index}.position": item.position for index, item in enumerate(self.objects)}
+        for index, target in enumerate(self.all_targets):
+            field = "target" if self.target else f"targets.{index}"
+            stated |= {
+                f"{field}.places.{n}": p.position for n, p in enumerate(target.places or ()) if p.position
+            }
+        if self.robot and self.robot.position:
+            stated["robot.position"] = (*self.robot.position, 0)
+        for field, position in () if self.world else stated.items():
+            if bounds := self.room.excludes(position):
+                raise ValueError(f"{field} is outside the room. Use metres: {bounds}")
+        return self
+
+
+def _classes(objects: tuple[UserObject, ...] | None, exhibits: Exhibits | None) -> list[str]:
+    labels = {item.label for item in objects or () if item.label}
+    return sorted(labels.union(exhibits.classes if exhibits else ()))

@@ -9,19 +9,43 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from fovsim.inputs.settings import Settings
 from fovsim.sim.models.files import printable
-from fovsim.sim.scenario.fields import Count, File, Fractions, Label, Samples, as_label, locate
+from fovsim.sim.scenario.fields import (
+    Coordinate,
+    Count,
+    File,
+    Fractions,
+    Label,
+    Samples,
+    as_label,
+    locate,
+    range_of,
+)
 
 MAX_TARGETS = 100
 _Side = Annotated[float, Field(ge=0.01, le=10)]
 _Pixel = tuple[float, float]
+_Distances: Any = range_of(float, 0.5, 100)
+_Heights: Any = range_of(float, 0, 30)
+_Slants: Any = range_of(float, 0, 80)
 
 
 class Place(Settings):
-    """Where a picture shows a sign, in pixels of the upright picture."""
+    """Where a picture shows a sign, in pixels of the upright picture; or where one is to hang."""
 
     box: tuple[float, float, float, float] | None = None
     """Left, top, right and bottom."""
     corners: tuple[_Pixel, _Pixel, _Pixel, _Pixel] | None = None
+    position: tuple[Coordinate, Coordinate, Coordinate] | None = None
+    """Of the sign's centre."""
+    pixel: _Pixel | None = None
+    """Of the sign's centre, in a panorama."""
+    yaw_deg: float | None = Field(default=None, ge=-360, le=360)
+    """The way that it faces: 0 is +x, and 90 is +y."""
+    from_ceiling: bool | None = None
+
+    @property
+    def is_pictured(self) -> bool:
+        return bool(self.box or self.corners)
 
     @property
     def outline(self) -> np.ndarray:
@@ -32,10 +56,23 @@ class Place(Settings):
         x, y = (corners - corners.mean(0)).T
         return corners[np.arctan2(y, x).argsort()]
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_bare_position(cls, values: Any) -> Any:
+        if isinstance(values, int | float):
+            raise ValueError("places is a list of places, so one position is [[x, y, z]]")
+        return {"position": values} if isinstance(values, list | tuple) else values
+
     @model_validator(mode="after")
     def _check_shape(self) -> Self:
-        if (self.box is None) == (self.corners is None):
-            raise ValueError("give either 'box' or 'corners'")
+        if sum(map(bool, (self.box, self.corners, self.position, self.pixel))) != 1:
+            raise ValueError(
+                "give either 'box' or 'corners' of a picture, or a 'position' or 'pixel' to hang at"
+            )
+        if not self.position and (self.yaw_deg is not None or self.from_ceiling):
+            raise ValueError("yaw_deg and from_ceiling go with a 'position'")
+        if not self.is_pictured:
+            return self
         if self.box and not (self.box[0] < self.box[2] and self.box[1] < self.box[3]):
             raise ValueError("a box is [left, top, right, bottom], not a corner with a width and a height")
         if np.ptp(self.outline, axis=0).max() <= 1:
@@ -58,7 +95,13 @@ class Target(Settings):
     ] = (0.2, None)
     """Width and height; or the longer side alone, which keeps the picture's shape."""
     count: Count = 4
-    placement: Literal["sides", "anywhere"] = "sides"
+    placement: Literal["sides", "anywhere", "ceiling"] = "sides"
+    distance: _Distances | None = None
+    """From the head's pivot."""
+    height: _Heights | None = None
+    """Of its centre, above the robot's floor."""
+    slant_deg: _Slants | None = None
+    """How far it is turned from facing the head, as seen from above."""
     hidden: Fractions | None = None
     """The share of each sign that something stands in front of."""
     places: Annotated[tuple[Place, ...], Field(max_length=1000)] | None = None
@@ -73,6 +116,12 @@ class Target(Settings):
     def poster(self) -> Path:
         """The picture that a room hangs."""
         return self.image or self.samples[0]
+
+    @property
+    def is_steered(self) -> bool:
+        """Whether it says more of where it hangs than `sides` or `anywhere`."""
+        ranges = self.distance, self.height, self.slant_deg
+        return any(ranges) or self.places is not None or self.placement == "ceiling"
 
     @property
     def name(self) -> str:
@@ -93,7 +142,9 @@ class Target(Settings):
 
     @model_validator(mode="after")
     def _check_picture(self) -> Self:
-        if not self.samples and (self.label is None or self.places is None):
+        if not self.samples and (
+            self.label is None or self.places is None or not all(place.is_pictured for place in self.places)
+        ):
             raise ValueError("give 'image', the poster to hang, or 'sample', a picture of the sign")
         return self
 

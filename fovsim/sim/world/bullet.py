@@ -17,6 +17,7 @@ from fovsim.inputs.errors import InputError, warn_once
 from fovsim.sim.models.shipped import ASSETS
 from fovsim.sim.world.moving_posters import Slide
 from fovsim.sim.world.plan import Item, WorldPlan
+from fovsim.sim.world.scenery import Scenery
 
 _C_LIBRARY = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
 
@@ -84,6 +85,7 @@ class World:
         self.close = weakref.finalize(self, _disconnect, self.client)
         self.bodies: list[Body] = []
         self._slides: list[tuple[Body, Slide]] = []
+        self._scenery = Scenery(self.client, [])
         self.shared = False
         self.revision = 0
         """Changes whenever a body may have moved."""
@@ -92,6 +94,7 @@ class World:
     def physics(self) -> Any:
         """The PyBullet client, for callers who move bodies. From now on physics runs with the clock."""
         self.shared = True
+        self._scenery.make_solid()
         return self.client
 
     @property
@@ -117,6 +120,8 @@ class World:
         if self.visuals:  # or PyBullet's camera would draw the collision shapes instead
             for link in range(client.getNumJoints(self.robot)):
                 client.changeVisualShape(self.robot, link, rgbaColor=(0, 0, 0, 0))
+        self._scenery = Scenery(client, plan.items)
+        self._scenery.make_solid(None if self.shared else [item for item in plan.items if item.movable])
         self.pose_robot(Pose())
         self._time, self._slides = 0.0, [(self.bodies[index], slide) for index, slide in slides]
         self._slide_to(0.0)

@@ -46,6 +46,7 @@ def _light_at(
     return light
 
 
+EVEN_LIGHT = Lighting(np.array([[0.0, 0, 0, 1]]), brightness=1.0, unevenness=0.0, tint=(1.0, 1.0, 1.0))
 CORNER_SIGNS = np.array([[x, y, z] for x in (0, 1) for y in (0, 1) for z in (0, 1)])
 PANEL_OUTLINE = [1, 3, 2, 0]
 """Which of a panel's eight corners run clockwise from its top left."""

@@ -23,6 +23,11 @@ class Stance:
     def to_head(self, points: ArrayLike) -> np.ndarray:
         return np.subtract(points, self.position) @ gaze_rotation(self.yaw, 0)
 
+    @classmethod
+    def of(cls, described: dict[str, Any] | None) -> "Stance":
+        """From a result's `robot`, which the first release did not store."""
+        return cls(tuple(described["position"]), math.radians(described["yaw_deg"])) if described else cls()
+
     def describe(self) -> dict[str, Any]:
         """As a result gives it."""
         return {"position": list(self.position), "yaw_deg": math.degrees(self.yaw)}

@@ -22,6 +22,14 @@ class Part:
     faces: np.ndarray
     texture: Texture
     link: str = ""
+    gain: float = 1.0
+    """A factor on the light that it gives back, for what is brighter or darker than its texture can say."""
+    glow: float = 0.0
+    """The factor on its texture's colour in a dark room."""
+
+    def lit_by(self, light: np.ndarray | float) -> np.ndarray | float:
+        """The factor on its texture's colour. These go as the root of the light, so they add as squares."""
+        return self.gain * (np.hypot(light, self.glow) if self.glow else light)
 
     @cached_property
     def texels_per_metre(self) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from fovsim.compiled import compiled
 from fovsim.head import Camera, Pose
 from fovsim.sim.render.raster.simd import as_bytes, padded_buffer
+from fovsim.sim.render.shadows.maps import Shadows
 from fovsim.sim.world.bullet import LinkPose, World
 
 
@@ -34,26 +35,44 @@ class Scene:
         self.mipmaps = np.stack([part.texture.levels for part in meshes])
         self.body_ids = np.array([body.id for body, _, _ in self.parts], np.int32)
         self._poses: list[LinkPose | None] = [None] * len(meshes)
-        self._revision = -1
+        self._placements = np.empty((len(meshes), 4, 3))
+        self._revision, self._slid_to = -1, world.slid_to
+        sliding = set(world.sliding)
+        self._sliding = [index for index, (body, _, _) in enumerate(self.parts) if body in sliding]
+        self.shadows = Shadows(world, self.parts)
 
     def follow_bodies(self) -> None:
         world = self.world
-        if self._revision == world.revision and not world.shared:
-            return
-        self._revision = world.revision
-        for index, (body, _, link) in enumerate(self.parts):
-            pose = world.link_pose(body.id, link)
-            if pose != self._poses[index]:
-                self._poses[index] = pose
-                self._place(index, pose)
+        if self._revision != world.revision or world.shared:
+            if sum(map(self._follow, range(len(self.parts)))):
+                self.shadows.cast(self._placements, self.spheres)
+        elif self._slid_to != world.slid_to:
+            for index in self._sliding:
+                self._follow(index)
+        self._revision, self._slid_to = world.revision, world.slid_to
+
+    def _follow(self, index: int) -> bool:
+        """Whether the part has moved."""
+        body, part, link = self.parts[index]
+        pose = self.world.link_pose(body.id, link)
+        if pose == self._poses[index]:
+            return False
+        self._poses[index] = pose
+        self._place(index, pose)
+        if part.gain != 1 or part.glow:
+            light = self.attributes[slice(*self.ranges[index, :2]), 2]
+            light[:] = part.lit_by(light)
+        return True
 
     def _place(self, index: int, pose: LinkPose) -> None:
         body, part, _ = self.parts[index]
         rows = slice(*self.ranges[index, :2])
         rotation = np.array(self.world.client.getMatrixFromQuaternion(pose[1])).reshape(3, 3)
+        self._placements[index, 0], self._placements[index, 1:] = pose[0], rotation.T
         normals = np.empty_like(part.normals)
         _transform(part.normals, rotation, (0.0, 0.0, 0.0), normals)
         self.spheres[index] = _transform(part.vertices, rotation, pose[0], self.vertices[rows])
+        self.shadows.pin(index, part, self.vertices[rows])
         self.attributes[rows, :2] = part.uv
         lighting = self.world.plan.lighting
         self.attributes[rows, 2] = body.item.fixed_light or lighting.at(self.vertices[rows], normals)

@@ -63,11 +63,13 @@ class BulletRenderer(Renderer):
             light[np.isin(ids, [body.id for body in self.world.bodies if body.item.fixed_light == fixed])] = (
                 fixed
             )
+        self._shade(camera, pose, depth, ids, light)
         light[ids < 0] = 0
         lit = np.reshape(albedo, (height, width, 4))[..., :3] * (
             light[..., None] * np.array(gains, np.float32)
         )
         as_bytes(canvas.colour, width)[..., :3] = np.minimum(lit + 0.5, 255)
+        as_bytes(canvas.colour, width)[..., 3] = ids & 255
         canvas.inverse_depth[:, :width] = np.where(ids < 0, 0, 1 / depth)
         canvas.labels[:, :width] = ids
 
@@ -86,6 +88,20 @@ class BulletRenderer(Renderer):
         points = np.dstack([x * depth, y * depth, depth]).reshape(-1, 3) @ axes.T + origin
         light = self.world.plan.lighting.at(points.astype(np.float32), (normals @ axes.T).astype(np.float32))
         return light.reshape(depth.shape)
+
+    def _shade(
+        self, camera: Camera, pose: Pose, depth: np.ndarray, ids: np.ndarray, light: np.ndarray
+    ) -> None:
+        """Applies each body's shadows, gain and glow, as its first part has them."""
+        scene, (axes, origin) = self.scene, camera.placement(pose)
+        to_world = axes @ np.linalg.inv(camera.matrix)
+        for body in np.flatnonzero(np.bincount(ids.ravel() + 1)[1:]):
+            for index in np.flatnonzero(scene.body_ids == body)[:1].tolist():
+                y, x = pixels = np.nonzero(ids == body)
+                points = (
+                    np.column_stack([x, y, np.ones_like(x)]) @ to_world.T * depth[pixels][:, None] + origin
+                )
+                light[pixels] = scene.parts[index][1].lit_by(light[pixels]) * scene.shadows.at(index, points)
 
     def _choose_mipmaps(self, camera: Camera, pose: Pose) -> None:
         scene = self.scene

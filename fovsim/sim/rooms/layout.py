@@ -113,4 +113,5 @@ def draw_lighting(
     warmth = rng.uniform(-spec.tint, spec.tint)
     sources = np.column_stack([lamps, power * powers / powers.sum()])
     tint = (1 + warmth, 1.0, 1 - warmth)
-    return Lighting(sources, rng.uniform(*spec.brightness), rng.uniform(*spec.unevenness), tint)
+    brightness, unevenness = rng.uniform(*spec.brightness), rng.uniform(*spec.unevenness)
+    return Lighting(sources, brightness, unevenness, tint, rng.uniform(*spec.shadows))

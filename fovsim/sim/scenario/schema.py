@@ -37,6 +37,7 @@ class Light(Settings):
     brightness: Factors = (0.85, 1.1)
     unevenness: Fractions = (0.5, 0.8)
     tint: float = Field(default=0.05, ge=0, le=0.5)
+    shadows: Fractions = 1
 
 
 class Sensor(Settings):

@@ -88,7 +88,9 @@ class World:
         self._scenery = Scenery(self.client, [])
         self.shared = False
         self.revision = 0
-        """Changes whenever a body may have moved."""
+        """Changes whenever a body may have moved, other than by sliding."""
+        self.slid_to = 0.0
+        """The time whose places the sliding posters now have."""
 
     @property
     def physics(self) -> Any:
@@ -188,10 +190,10 @@ class World:
         return not (is_above and self._rest([body.id]))
 
     def _slide_to(self, time: float) -> None:
+        self.slid_to = time
         for body, slide in self._slides:
             orientation = self.client.getQuaternionFromEuler(body.item.rotation)
             self.client.resetBasePositionAndOrientation(body.id, slide.position(time), orientation)
-        self.revision += bool(self._slides)
 
     def _step(self, steps: int) -> None:
         step = self.client.stepSimulation

@@ -23,10 +23,10 @@ class Slide:
     most: float
     velocity: float
 
-    def position(self, time: float) -> np.ndarray:
+    def position(self, time: float) -> list[float]:
         length = self.most - self.least
         folded = abs((self.velocity * time - self.least + length) % (2 * length) - length)
-        return self.origin + self.direction * (self.least + folded)
+        return (self.origin + self.direction * (self.least + folded)).tolist()
 
 
 def draw_slides(spec: Randomisation, plan: WorldPlan, seed: int) -> Iterator[tuple[int, Slide]]:

@@ -21,10 +21,21 @@ class Lighting:
     unevenness: float
     """The share of the light that comes straight from the sources; the rest is ambient."""
     tint: tuple[float, float, float]
+    shadows: float = 0.0
+    """How deep they are, from none to 1."""
 
     def at(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
         """The factor on a texture's colour at each of (n, 3) points: about 1 on a well-lit wall."""
         return _light_at(points, normals, self.sources, self.brightness, self.unevenness)
+
+
+@compiled(inline="always")
+def direct_light(sources: np.ndarray, source: int, point: Vector, normal: Vector) -> float:
+    x, y, z = sources[source, 0] - point[0], sources[source, 1] - point[1], sources[source, 2] - point[2]
+    squared = x * x + y * y + z * z + 1e-3
+    facing = (x * normal[0] + y * normal[1] + z * normal[2]) / np.sqrt(squared)
+    # Sources are broad, so their light wraps a little round edges and levels off close by.
+    return 13.0 * sources[source, 3] * max(0.0, 0.75 * facing + 0.25) / (squared + 5.0)
 
 
 @compiled(fastmath=True, error_model="numpy")
@@ -34,14 +45,14 @@ def _light_at(
     light = np.empty(len(points), np.float32)
     for i in range(len(points)):
         direct = 0.0
-        for s in range(len(sources)):
-            x, y, z = sources[s, 0] - points[i, 0], sources[s, 1] - points[i, 1], sources[s, 2] - points[i, 2]
-            squared = x * x + y * y + z * z + 1e-3
-            facing = (x * normals[i, 0] + y * normals[i, 1] + z * normals[i, 2]) / np.sqrt(squared)
-            # Sources are broad, so their light wraps a little round edges and levels off close by.
-            direct += sources[s, 3] * max(0.0, 0.75 * facing + 0.25) / (squared + 5.0)
+        point, normal = (
+            (points[i, 0], points[i, 1], points[i, 2]),
+            (normals[i, 0], normals[i, 1], normals[i, 2]),
+        )
+        for source in range(len(sources)):
+            direct += direct_light(sources, source, point, normal)
         ambient = 0.7 + 0.3 * min(max(points[i, 2], 0.0) / 1.5, 1.0)  # furniture shades the lower room
-        mixed = (1 - unevenness) * ambient + unevenness * 13.0 * direct
+        mixed = (1 - unevenness) * ambient + unevenness * direct
         light[i] = brightness * np.sqrt(mixed)  # pixel values go about as the root of the light
     return light
 

@@ -197,6 +197,20 @@ def gather(_: Any, addresses: Any, index: Any, base: Any) -> Any:
     return _LanesType(types.int64)(addresses, types.intp, types.int64), generate
 
 
+@intrinsic
+def look_up(_: Any, base: Any, indices: Any) -> Any:
+    """The int32 at each of these indices of the array at the memory address `base`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first, found = builder.inttoptr(values[0], _I32.as_pointer()), ir.Constant(values[1].type, None)
+        for lane in map(_I32, range(WIDTH)):
+            index = builder.zext(builder.extract_element(values[1], lane), ir.IntType(64))
+            found = builder.insert_element(found, builder.load(builder.gep(first, [index])), lane)
+        return found
+
+    return indices(types.int64, indices), generate
+
+
 _CACHE_LINE = 64
 _ALTERNATE_BYTES = 0x00FF00FF
 

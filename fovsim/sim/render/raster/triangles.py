@@ -67,6 +67,37 @@ def _edge(clip: np.ndarray, i: int, j: int) -> tuple[float, float, float]:
 
 
 @compiled(error_model="numpy", inline="always")
+def _extent(cells: np.ndarray, i: int, j: int, k: int, axis: int) -> tuple[int, int]:
+    a, b, c = cells[i, axis], cells[j, axis], cells[k, axis]
+    return min(a, b, c), max(a, b, c)
+
+
+@compiled(error_model="numpy")
+def _worth_drawing(
+    faces: np.ndarray, first: int, end: int, clip: np.ndarray, cells: np.ndarray, kept: np.ndarray
+) -> int:
+    """Lists in `kept` the front faces that may cover a pixel, and counts them.
+
+    Most do not, and which cannot be foreseen, so nothing here branches.
+    """
+    count = np.uint64(0)
+    for face in range(np.uint64(first), np.uint64(end)):
+        i, j, k = faces[face, 0], faces[face, 1], faces[face, 2]
+        across = (cells[i, 0] ^ cells[j, 0]) | (cells[i, 0] ^ cells[k, 0])
+        down = (cells[i, 1] ^ cells[j, 1]) | (cells[i, 1] ^ cells[k, 1])
+        behind = (cells[i, 2] | cells[j, 2] | cells[k, 2]) & _BEHIND
+        outside = cells[i, 2] & cells[j, 2] & cells[k, 2]
+        kept[count] = face
+        count += np.uint64((((across != 0) & (down != 0)) | (behind != 0)) & (outside == 0))
+    fronts = np.uint64(0)
+    for face in kept[:count]:
+        i, edge = faces[face, 0], _edge(clip, faces[face, 1], faces[face, 2])
+        kept[fronts] = face
+        fronts += np.uint64(edge[0] * clip[i, 0] + edge[1] * clip[i, 1] + edge[2] * clip[i, 2] > 0)
+    return np.int64(fronts)
+
+
+@compiled(error_model="numpy", inline="always")
 def _boundary(edge: tuple[float, float, float]) -> tuple[float, float, bool]:
     """The edge as x = slope·y + offset, and whether the inside is to its right."""
     a = edge[0] if edge[0] != 0 else edge[1] * 1e-18
@@ -98,6 +129,7 @@ def rasterise(
     width: int,
     clip: np.ndarray,
     cells: np.ndarray,
+    kept: np.ndarray,
     records: np.ndarray,
     inverse_depth: np.ndarray,
     nearest: np.ndarray,
@@ -121,27 +153,14 @@ def rasterise(
             continue
         first = np.uint32(parts[part, 0])
         _project(vertices[first : parts[part, 1]], matrix, width, height, clip, cells)
-        for face in range(np.uint64(parts[part, 2]), np.uint64(parts[part, 3])):
+        for face in kept[: _worth_drawing(faces, parts[part, 2], parts[part, 3], clip, cells, kept)]:
             i, j, k = faces[face, 0], faces[face, 1], faces[face, 2]
-            left, right = (
-                min(cells[i, 0], cells[j, 0], cells[k, 0]),
-                max(cells[i, 0], cells[j, 0], cells[k, 0]),
-            )
-            top, bottom = (
-                min(cells[i, 1], cells[j, 1], cells[k, 1]),
-                max(cells[i, 1], cells[j, 1], cells[k, 1]),
-            )
+            left, right = _extent(cells, i, j, k, 0)
+            top, bottom = _extent(cells, i, j, k, 1)
             if (cells[i, 2] | cells[j, 2] | cells[k, 2]) & _BEHIND:
-                if cells[i, 2] & cells[j, 2] & cells[k, 2]:
-                    continue
                 left, right, top, bottom = 0, width, 0, height
-            if (left == right) | (top == bottom):
-                continue
             e0, e1, e2 = _edge(clip, j, k), _edge(clip, k, i), _edge(clip, i, j)
             volume = e0[0] * clip[i, 0] + e0[1] * clip[i, 1] + e0[2] * clip[i, 2]
-            if not volume > 0:  # a back face
-                continue
-
             scale = 1.0 / volume
             at0, at1 = e0[0] * left + e0[1] * top + e0[2], e1[0] * left + e1[1] * top + e1[2]
             at2 = e2[0] * left + e2[1] * top + e2[2]

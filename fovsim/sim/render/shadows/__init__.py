@@ -1,0 +1,1 @@
+"""Soft shadows, worked out once for a room that stands still."""

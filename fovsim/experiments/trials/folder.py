@@ -12,15 +12,26 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
+from fovsim.experiments.trials.conditions import Condition
 from fovsim.experiments.trials.manifest import Experiment, first_difference
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.writing import Outputs, append, writing
+from fovsim.sim.scenario.schema import Light
 
 FORMAT_VERSION = 1
 MANIFEST, JOURNAL, SUMMARY, REPORT = "experiment.json", "journal.jsonl", "summary.json", "report.html"
 TABLES = ("episodes", "fixations", "targets", "answers")
 _OUTPUTS = (JOURNAL, SUMMARY, REPORT, *(f"{name}.csv" for name in TABLES))
 Record = dict[str, Any]
+_NO_SHADOWS = [0.0, 0.0]
+
+
+def _lights_before_shadows(manifest: dict[str, Any]) -> list[dict[str, Any]]:
+    try:
+        lights = [condition["scenario"]["light"] for condition in manifest["conditions"]]
+    except (KeyError, TypeError):  # whoever reads the conditions reports the damage
+        return []
+    return [light for light in lights if isinstance(light, dict) and "shadows" not in light]
 
 
 class Folder:
@@ -31,6 +42,20 @@ class Folder:
         """Where each finished row's latest line starts in the journal."""
 
     def manifest(self) -> dict[str, Any]:
+        """Rooms of a release that had no shadows keep none."""
+        manifest = self._stored_manifest()
+        for light in _lights_before_shadows(manifest):
+            light["shadows"] = _NO_SHADOWS
+        return manifest
+
+    def continue_as_begun(self, conditions: list[Condition]) -> None:
+        """Takes the default shadows from conditions that resume a folder of a release that had none."""
+        if (self.path / MANIFEST).exists() and _lights_before_shadows(self._stored_manifest()):
+            for light in (condition.scenario["light"] for condition in conditions):
+                if light["shadows"] == Light().shadows:
+                    light["shadows"] = _NO_SHADOWS
+
+    def _stored_manifest(self) -> dict[str, Any]:
         file = self.path / MANIFEST
         try:
             manifest = json.loads(file.read_bytes())

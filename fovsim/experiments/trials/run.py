@@ -79,8 +79,10 @@ def run_trials(
         raise InputError(f"timeout must be over 0 and at most {MAX_TIMEOUT:g} seconds, not {timeout}.")
     conditions = plan_conditions(scenarios, agents, {**fixed, **(sweep or {})}, target)
     sent = [send] if isinstance(send, str | Path) else send
+    folder = Folder(out)
+    folder.continue_as_begun(conditions)
     experiment = Experiment(conditions, check_seeds(seeds, len(conditions)), sent)
-    folder, description = Folder(out), experiment.describe(Path(out))
+    description = experiment.describe(Path(out))
     folder.refuse_another(description)
 
     with _open_pool(experiment, folder, jobs, cluster, timeout) as pool:

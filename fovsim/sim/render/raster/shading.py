@@ -74,8 +74,8 @@ def shade(
 ) -> None:
     """Fills `colour`. `mipmaps[part, level]` is (address, width, height), as `Texture.levels` gives.
 
-    `shading` is the `surfaces`, `dimming` and `layouts` of `Shadows`, then the maps' homographies, and the rows
-    between readings of a map. Each pixel's fourth byte is the low byte of its part's number.
+    `shading` is the `surfaces`, `dimming` and `layouts` of `Shadows`, then the maps' homographies, and the
+    rows between readings of a map. Each pixel's fourth byte is the low byte of its part's number.
 
     Each row takes two passes. The first walks runs of one triangle and notes where each pixel's texels lie,
     overshooting into the next run, which overwrites it. The second fetches them in full vectors.

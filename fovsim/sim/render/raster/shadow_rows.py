@@ -74,7 +74,7 @@ def _span(to_map: np.ndarray, columns: int, rows: int, y: int, apart: int, width
 def read_row(
     layouts: np.ndarray, to_maps: np.ndarray, y: int, apart: int, width: int, factors: np.ndarray
 ) -> None:
-    """Fills a row of `factors`, from the second on, for each map, wherever its surface is within `apart` rows."""
+    """Fills `factors[1 + map]`, wherever the map's surface is within `apart` rows."""
     for index in range(len(layouts)):
         address, columns, rows = layouts[index, 0], layouts[index, 1], layouts[index, 2]
         left, right = _span(to_maps[index], columns, rows, y, apart, width)

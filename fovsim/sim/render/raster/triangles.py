@@ -94,7 +94,7 @@ def _worth_drawing(
         i, edge = faces[face, 0], _edge(clip, faces[face, 1], faces[face, 2])
         kept[fronts] = face
         fronts += np.uint64(edge[0] * clip[i, 0] + edge[1] * clip[i, 1] + edge[2] * clip[i, 2] > 0)
-    return np.int64(fronts)
+    return int(fronts)
 
 
 @compiled(error_model="numpy", inline="always")

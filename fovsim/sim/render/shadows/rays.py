@@ -3,7 +3,7 @@
 Each lamp is sampled at sixteen points, and the ambient light in sixteen directions. A flat surface deals the
 samples out over each 4 × 4 texels, so that one ray to a texel, and a blur of that size, give soft shadows.
 
-A surface's `frame` is four rows: the first texel's centre, the steps to the next column and row, and its normal.
+A `frame` is four rows: the first texel's centre, the steps to the next column and row, and the normal.
 """
 
 import numpy as np
@@ -101,7 +101,7 @@ def _reach(box: np.ndarray, to_map: np.ndarray, bounds: np.ndarray) -> None:
 
 @compiled(error_model="numpy")
 def _shadow_span(box: np.ndarray, lamp: np.ndarray, axis: int) -> tuple[float, float]:
-    """The columns or the rows that the box can hide from any point of the lamp; both are as `_reach` gives."""
+    """The columns or the rows that the box can hide from some of the lamp. Both are as `_reach` gives."""
     least = lamp[2, 1] / (lamp[2, 1] - max(box[2, 0], 0.0))
     most = max(lamp[2, 0], 1e-3) / max(lamp[2, 0] - box[2, 1], 1e-6)
     before, after = box[axis, 0] - lamp[axis, 1], box[axis, 1] - lamp[axis, 0]
@@ -119,10 +119,10 @@ def block(
     ends: np.ndarray,
     blocked: np.ndarray,
 ) -> None:
-    """Sets a bit of `blocked` for each lamp that a box hides from a texel, and the next for the ambient light.
+    """Sets a bit of `blocked` for each lamp that a box hides from a texel, and the next for ambient light.
 
     `to_map` is (3, 4), from the world to column, row and height. `lamps` are boxes. `ends` is float32
-    (lamps + 1, 4, 3, 16): the samples of each lamp, and last the ambient offsets, for each row of the pattern.
+    (lamps + 1, 4, 3, 16): each lamp's samples, and last the ambient offsets, for each row of the pattern.
     """
     rows, columns = blocked.shape
     bounds, lamp_bounds = np.empty((3, 2)), np.empty((len(lamps), 3, 2))
@@ -216,7 +216,7 @@ def light_left_at(
     unevenness: float,
     ends: np.ndarray,
 ) -> np.ndarray:
-    """The same for small things. `ends` is float32 (lamps + 1, 3, 16). A box that holds a point is its own."""
+    """The same for small things. `ends` is float32 (lamps + 1, 3, 16). A box round a point is its own."""
     left, shares = np.ones(len(points)), np.empty(len(sources) + 1)
     masks = np.empty(len(shares), np.int64)
     for index in range(len(points)):

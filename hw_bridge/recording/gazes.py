@@ -10,7 +10,7 @@ from hw_bridge.recording.contents import Shot
 from hw_bridge.recording.reader import Entry, Place
 
 TOLERANCE = 0.1
-"""How far a frame's gaze may be from the one asked for, as a share of the telephoto's field."""
+"""How far a frame's gaze may be from the one asked for, as a share of that camera's field."""
 
 
 class Gazes:
@@ -37,7 +37,7 @@ class Gazes:
         holding = self._holding[key]
         across = (self._azimuths[holding] - pose.pan - pose.yaw + math.pi) % math.tau - math.pi
         distances = np.hypot(across, self._tilts[holding] - pose.tilt)
-        near = distances <= TOLERANCE * self._rig.camera("tele").fov[0]
+        near = distances <= TOLERANCE * self._rig.camera(names[0]).fov[0]
         if not near.any():
             raise self._missing(names, sizes[0], pose, distances)
         steps = np.rint(distances[near] / math.radians(self._rig.pan.step_deg))

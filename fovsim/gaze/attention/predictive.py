@@ -11,12 +11,12 @@ from fovsim.gaze.attention.leads import Extent, Lead
 from fovsim.gaze.events import Fixation, Proposal, Samples
 from fovsim.gaze.view import View
 from fovsim.inputs.errors import InputError
-from fovsim.vision.proposals.template_odds import Cues
 from fovsim.vision.proposals.template_search import SampleFinder
 
 # Log odds, and changes of them.
-_HOPELESS, _LEAST_PROPOSED = -6.0, -4.5
+_HOPELESS, _LEAST_PROPOSED = -5.0, -4.0
 _LIKE_A_SIGN, _UNLIKE_ANY_SIGN, _LIKE_A_REJECT, _PER_REJECT = 2.0, -3.0, -1.0, -0.25
+_ENOUGH_SIGNS = 3
 _CLEARLY_WORSE = 1.5  # a loss of agreement with the sample
 _LEGIBLE_SIDE = 16  # pixels, below which even a true sign may agree poorly
 
@@ -91,12 +91,9 @@ class PredictiveAttention(Attention):
         self._view = view
         found = self._finder.find(view.image)
         found = found.take(slice(max(1, np.count_nonzero(found.odds > _HOPELESS))))
-        cues = Cues(*found.cues.T)
         leads = [
             Lead(view, pose, float(odds), None if math.isnan(fit) else float(fit), *self._names[sign])
-            for pose, sign, odds, fit in zip(
-                found.poses, found.signs, found.odds, cues.pattern / cues.detail, strict=True
-            )
+            for pose, sign, odds, fit in zip(*found, strict=True)
         ]
         self._leads = [lead for lead in self._leads if lead.view.index != view.index]
         self._leads += [lead for lead in leads if not self._was_examined(lead)]
@@ -116,17 +113,20 @@ class PredictiveAttention(Attention):
                 rejects.append(old)
         odds = lead.odds + _PER_REJECT * len(rejects)
         if signs:
-            odds += max(_kinship(lead, sign) for sign in signs)
+            odds += max(_kinship(lead, sign, len(signs)) for sign in signs)
         if rejects:
             odds += _LIKE_A_REJECT * math.exp(-min(map(lead.difference, rejects)))
         return odds
 
 
-def _kinship(lead: Lead, sign: Lead) -> float:
-    """What a confirmed sign adds to a lead's log odds."""
+def _kinship(lead: Lead, sign: Lead, count: int) -> float:
+    """What one of `count` confirmed signs adds to a lead's log odds. One alone says little of the rest."""
     worse = min(max(((sign.agreement or 0) - (lead.agreement or 0)) / _CLEARLY_WORSE, 0), 1)
     legible = min(lead.side / _LEGIBLE_SIDE, 1) ** 2
-    return max(_LIKE_A_SIGN * (1 - worse * legible) - lead.difference(sign), _UNLIKE_ANY_SIGN * worse)
+    return max(
+        _LIKE_A_SIGN * (1 - worse * legible) - lead.difference(sign),
+        _UNLIKE_ANY_SIGN * worse * min(count / _ENOUGH_SIGNS, 1) ** 1.5,
+    )
 
 
 def _confirms(fixation: Fixation) -> bool:

@@ -21,7 +21,7 @@ def unlike_the_wall(image: np.ndarray) -> np.ndarray:
 
 def patch_poses(strength: np.ndarray, thresholds: Iterable[float]) -> np.ndarray:
     """(n, 8) as in `template_kernels`: the boxes of what exceeds each threshold, rolled by at most 45°."""
-    boxes = []
+    boxes, strength = [], cv2.GaussianBlur(strength, (3, 3), 0)  # or noise would make thousands
     for threshold in thresholds:
         mask = cv2.threshold(strength, threshold, 1, cv2.THRESH_BINARY)[1]
         for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
@@ -29,7 +29,7 @@ def patch_poses(strength: np.ndarray, thresholds: Iterable[float]) -> np.ndarray
             if len(contour) > 3 and (area := -cv2.contourArea(contour, oriented=True)) >= _LEAST_AREA:
                 centre, (width, height), degrees = cv2.minAreaRect(contour)
                 if area > _LEAST_FILL * width * height:
-                    boxes.append((*centre, width + 1, height + 1, degrees))
+                    boxes.append((*centre, width + 0.3, height + 0.3, degrees))
     x, y, width, height, degrees = np.reshape(boxes, (-1, 5)).T
     quarters = np.rint(degrees / 90)
     width, height = np.where(quarters % 2, (height, width), (width, height)) / 2

@@ -17,11 +17,13 @@ _PALEST, _DEEPEST = 0.5, 1.4
 _RAREST = 0.05  # the least density that a scene is taken to have anywhere
 _VIVID, _LEAST_VIVID_SHARE = 0.09, 0.15
 _HUES = 18
+_CLEAR_STEP, _CLEAR_CHROMA = 0.5, 0.12  # between a sign and its wall; the first is a channel's log ratio
 
 
 def chroma(rgb: np.ndarray) -> np.ndarray:
     """(..., 3) to (..., 2)."""
-    return rgb @ _OPPONENTS.T / (rgb @ np.ones((3, 1)) + _DARK)
+    flat = rgb.reshape(-1, 3)
+    return (flat @ _OPPONENTS.T / (flat @ np.ones((3, 1)) + _DARK)).reshape(*rgb.shape[:-1], 2)
 
 
 class SceneColours:
@@ -76,6 +78,13 @@ def colour_evidence(seen: np.ndarray, expected: np.ndarray, scene: SceneColours)
     squared = np.square(np.hypot(*(seen - factor[:, None] * expected).T) / deviation)
     area = math.tau * deviation**2 + 2.5 * deviation * depth * (_DEEPEST - _PALEST)
     return -4 * np.log1p(squared / 6) - np.log(area) - scene.log_density(seen)  # Student's t: light surprises
+
+
+def apartness(inside: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    """From 0 to 1, how far (n, 1, 3) RGB colours are from the likest of their (n, 4, 3) surroundings."""
+    steps = np.abs(np.log((sides + _DARK) / (inside + _DARK))).T.copy()  # short last axes reduce slowly
+    tints = np.hypot(*(chroma(sides) - chroma(inside)).T.copy())
+    return ((steps.max(0).min(0) / _CLEAR_STEP).clip(max=1) + (tints.min(0) / _CLEAR_CHROMA).clip(max=1)) / 2
 
 
 def _bins(colours: np.ndarray) -> np.ndarray:

@@ -8,11 +8,10 @@ import numpy as np
 
 from fovsim.vision.core.kernel_options import inlined, kernel
 
-RUN = 8
-"""A coarse template's columns come in runs of this many, which the compiler unrolls."""
+RUN, BAND = 8, 3
+"""A coarse template is made of blocks of this many columns and rows, which the compiler unrolls."""
+_UNEVEN_LIGHT = 0.08  # the deviation that a slope of light may add, as a share of the mean
 _MOST_PERSPECTIVE = 0.3
-_COLOUR_POINTS = 6
-_PATCH_TOLERANCE = 0.05
 
 
 @kernel
@@ -34,20 +33,20 @@ def coarse_peaks(
     products = np.empty(width, np.float32)
     for y in range(height):
         sums[:], squares[:], totals[:], energies[:] = 0, 0, 0, 0
-        for row in range(rows):
-            pixels = level[y + row]
-            for x in range(len(pixels)):
-                sums[x] += pixels[x]
-                squares[x] += pixels[x] * pixels[x]
+        for row in range(y, y + rows, BAND):
+            upper, middle, lower = level[row], level[row + 1], level[row + 2]
+            for x in range(len(upper)):
+                sums[x] += upper[x] + middle[x] + lower[x]
+                squares[x] += upper[x] * upper[x] + middle[x] * middle[x] + lower[x] * lower[x]
         for first in range(0, columns, RUN):
             _add_runs(sums[first:], totals)
             _add_runs(squares[first:], energies)
         best, winner = scores[y + 1, 1:], winners[y]
         for index in range(len(templates)):
             products[:] = 0
-            for row in range(rows):
+            for row in range(0, rows, BAND):
                 for first in range(0, columns, RUN):
-                    _add_products(level[y + row, first:], templates[index, row, first:], products)
+                    _add_products(level, y + row, templates[index], row, first, products)
             for x in range(width):
                 winner[x] = np.uint8(index) if products[x] > best[x] else winner[x]
                 best[x] = max(best[x], products[x])
@@ -78,28 +77,34 @@ def _add_runs(values: np.ndarray, totals: np.ndarray) -> None:
 
 
 @inlined
-def _add_products(values: np.ndarray, weights: np.ndarray, totals: np.ndarray) -> None:
+def _add_products(
+    level: np.ndarray, y: int, template: np.ndarray, row: int, first: int, totals: np.ndarray
+) -> None:
+    upper, middle, lower = level[y, first:], level[y + 1, first:], level[y + 2, first:]
+    above, between, below = template[row, first:], template[row + 1, first:], template[row + 2, first:]
     for x in range(len(totals)):
         total = np.float32(0)
         for column in range(RUN):
-            total += weights[column] * values[np.uint64(x + column)]
+            at = np.uint64(x + column)
+            total += above[column] * upper[at] + between[column] * middle[at] + below[column] * lower[at]
         totals[x] += total
 
 
 @kernel
-def mean_colours(image: np.ndarray, poses: np.ndarray) -> np.ndarray:
-    """(n, 3), from a lattice of pixels well inside each plate."""
-    colours = np.empty((len(poses), 3))
-    lattice = np.linspace(-0.7, 0.7, _COLOUR_POINTS)
+def mean_colours(image: np.ndarray, poses: np.ndarray, areas: np.ndarray) -> np.ndarray:
+    """(poses, areas, 3), of the nearest pixels. `areas` (m, k, 2) has k points (u, v) for each."""
+    colours = np.empty((len(poses), len(areas), 3))
     for index in range(len(poses)):
-        pose, red, green, blue = poses[index], 0, 0, 0
-        for v in lattice:
-            for u in lattice:
-                x = np.uint64(min(max(int(pose[0] + pose[2] * u + pose[4] * v + 0.5), 0), image.shape[1] - 1))
-                y = np.uint64(min(max(int(pose[1] + pose[3] * u + pose[5] * v + 0.5), 0), image.shape[0] - 1))
+        x0, y0, ux, uy, vx, vy = poses[index, :6]
+        for area in range(len(areas)):
+            red = green = blue = 0
+            for point in range(areas.shape[1]):
+                u, v = areas[area, point, 0], areas[area, point, 1]
+                x = np.uint64(min(max(int(x0 + ux * u + vx * v + 0.5), 0), image.shape[1] - 1))
+                y = np.uint64(min(max(int(y0 + uy * u + vy * v + 0.5), 0), image.shape[0] - 1))
                 red, green, blue = red + image[y, x, 0], green + image[y, x, 1], blue + image[y, x, 2]
-        colours[index, 0], colours[index, 1], colours[index, 2] = red, green, blue
-    return colours / _COLOUR_POINTS**2
+            colours[index, area, 0], colours[index, area, 1], colours[index, area, 2] = red, green, blue
+    return colours / areas.shape[1]
 
 
 @inlined
@@ -146,12 +151,45 @@ def _uncover(values: np.ndarray, template: np.ndarray, parts: np.ndarray) -> flo
         tt, vv, tv = tt - t * t / count, vv - v * v / count, tv - t * v / count
         correlation = tv / np.sqrt(abs(tt * vv) + 1e-6)
         if correlation > best:
-            best, chosen, gain, share = correlation, index, float(tv / tt), float(tt)
+            best, chosen, gain, share = (
+                correlation,
+                index,
+                float(tv / tt),
+                float(tt / _dot(template, template)),
+            )
             offset = values[0] + (v - gain * t) / count
     if best > 0:
         for i in range(len(values)):
             values[i] = values[i] if parts[chosen, i] else offset + gain * template[i]
     return share
+
+
+@inlined
+def _move(pose: np.ndarray, step: np.ndarray, moved: np.ndarray) -> None:
+    for k in range(0, 6, 2):
+        moved[k] = pose[k] + pose[2] * step[k] + pose[4] * step[k + 1]
+        moved[k + 1] = pose[k + 1] + pose[3] * step[k] + pose[5] * step[k + 1]
+    for k in range(6, 8):
+        moved[k] = min(max(pose[k] + step[k], -_MOST_PERSPECTIVE), _MOST_PERSPECTIVE)
+
+
+@inlined
+def _fit(values: np.ndarray, basis: np.ndarray, share: float) -> tuple[float, float, float]:
+    """Centres `values`. Returns the unexplained share of their variance, their mean and the amplitude."""
+    mean = _dot(basis[0], values) * basis[0, 0]
+    for i in range(len(values)):
+        values[i] -= mean
+    amplitude = float(_dot(basis[3], values))
+    # Blur explains only so much: unchecked, its two rows would fit other patterns too.
+    blur = min(float(_dot(basis[4], values) ** 2 + _dot(basis[5], values) ** 2), 0.1 * amplitude**2)
+    unexplained = float(_dot(values, values)) - amplitude**2 - blur
+    for k in range(1, 3):
+        slope = float(_dot(basis[k], values))
+        surprise = abs(slope - amplitude * _dot(basis[k], basis[6]))
+        unexplained += max(surprise - _UNEVEN_LIGHT * mean / basis[0, 0], 0.0) ** 2 - slope**2
+    unexplained = max(unexplained, 0.0) + 1e-3
+    misfit = unexplained / (unexplained + share * amplitude**2 + blur) if amplitude > 0 else 1.0
+    return misfit, mean, amplitude
 
 
 @kernel
@@ -166,58 +204,32 @@ def align(
 ) -> np.ndarray:
     """Improves `poses` in place, by inverse compositional steps. `image` is reduced by `scale`.
 
-    `grid` (2, n) holds the template's (u, v). The first four rows of `basis` (12, n) are orthonormal: a
-    constant, the template, and two changes of blur. The other eight give a step from the sampled values.
+    `grid` (2, n) holds the template's (u, v). The first six rows of `basis` (15, n) are orthonormal: a
+    constant, two slopes, the template less its slopes, and two changes of blur. The next is the template with
+    its slopes, and the last eight give a step from the sampled values.
     If there are `parts`, (k, n) masks, only the one that agrees best is compared.
     Returns rows of (share of the variance left unexplained, mean, the template's amplitude).
     """
     fits = np.empty((len(poses), 3))
     values = np.empty(grid.shape[1], np.float32)
-    step = np.empty(8)
+    step, trial = np.empty(8), np.empty(8)
     for index in range(len(poses)):
-        pose = poses[index]
-        for remaining in range(rounds, -1, -1):
-            _sample(image, scale, pose, grid, values)
-            share = _uncover(values, basis[1], parts)
-            amplitude = _dot(basis[1], values)
-            if remaining == 0 or amplitude <= 1e-3:
+        pose, fit = poses[index], fits[index]
+        for k in range(8):
+            step[k] = 0
+        for done in range(rounds + 1):
+            _move(pose, step, trial)
+            _sample(image, scale, trial, grid, values)
+            share = _uncover(values, basis[6], parts)
+            misfit, mean, amplitude = _fit(values, basis, share)
+            better = done == 0 or misfit < fit[0]
+            if better:
+                fit[0], fit[1], fit[2] = misfit, mean, amplitude * basis[0, 0]
+                for k in range(8):
+                    pose[k] = trial[k]
+            if done == rounds or fit[2] <= 1e-3:
                 break
-            for k in range(8):
-                step[k] = min(max(-_dot(basis[4 + k], values) / (amplitude * share), -0.2), 0.2)
-            ux, uy, vx, vy = pose[2], pose[3], pose[4], pose[5]
-            for k in range(0, 6, 2):
-                pose[k] += ux * step[k] + vx * step[k + 1]
-                pose[k + 1] += uy * step[k] + vy * step[k + 1]
-            for k in range(6, 8):
-                pose[k] = min(max(pose[k] + step[k], -_MOST_PERSPECTIVE), _MOST_PERSPECTIVE)
-        mean = _dot(basis[0], values) * basis[0, 0]
-        for i in range(len(values)):
-            values[i] -= mean
-        # Blur explains only so much: unchecked, its two rows would fit other patterns too.
-        blur = min(_dot(basis[2], values) ** 2 + _dot(basis[3], values) ** 2, 0.1 * amplitude**2)
-        unexplained = max(_dot(values, values) - amplitude**2 - blur, 0.0) + 1e-3
-        fits[index, 0] = unexplained / (unexplained + share * amplitude**2 + blur) if amplitude > 0 else 1.0
-        fits[index, 1], fits[index, 2] = mean, amplitude * basis[0, 0]
+            for k in range(8):  # a picture that is sharper than the template makes steps overshoot
+                wanted = -_dot(basis[7 + k], values) / (amplitude * share) if better else 0.4 * step[k]
+                step[k] = min(max(wanted, -0.2), 0.2)
     return fits
-
-
-@kernel
-def coincidence(poses: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-    """From 0 to 1 for each pose: how near its edges come to those of any of `boxes`, which are poses too."""
-    scores = np.zeros(len(poses))
-    for index in range(len(poses)):
-        x, y, ux, uy, vx, vy = poses[index, :6]
-        # Both are taken as Gaussians, widened by a pixel, and compared by their Bhattacharyya coefficient.
-        xx, xy, yy = ux * ux + vx * vx + 1, ux * uy + vx * vy, uy * uy + vy * vy + 1
-        for box in boxes:
-            dx, dy = box[0] - x, box[1] - y
-            if dx * dx > xx or dy * dy > yy:
-                continue
-            bxx, bxy = box[2] ** 2 + box[4] ** 2 + 1, box[2] * box[3] + box[4] * box[5]
-            byy = box[3] ** 2 + box[5] ** 2 + 1
-            mxx, mxy, myy = (xx + bxx) / 2, (xy + bxy) / 2, (yy + byy) / 2
-            mixed = mxx * myy - mxy * mxy
-            apart = (myy * dx * dx - 2 * mxy * dx * dy + mxx * dy * dy) / mixed * 3 / 8
-            unlike = np.log(mixed / np.sqrt((xx * yy - xy * xy) * (bxx * byy - bxy * bxy))) / 2
-            scores[index] = max(scores[index], np.exp(-(apart + unlike) / _PATCH_TOLERANCE))
-    return scores

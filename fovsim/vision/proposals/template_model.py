@@ -1,6 +1,7 @@
 """How a sample's plate looks from afar, at each number of pixels."""
 
-from functools import lru_cache
+import hashlib
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -10,8 +11,10 @@ from fovsim.vision.appearance.plate import find_plate
 from fovsim.vision.proposals.sign_colour import SignColour
 
 _SIDE = 256
-_FEWEST_CELLS_FOR_PERSPECTIVE = 200
-_HIDDEN_SIDE, _HIDDEN_CORNER = 0.5, 0.05  # the u or v beyond which a quarter of the plate lies
+_RIM = 0.86  # beyond it lies a frame, which other signs share and other makes draw differently
+_MOST_REMEMBERED = 100
+_FEWEST_CELLS = np.array([0, 0, 20, 40, 40, 20, 200, 200])  # that can tell each number of a pose
+_HIDDEN_SIDE, _HIDDEN_CORNERS = 0.5, ((-0.2, 0.06), (0.06, -0.2))  # about a quarter lies beyond these u, v
 
 
 class Template(NamedTuple):
@@ -24,7 +27,7 @@ class Template(NamedTuple):
     basis: np.ndarray
     parts: np.ndarray
     contrast: float
-    """Its deviation over its mean."""
+    """Its deviation, slopes aside, over its mean."""
     picture: np.ndarray
     """(rows, columns), with zero mean and unit norm, and zero outside the plate."""
 
@@ -39,7 +42,7 @@ class SignModel:
         self.colour = SignColour(picture, inside)
         self._grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32)
         self._inside = inside.astype(np.float32)
-        self.template = lru_cache(maxsize=None)(self._template)
+        self.template = cache(self._template)
 
     def _template(self, columns: int, rows: int) -> Template:
         fine, inside = (_at_quarter_cells(layer, columns, rows) for layer in (self._grey, self._inside))
@@ -48,44 +51,38 @@ class SignModel:
         layers = [u, v, fine, across, down, np.gradient(across, axis=1), np.gradient(down, axis=0)]
         inner = (slice(6, -4, 4),) * 2
         kept = inside[inner] >= min(0.9, np.quantile(inside[inner], 0.6))
+        kept &= np.maximum(np.abs(u), np.abs(v))[inner] < _RIM
         u, v, values, across, down, *curvatures = (layer[inner][kept] for layer in layers)
-        appearance = np.linalg.qr(np.column_stack([np.ones_like(u), values, *curvatures]))[0]
-        appearance[:, :2] *= np.copysign(1, [appearance[0, 0], appearance[:, 1] @ values])
-        shrinking = -(across * u + down * v) * (len(u) >= _FEWEST_CELLS_FOR_PERSPECTIVE)
+        appearance = np.linalg.qr(np.column_stack([np.ones_like(u), u, v, values, *curvatures]))[0]
+        appearance[:, [0, 3]] *= np.copysign(1, [appearance[0, 0], appearance[:, 3] @ values])
+        amplitude, centred = appearance[:, 3] @ values + 1e-3, values - values.mean()
+        shrinking = -(across * u + down * v)
         affine = [slope * factor for factor in (1, u, v) for slope in (across, down)]
-        motion = np.column_stack([*affine, shrinking * u, shrinking * v])
+        motion = np.column_stack([*affine, shrinking * u, shrinking * v]) * (len(u) >= _FEWEST_CELLS)
         motion -= appearance @ (appearance.T @ motion)
         normal = motion.T @ motion
         steps = np.linalg.solve(normal + np.eye(8) * (0.005 * np.trace(normal) + 1e-9), motion.T)
-        basis = np.vstack([appearance.T, steps * np.linalg.norm(values - values.mean())])
+        basis = np.vstack([appearance.T, centred / amplitude, steps * amplitude])
         picture = np.zeros((rows, columns), np.float32)
-        picture[kept] = basis[1]
+        picture[kept] = centred / (np.linalg.norm(centred) + 1e-3)
         arrays = (np.ascontiguousarray(array, np.float32) for array in ([u, v], basis, _parts(u, v)))
         grid, basis, parts = arrays
-        return Template(grid, basis, parts, float(values.std() / (values.mean() + 1e-6) + 1e-6), picture)
+        return Template(
+            grid, basis, parts, float(amplitude / len(u) ** 0.5 / (values.mean() + 1e-3)), picture
+        )
+
+
+_remembered: dict[tuple, SignModel] = {}
 
 
 def sign_model(sample: np.ndarray) -> SignModel:
     """Remembered, since every episode of a trial has the same samples."""
-    return _remembered(_Pixels(sample))
-
-
-class _Pixels:
-    """A picture as a key. Comparing two is far quicker than hashing one whole."""
-
-    def __init__(self, image: np.ndarray) -> None:
-        self.image = image.copy()
-
-    def __hash__(self) -> int:
-        return hash(self.image[::16, ::16].tobytes())
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Pixels) and np.array_equal(self.image, other.image)
-
-
-@lru_cache(maxsize=16)
-def _remembered(pixels: _Pixels) -> SignModel:
-    return SignModel(pixels.image)
+    key = sample.shape, hashlib.sha256(np.ascontiguousarray(sample).data).digest()
+    if (model := _remembered.get(key)) is None:
+        if len(_remembered) >= _MOST_REMEMBERED:
+            _remembered.clear()
+        model = _remembered[key] = SignModel(sample)
+    return model
 
 
 def _at_quarter_cells(layer: np.ndarray, columns: int, rows: int) -> np.ndarray:
@@ -96,4 +93,5 @@ def _at_quarter_cells(layer: np.ndarray, columns: int, rows: int) -> np.ndarray:
 def _parts(u: np.ndarray, v: np.ndarray) -> np.ndarray:
     """What is left in sight when something hides one side or one corner."""
     sides = [along < _HIDDEN_SIDE for along in (u, -u, v, -v)]
-    return np.array(sides + [np.minimum(a, b) < _HIDDEN_CORNER for a in (u, -u) for b in (v, -v)])
+    corners = [(a < x) | (b < y) for a in (u, -u) for b in (v, -v) for x, y in _HIDDEN_CORNERS]
+    return np.array(sides + corners)

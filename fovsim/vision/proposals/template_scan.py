@@ -2,23 +2,44 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from fovsim.vision.proposals.template_kernels import RUN, coarse_peaks
+from fovsim.vision.proposals.template_kernels import BAND, RUN, coarse_peaks
 from fovsim.vision.proposals.template_model import SignModel
 
-_SMALLEST_SIDE, _SIDE_STEP = 11, 1.22  # the root of the area, in pixels
+_SIDE_STEP = 1.22
 _ASPECT_STEP = 1.35
-_STRETCHES = range(-2, 3)  # in steps: slant, and prints that were fitted to another shape
+# Steps from a plate's own aspect (for slant, and prints that were fitted to another shape), each with the
+# root of the least area that is sought, in pixels. Anything smaller must stand out as a patch.
+_SMALLEST_SIDES = {-2: 17.0, -1: 13.0, 0: 12.0, 1: 13.0, 2: 17.0}
 _LONG = 3  # the aspect from which a template has 16 × 3 cells, not 8 × 6
+_TALL = 0.8
 _LEAST_CONTRAST = 0.15  # of the sample's
 _LEAST_CORRELATION = 0.55
-_MOST_PEAKS = 6000  # at one size
+_MOST_PEAKS = 20_000  # at one size
 _MOST_TEMPLATES = 256  # that the kernel tells apart
 _CUT_FROM, _OVERHANG = 5, 2  # a plate whose cells have so many pixels may stick out by so many cells
+
+
+class _Group(NamedTuple):
+    """The signs that are sought at one aspect."""
+
+    aspect: float
+    smallest_side: float
+    tall: bool
+    """Then the templates and the picture are transposed, since the kernel wants wide ones."""
+    templates: np.ndarray
+    least_contrast: float
+    signs: np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        _, rows, columns = self.templates.shape
+        return (rows, columns) if self.tall else (columns, rows)
 
 
 class CoarseScan:
@@ -27,43 +48,62 @@ class CoarseScan:
     def __init__(self, signs: Sequence[SignModel]) -> None:
         members = defaultdict(list)
         for index, sign in enumerate(signs):
-            long = max(sign.aspect, 1 / sign.aspect) > _LONG
-            shape = (2 * RUN, 3) if long else (RUN, 6)
-            tall = sign.aspect < 0.8
-            for stretch in _STRETCHES:
+            shape = (2 * RUN, BAND) if max(sign.aspect, 1 / sign.aspect) > _LONG else (RUN, 2 * BAND)
+            for stretch, side in _SMALLEST_SIDES.items():
                 step = round(math.log(sign.aspect, _ASPECT_STEP)) + stretch
-                members[step, shape, tall, index // _MOST_TEMPLATES].append(index)
+                members[step, shape, sign.aspect < _TALL, index // _MOST_TEMPLATES].append((index, side))
         self._groups = []
-        for (step, shape, tall, _), indices in members.items():
+        for (step, shape, tall, _), sought in members.items():
+            indices, sides = zip(*sought, strict=True)
             templates = [signs[index].template(*shape[:: -1 if tall else 1]) for index in indices]
             pictures = np.array([t.picture.T if tall else t.picture for t in templates], order="C")
             contrast = _LEAST_CONTRAST * min(template.contrast for template in templates)
-            self._groups.append((_ASPECT_STEP**step, tall, pictures, contrast, np.array(indices)))
+            self._groups.append(
+                _Group(_ASPECT_STEP**step, min(sides), tall, pictures, contrast, np.array(indices))
+            )
 
-    def __call__(self, pyramid: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The peaks' poses, signs and correlations."""
-        found, peaks = [np.empty((0, 10))], np.empty((_MOST_PEAKS, 4))
-        extent = np.array(pyramid[0].shape[::-1])
-        steps = math.log(min(extent) / _SMALLEST_SIDE, _SIDE_STEP)
-        for aspect, tall, pictures, contrast, signs in self._groups:
-            shape = np.array(pictures.shape[1:] if tall else pictures.shape[:0:-1])
-            for side in _SMALLEST_SIDE * _SIDE_STEP ** np.arange(steps):
-                size = side * aspect ** np.array([0.5, -0.5])
-                cell = size / (shape + 2)
-                if min(cell) < 0.95 or (size > extent).any():
-                    continue
-                octave = min(int(math.log2(min(cell) * 1.3)), len(pyramid) - 1)
-                level = cv2.resize(pyramid[octave], np.rint(extent / cell).astype(int))
-                cell = np.array(pyramid[octave].shape[::-1]) * 2**octave / level.shape[::-1]
-                overhang = _OVERHANG if max(cell) > _CUT_FROM else 0
-                if overhang:
-                    level = cv2.copyMakeBorder(level, *[overhang] * 4, cv2.BORDER_REPLICATE)
-                count = coarse_peaks(
-                    cv2.transpose(level) if tall else level, pictures, contrast, _LEAST_CORRELATION, peaks
-                )
-                rows, corners = np.zeros((count, 10)), peaks[:count, 2:0:-1] if tall else peaks[:count, 1:3]
-                rows[:, :2], rows[:, 2:6:3] = (corners + shape / 2 - overhang) * cell - 0.5, size / 2
-                rows[:, 8], rows[:, 9] = signs[peaks[:count, 3].astype(int)], peaks[:count, 0]
-                found.append(rows)
-        everything = np.vstack(found)
-        return everything[:, :8], everything[:, 8].astype(int), everything[:, 9]
+    def __call__(self, pyramid: list[np.ndarray], most: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The poses, signs and correlations of the highest peaks."""
+        buffer, found, places = np.empty((_MOST_PEAKS, 4), np.float32), [], []
+        for group in self._groups:
+            for level, place in _levels(pyramid, group):
+                level = cv2.transpose(level) if group.tall else level
+                count = coarse_peaks(level, group.templates, group.least_contrast, _LEAST_CORRELATION, buffer)
+                peaks = buffer[:count, [0, 2, 1, 3]] if group.tall else buffer[:count].copy()
+                peaks[:, 3] = group.signs[peaks[:, 3].astype(int)]
+                found.append(peaks)
+                places.append(place)
+        peaks = np.concatenate([buffer[:0], *found])
+        rows = highest(peaks[:, 0], most)
+        levels = np.searchsorted(np.cumsum([len(each) for each in found]), rows, "right")
+        peaks, (cell, first, half) = peaks[rows], np.reshape(places, (-1, 3, 2))[levels].swapaxes(0, 1)
+        poses = np.zeros((len(rows), 8))
+        poses[:, :2], poses[:, 2:6:3] = (peaks[:, 1:3] + first) * cell - 0.5, half
+        return poses, peaks[:, 3].astype(int), peaks[:, 0]
+
+
+def highest(values: np.ndarray, count: int) -> np.ndarray:
+    """The indices of so many, in falling order."""
+    rows = np.argpartition(-values, count)[:count] if len(values) > count else np.arange(len(values))
+    return rows[np.argsort(-values[rows])]
+
+
+def _levels(pyramid: list[np.ndarray], group: _Group) -> Iterator[tuple[np.ndarray, tuple[float, ...]]]:
+    """The picture at one pixel to a cell, for each size of plate.
+
+    With each come three pairs: a cell's pixels, the cells to the first window's middle, and half the plate.
+    """
+    (height, width), (columns, rows) = pyramid[0].shape, group.shape
+    across, down = group.smallest_side * group.aspect**0.5, group.smallest_side / group.aspect**0.5
+    while across <= width and down <= height:
+        cell = across / (columns + 2), down / (rows + 2)
+        if min(cell) >= 0.95:
+            octave = min(int(math.log2(min(cell) * 1.3)), len(pyramid) - 1)
+            source = pyramid[octave]
+            level = cv2.resize(source, (round(width / cell[0]), round(height / cell[1])))
+            cell = source.shape[1] * 2**octave / level.shape[1], len(source) * 2**octave / len(level)
+            overhang = _OVERHANG if max(cell) > _CUT_FROM else 0
+            if overhang:
+                level = cv2.copyMakeBorder(level, *[overhang] * 4, cv2.BORDER_REPLICATE)
+            yield level, (*cell, columns / 2 - overhang, rows / 2 - overhang, across / 2, down / 2)
+        across, down = across * _SIDE_STEP, down * _SIDE_STEP

@@ -8,6 +8,7 @@ import numpy as np
 
 from fovsim.envs.base import HeadEnv, Observation
 from fovsim.experiments.agents import Agent
+from fovsim.experiments.trials.folder import OUT_OF_SIGHT
 from fovsim.gaze.events import Fixation, Ranking
 from fovsim.gaze.objects.events import Naming
 from fovsim.head import Camera, Frame, Pose
@@ -53,7 +54,8 @@ class EpisodeDiagnostics:
     def findings(self) -> dict[str, Any]:
         self._take_stock()
         truth, referee = self._env.truth, self._env.referee
-        targets = [self._fate(truth, body) for body in referee.targets] if truth and referee else []
+        bodies = [*referee.targets, *referee.out_of_sight] if referee else []
+        targets = [self._fate(truth, body) for body in bodies] if truth else []
         return {"fixations": self._fixations, "reports": self._reports, "targets": targets}
 
     def _hear(self, event: Ranking | Fixation) -> None:
@@ -72,7 +74,7 @@ class EpisodeDiagnostics:
                 "view": self._env.search.view_index + 1,
                 "azimuth_deg": math.degrees(math.remainder(frame.yaw + frame.pan, math.tau)),
                 "elevation_deg": math.degrees(frame.tilt),
-                **dict(zip("xyz", event.point.tolist(), strict=True)),
+                **self._in_world(event.point),
                 "attempts": event.attempts,
                 "inliers": event.match.inliers,
                 "score": _finite(event.match.score),
@@ -81,6 +83,9 @@ class EpisodeDiagnostics:
                 "label": label,
             }
         )
+
+    def _in_world(self, point: np.ndarray) -> dict[str, float]:
+        return dict(zip("xyz", self._env.stance.to_world(point).tolist(), strict=True))
 
     def _under_gaze(self, frame: Frame) -> tuple[str, str]:
         truth = self._env.truth
@@ -111,10 +116,13 @@ class EpisodeDiagnostics:
             "distance": float(np.linalg.norm(offset)),
             "outcome": "found" if body.id in self._found_at else self._why_missed(truth, body),
             "found_at_fixation": self._found_at.get(body.id),
+            **self._in_world(truth.centre(body)),
         }
 
     def _why_missed(self, truth: GroundTruth, body: Body) -> str:
         """The last stage that it reached. Only misses cost any rendering."""
+        if self._env.referee and body in self._env.referee.out_of_sight:
+            return OUT_OF_SIGHT
         near = [frame for frame in self._frames if may_show(truth, body, frame.camera, frame.pose)]
         shares = [max(truth.poster_shares(frame, [body])[0]) for frame in near]
         answered = self._env.referee.subjects if self._env.referee else None

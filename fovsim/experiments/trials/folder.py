@@ -3,7 +3,7 @@
 import csv
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -20,7 +20,7 @@ from fovsim.sim.scenario.schema import Light
 
 FORMAT_VERSION = 1
 MANIFEST, JOURNAL, SUMMARY, REPORT = "experiment.json", "journal.jsonl", "summary.json", "report.html"
-TABLES = ("episodes", "fixations", "targets", "answers")
+TABLES = ("episodes", "fixations", "targets", "answers", "places")
 _OUTPUTS = (JOURNAL, SUMMARY, REPORT, *(f"{name}.csv" for name in TABLES))
 Record = dict[str, Any]
 _NO_SHADOWS = [0.0, 0.0]
@@ -132,7 +132,7 @@ class Folder:
         while self.failed:
             del self.offsets[self.failed.pop()]
 
-    def records(self, rows: range) -> Iterator[Record]:
+    def records(self, rows: Iterable[int]) -> Iterator[Record]:
         """Those that are finished, one at a time."""
         with (self.path / JOURNAL).open("rb") as journal:
             for row in filter(self.offsets.__contains__, rows):
@@ -145,6 +145,8 @@ class Folder:
 
 
 MISSES = ("never seen", "never proposed", "never fixated", "badly aimed", "rejected")
+OUT_OF_SIGHT = "out of sight"
+_OPTIONAL_TABLES = ("answers", "places")
 _RESULTS = (
     *("targets", "found", "false_positives", "fixations", "attempts"),
     *("task_seconds", "table_i_seconds", "truncated"),
@@ -156,7 +158,8 @@ _COLUMNS = {
         *("fixation", "time", "view", "azimuth_deg", "elevation_deg", "x", "y", "z"),
         *("attempts", "inliers", "score", "reported", "kind", "label"),
     ),
-    "targets": ("label", "azimuth_deg", "elevation_deg", "distance", "outcome", "found_at_fixation"),
+    "targets": ("label", "azimuth_deg", "elevation_deg", "distance", "outcome", "found_at_fixation", *"xyz"),
+    "places": (*"xyz", "yaw_deg", "found", "missed", "out_of_sight", "false_positives"),
     "answers": ("truth", "answer"),
 }
 UNKNOWN, NAMELESS = "unknown", ("stranger", "background")
@@ -167,17 +170,18 @@ def is_correct(truth: str, answer: str) -> bool:
 
 
 def write_tables(experiment: Experiment, folder: Folder, outputs: Outputs) -> None:
-    """In row order, from one pass over the journal. `answers.csv` appears only if some episode gave any."""
+    """In row order, from one pass over the journal. An optional table appears only if it has lines."""
     with ExitStack() as stack:
 
         def opened(name: str) -> _Table:
             file = stack.enter_context(outputs.text(folder.path / f"{name}.csv"))
             return _Table(name, experiment, file).headed()
 
-        tables = {name: opened(name) for name in TABLES if name != "answers"}
+        tables = {name: opened(name) for name in TABLES if name not in _OPTIONAL_TABLES}
         for record in folder.records(experiment.rows):
-            if "answers" not in tables and _lines("answers", record):
-                tables["answers"] = opened("answers")
+            for name in _OPTIONAL_TABLES:
+                if name not in tables and _lines(name, record, experiment):
+                    tables[name] = opened(name)
             for table in tables.values():
                 table.add(record)
 
@@ -208,16 +212,19 @@ class _Table:
         start, columns = [record["row"], *self._labels[index], seed], _COLUMNS[self._name]
         self._writer.writerows(
             start + [round(v, 6) if isinstance(v, float) else _cell(v) for v in map(line.get, columns)]
-            for line in _lines(self._name, record)
+            for line in _lines(self._name, record, self._experiment)
         )
 
 
-def _lines(name: str, record: Record) -> list[dict[str, Any]]:
+def _lines(name: str, record: Record, experiment: Experiment) -> list[dict[str, Any]]:
     if record["error"]:
         return [{"status": "failed", "error": " ".join(record["error"].split())}] * (name == "episodes")
     result = record["result"]
     if name == "answers":
         return result.get("answers") or []
+    if name == "places":
+        scenario = experiment.conditions[experiment.place(record["row"])[0]].scenario
+        return [_standing(result)] if scenario.get("robot") else []
     if name != "episodes":
         return record[name]
     outcomes = Counter(target["outcome"] for target in record["targets"])
@@ -227,6 +234,12 @@ def _lines(name: str, record: Record) -> list[dict[str, Any]]:
         line["correct"] = sum(is_correct(each["truth"], each["answer"]) for each in answers)
         line["unknown"] = sum(each["answer"] == UNKNOWN for each in answers)
     return [line]
+
+
+def _standing(result: dict[str, Any]) -> dict[str, Any]:
+    robot, missed = result["robot"], (result["targets"] or 0) - (result["found"] or 0)
+    place = {**dict(zip("xyz", robot["position"], strict=True)), "yaw_deg": robot["yaw_deg"]}
+    return {**result, **place, "missed": missed, "out_of_sight": len(result["out_of_sight"])}
 
 
 def _cell(value: Any) -> Any:

@@ -46,6 +46,8 @@ def summary_lines(summary: dict[str, Any]) -> Iterator[str]:
             f"{figure(each, 'false_positives')} false positives, {figure(each, 'fixations')} fixations, "
             f"{figure(each, 'task_seconds')} s (Table I: {figure(each, 'table_i_seconds')} s)"
         )
+        if each.get("out_of_sight"):
+            yield f"  {each['out_of_sight']} more targets were out of sight of the robot, and are not counted"
         if "confusion" in each:
             yield (
                 f"  accuracy of the answers, without refused background: {figure(each, 'accuracy')} (known "

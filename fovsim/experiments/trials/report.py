@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import jinja2
@@ -61,7 +62,9 @@ def _chart(group: list[dict[str, Any]]) -> dict[str, Any]:
     return {"titles": [title(condition) for condition in group], "panels": panels}
 
 
-def trials_page(summary: dict[str, Any], description: dict[str, Any]) -> str:
+def trials_page(
+    summary: dict[str, Any], description: dict[str, Any], maps: Sequence[dict[str, Any]] = ()
+) -> str:
     folders = [jinja2.PackageLoader(__package__), jinja2.PackageLoader("fovsim.report")]
     templates = jinja2.Environment(
         loader=jinja2.ChoiceLoader(folders), autoescape=True, undefined=jinja2.StrictUndefined
@@ -72,6 +75,7 @@ def trials_page(summary: dict[str, Any], description: dict[str, Any]) -> str:
         description=description,
         titles=[title(condition) for condition in conditions],
         charts=charts(conditions),
+        maps=maps,
         misses=MISSES,
         figure=figure,
         bounds=bounds,

@@ -10,6 +10,7 @@ from typing import Any
 import joblib
 
 from fovsim.experiments.trials.conditions import check_seeds, plan_conditions
+from fovsim.experiments.trials.floor_maps import floor_maps
 from fovsim.experiments.trials.folder import REPORT, SUMMARY, Folder, growing_episodes, write_tables
 from fovsim.experiments.trials.formatting import title
 from fovsim.experiments.trials.manifest import Experiment
@@ -27,7 +28,7 @@ def write_outputs(experiment: Experiment, folder: Folder, description: dict[str,
         write_tables(experiment, folder, outputs)
         summary = summarise(experiment, folder)
         outputs.write(folder.path / SUMMARY, json.dumps(summary, indent=1, allow_nan=False))
-        outputs.write(folder.path / REPORT, trials_page(summary, description))
+        outputs.write(folder.path / REPORT, trials_page(summary, description, floor_maps(experiment, folder)))
     return summary
 
 

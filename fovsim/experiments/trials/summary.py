@@ -4,7 +4,8 @@ Each entry of `conditions` has `agent`, `scenario`, the swept values under `set`
 
     episodes, failed, truncated   All episodes; those that failed; those that ran out of steps.
     targets, found, missed        Totals over the episodes, like `false_reports`.
-    detection_rate                Targets `found` over `targets` present, pooled over episodes.
+    out_of_sight                  Further targets, which could not be seen from the robot's place.
+    detection_rate                Targets `found` over `targets` in sight, pooled over episodes.
     detection_rate_with_failures  The same, with each failed episode missing as many as the fullest room had.
     fixations, false_positives    Means per episode.
     task_seconds                  The mean on the simulated clock, after start-up.
@@ -95,7 +96,7 @@ class Tally:
         self._confusion: Counter[tuple[str, str]] = Counter()
         self._misses: dict[str, list[int]] = {miss: [] for miss in MISSES}
         self._errors: dict[str, list[int]] = {}
-        self._recognises = False
+        self._recognises, self._out_of_sight = False, 0
         for record in records:
             if record["error"]:
                 self._errors.setdefault(record["error"], []).append(record["row"])
@@ -128,6 +129,7 @@ class Tally:
             "targets": targets,
             "found": found,
             "missed": targets - found,
+            "out_of_sight": self._out_of_sight,
             "false_reports": int(columns["false_positives"].sum()),
             **_flattened(estimates),
             "detection_rate_with_failures": float(found / at_most) if at_most else None,
@@ -156,8 +158,9 @@ class Tally:
         self._first_finds.update(sorted(finds)[:1])
         self._reports.update((round(score, 4), verdict) for score, verdict in record["reports"])
         for target in record["targets"]:
-            if target["outcome"] != "found":
+            if target["outcome"] in MISSES:
                 self._misses[target["outcome"]].append(record["row"])
+        self._out_of_sight += len(result.get("out_of_sight", ()))
         self._recognises |= "answers" in result
         for each in result.get("answers") or ():
             truth, answer = str(each["truth"]), str(each["answer"])

@@ -27,11 +27,11 @@ def match(
     as_json: Json = False,
     force: Force = False,
 ) -> None:
-    """Say whether a sample picture is in each image, and whether it is identical or a look-alike.
+    r"""Say whether the sample's sign is in each image, and if a similar one is not it, why.
 
-    In a drawing, the outline is green if identical, amber if only found and blue for a hint; red rings mark \
-where the image differs. With --json, 'matches' lists each image, found, identical, score, inliers, \
-homography, outline and picture.
+        In a drawing, the outline is green if confirmed, amber if only found and blue for a hint; a red ring \
+marks the difference. With --json, 'matches' lists each image, confirmed, reason, visible, found, identical, \
+score, inliers, homography, outline and picture.
     """
     if not sample.is_file():
         raise InputError(f"{sample}: no such file. Give the path of the sample's picture.")
@@ -71,6 +71,9 @@ def _plan_drawings(images: list[Path], out: Path) -> dict[Path, Path]:
 
 def _fields(result: "Match") -> Result:
     return {
+        "confirmed": result.confirmed,
+        "reason": result.reason,
+        "visible": result.visible,
         "found": result.found,
         "identical": result.identical,
         "score": result.score,
@@ -81,13 +84,10 @@ def _fields(result: "Match") -> Result:
 
 
 def _verdict(result: "Match") -> str:
-    if not result.found:
-        return "not found" + (f" (a hint of {result.inliers} matches)" if result.inliers else "")
-    agreed, differing = result.agreed.sum(), result.differing.sum()
-    if differing:
-        verdict = f"found, but {differing} of {agreed + differing} windows differ"
-    elif not result.identical:
-        verdict = "found, but too small or blurred to compare"
+    if result.confirmed:
+        verdict = "found, identical" if result.identical else "found, confirmed"
+    elif result.found:
+        verdict = "found, but rejected"
     else:
-        verdict = "found, identical" + ("" if result.agreed.all() else " as far as it is in view")
-    return f"{verdict} ({result.inliers} matches, score {result.score:.2f})"
+        return "not found" + (f" (a hint of {result.inliers} matches)" if result.inliers else "")
+    return f"{verdict}: {result.reason} ({result.inliers} matches, score {result.score:.2f})"

@@ -1,7 +1,7 @@
 """Listens to a search, and keeps what the report will show."""
 
 import base64
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -126,9 +126,7 @@ def heat_picture(image: np.ndarray, saliency: np.ndarray) -> np.ndarray:
 def match_picture(samples: Samples, fixation: Fixation) -> np.ndarray:
     """Its frame beside the sample that it was compared with."""
     pictures, match = samples.get(fixation.label or "") or next(iter(samples.values())), fixation.match
-    if len(pictures) > 1:  # a match does not say in which of them its points lie
-        match = replace(match, sample_points=match.sample_points[:0], image_points=match.image_points[:0])
-    return draw_match(pictures[0], fixation.frame.image, match)
+    return draw_match(pictures[match.sample], fixation.frame.image, match)
 
 
 def remark_on(fixation: Fixation) -> str:

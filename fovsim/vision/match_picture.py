@@ -15,20 +15,20 @@ MAX_LINES = 40
 
 
 def draw_match(sample: ImageSource, image: ImageSource, match: Match) -> np.ndarray:
-    """uint8 RGB. The outline is green if identical, amber if only found, and blue for a hint.
+    """uint8 RGB. The outline is green if confirmed, amber if only found, and blue for a hint.
 
-    Red rings mark the windows that differ.
+    A red ring surrounds the difference that speaks against it.
     """
     sample, image = as_rgb(sample), as_rgb(image)
     side = int(np.clip(max(image.shape), MIN_SIDE, MAX_SIDE))
     right, to_right = _fitted(image, side, side)
     left, to_left = _fitted(sample, side // 2, len(right))
-    colour = GREEN if match.identical else AMBER if match.found else BLUE
+    colour = GREEN if match.confirmed else AMBER if match.found else BLUE
     if match.outline is not None:
         cv2.polylines(right, [_pixels(to_right, match.outline)], True, colour, 2, cv2.LINE_AA)
-    if match.differing.any():
-        for centre in _pixels(to_right, match.windows[match.differing]).tolist():
-            cv2.circle(right, centre, 7, RED, 2, cv2.LINE_AA)
+    if match.difference is not None and match.outline is not None:
+        radius = max(12, round(cv2.contourArea(_pixels(to_right, match.outline)) ** 0.5 / 7))
+        cv2.circle(right, _pixels(to_right, match.difference[None])[0].tolist(), radius, RED, 2, cv2.LINE_AA)
 
     top, offset = (len(right) - len(left)) // 2, left.shape[1] + GAP
     picture = np.full((len(right), offset + right.shape[1], 3), BACKDROP, np.uint8)

@@ -87,10 +87,9 @@ def test_keypoints_and_descriptors_are_opencvs(cuda, is_emulated):
     "region", [Region(0, 213, 70, 11, 40), Region(1, 90, 61, 20, 9), Region(0, 81, 50, 60, 50, doubled=True)]
 )
 def test_regions_pair_as_on_the_cpu(cuda, region):
-    image, matcher = grey(photograph("exit", (241, 163))), verifiers("robust")[0]._matcher
+    image, matcher = grey(photograph("exit", (241, 163))), verifiers("robust")[0].samples[0].matcher
     pixels = cuda.asarray(image[None, ..., None])
-    host, device = HostFrame(image), sift.DeviceFrame(pixels, pixels)
-    np.testing.assert_array_equal(device.cut(region), host.cut(region))
+    host, device = HostFrame(image), sift.DeviceFrame(pixels)
     # OpenCV builds differ in how they round an enlargement.
     assert_alike(
         host.pairs(matcher, (region,)), device.pairs(matcher, (region,)), 0.2 if region.doubled else 0.02

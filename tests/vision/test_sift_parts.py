@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
+from fovsim.vision.appearance.window_fit import CELL, PENALTIES, fit_windows
 from fovsim.vision.core.homography import corners, inside, is_plausible, jacobian, project
 from fovsim.vision.sift.features import Features, Level, octave_features, pyramid_features, whole_levels
 from fovsim.vision.sift.matching import HostFrame, Matcher, Pairs
 from fovsim.vision.sift.pose import find_pose
-from fovsim.vision.sift.window_fit import CELL, PENALTIES, fit_windows
 
 SHAPE = (300, 400)
 seeds = st.integers(0, 2**32 - 1)

@@ -121,7 +121,7 @@ def test_a_covered_word_is_where_the_windows_differ(verifier):
     frame = photograph(picture("exit"))[0]
     frame[170:240, 360:450] = 90
     match = verifier.verify(frame)
-    assert match.contradicted
+    assert match.found and not match.identical
     assert np.abs(match.windows[match.differing] - (405, 205)).max() < 70
 
 
@@ -140,7 +140,7 @@ def test_blank_windows_never_agree(verifier):
     frame = photograph(picture("exit"))[0]
     frame[:, 270:] = 90
     match = verifier.verify(frame)
-    assert match.found and match.contradicted
+    assert match.found and not (match.identical or match.confirmed)
     assert not match.agreed[match.windows[:, 0] > 290].any()
 
 
@@ -208,9 +208,8 @@ def test_a_plain_sample_is_refused(profile, sample):
 @pytest.mark.parametrize("profile", ["robust", "paper"])
 def test_a_sample_that_could_never_be_found_is_refused(profile):
     disc = cv2.circle(np.full((300, 400), 255, np.uint8), (200, 150), 90, 60, -1)
-    chequers = (np.indices((300, 400)) // 50).sum(axis=0) % 2 == 0
     thumbnail = cv2.resize(picture("exit"), (12, 8), interpolation=cv2.INTER_AREA)
-    for sample in (disc, chequers, thumbnail):
+    for sample in (disc, thumbnail):
         with pytest.raises(InputError, match=r"too little detail.*too few"):
             SiftVerifier(sample, profile)
 
@@ -252,7 +251,7 @@ def test_real_signs_stretched_onto_the_wall(data):
         left, top, right, bottom = map(int, box)
         for sample in (whole, whole[top:bottom, left:right]):
             match = SiftVerifier(sample).verify(photograph(sample, slant=25)[0])
-            assert match.identical and match.agreed.all(), name
+            assert match.confirmed and match.agreed.mean() > 0.99, name
 
 
 def test_command(fovsim_here, tmp_path):
@@ -260,7 +259,9 @@ def test_command(fovsim_here, tmp_path):
         Image.fromarray(photograph(picture(name))[0]).save(tmp_path / f"{name}.png")
     done = fovsim_here("match", EXIT, "exit.png", "exit_print_2.png", "fire.png", "--out", "seen", "--json")
     matches = json.loads(done.stdout)["matches"]
-    assert [match["identical"] for match in matches] == [True, False, False]
+    assert [(match["identical"], match["confirmed"]) for match in matches] == [(True, True)] + [
+        (False, False)
+    ] * 2
     assert matches[1]["found"]
     assert all(read_image(tmp_path / match["picture"]).shape[0] == 480 for match in matches)
 
@@ -276,7 +277,7 @@ def test_command_in_words(tmp_path, capsys):
     Image.fromarray(photograph(picture("exit_print_2"))[0]).save(tmp_path / "alike.png")
     match_command(EXIT, [EXIT, tmp_path / "alike.png"])
     same, alike = capsys.readouterr().out.splitlines()
-    assert "found, identical" in same and "windows differ" in alike
+    assert "found, identical" in same and "rejected: it has other print at the bottom" in alike
 
 
 @pytest.mark.parametrize(

@@ -9,15 +9,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from fovsim.vision.appearance.grids import CELL
 from fovsim.vision.core.homography import corners, design_matrix, is_plausible, jacobian, normaliser, project
 
-CELL = 8  # template pixels between the flow's nodes
-_STAGES = (
-    (4, 4, 3.0),
-    (2, 3, 2.2),
-)  # how far the template is reduced, the most steps, and the flow's σ in cells
+# How far the template is reduced, the most steps, and the flow's σ in cells.
+_STAGES = ((4, 5, 2.4), (2, 3, 1.9))
 _SETTLED = 0.2  # pixels of a stage
 _LONGEST_FLOW = 9.0  # template pixels
+_DAMPING = np.diag([1e-3] * 2 + [0.3] * 4 + [3.0] * 2)
 
 
 class Alignment(NamedTuple):
@@ -40,6 +39,7 @@ class _Stage:
             cv2.Sobel(self.contrast, -1, *axis, scale=1 / 8 / reduction) for axis in ((1, 0), (0, 1))
         ]
         self.inside = cv2.resize(inside.astype(np.float32), self.size, interpolation=cv2.INTER_AREA)
+        self.steepness = float(np.square(self.slopes).sum(axis=0).mean()) + 1e-9
         self.energy = _pooled(self.contrast * self.contrast)
 
 
@@ -53,8 +53,14 @@ class Aligner:
         columns, rows = (CELL * (np.arange(-1, count + 1) + 0.5) - 0.5 for count in self._grid)
         self._nodes = np.dstack(np.meshgrid(columns, rows)).astype(np.float32)
         self._to_unit = normaliser(grey.shape)
+        self._from_unit = np.linalg.inv(self._to_unit)
         unit = project(self._to_unit, self._nodes[1:-1, 1:-1].reshape(-1, 2))
         self._motions = (design_matrix(unit, unit) / self._to_unit[0, 0]).astype(np.float32)
+        """(nodes, 2, 8): how each node moves with the homography's entries."""
+        x, y = self._motions[:, 0, :, None], self._motions[:, 1, :, None]
+        mixed = x * y.swapaxes(1, 2)
+        products = x * x.swapaxes(1, 2), mixed + mixed.swapaxes(1, 2), y * y.swapaxes(1, 2)
+        self._products = np.reshape(products, (-1, 64))
 
     def align(self, image: np.ndarray, homography: np.ndarray) -> Alignment | None:
         """`homography` is right to a few hundredths of the sign's width. None if the sign is out of view."""
@@ -69,23 +75,25 @@ class Aligner:
             source = cv2.GaussianBlur(
                 source.astype(np.float32), (5, 5), 0.7 * min(scales.min() * reduction / shrink, 1.6)
             )
+            to_source = np.array([[1, 0, (1 - shrink) / 2], [0, 1, (1 - shrink) / 2], [0, 0, shrink]])
             for step in range(steps):
-                places = (self._places(warp, flow, reduction) + 0.5) / shrink - 0.5
+                places = self._places(to_source @ warp, flow, reduction)
                 aligned = cv2.remap(source, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-                sums = self._gradient_sums(stage, aligned, _within(places, source.shape))
+                in_view = _within(places, source.shape)
+                sums = self._gradient_sums(stage, aligned, in_view)
+                # A part of the sign says little about its perspective.
+                damping = 1 + 60 * (1 - np.count_nonzero(in_view) / in_view.size) ** 2
                 bends = reduction < _STAGES[0][0] or step > 0
-                nudge, new_flow, shift = self._step(sums, flow[1:-1, 1:-1], stiffness, bends)
-                if not is_plausible(
-                    warp @ nudge @ np.diag([*(1 / scales), 1]), tuple(self._shape * scales[::-1])
-                ):
+                nudge, new_flow, shift = self._step(sums, flow[1:-1, 1:-1], stiffness, damping, bends)
+                if not is_plausible(warp @ nudge / [*scales, 1], tuple(self._shape * scales[::-1])):
                     break
                 warp, flow = warp @ nudge, cv2.copyMakeBorder(new_flow, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
-                if bends and shift < _SETTLED * reduction:
+                if shift < _SETTLED * reduction:
                     break
         places = self._places(warp, flow, 1)
         aligned = cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return Alignment(
-            to_image @ warp, aligned.astype(np.float32), _within(places, image.shape), 1 / scales**2
+            to_image @ warp, aligned.astype(np.float32), _within(places, image.shape), 0.7 / scales**2 - 0.3
         )
 
     def _cut(self, image: np.ndarray, homography: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -110,49 +118,43 @@ class Aligner:
         return cv2.resize(mesh, None, fx=cell, fy=cell)[cell:-cell, cell:-cell]
 
     def _gradient_sums(self, stage: _Stage, aligned: np.ndarray, in_view: np.ndarray) -> np.ndarray:
-        """(rows, columns, 5): the normal equations of each cell's shift, as xx, xy, yy, x and y."""
+        """(5, rows, columns): the normal equations of each cell's shift, as xx, xy, yy, x and y."""
         contrast = _local_contrast(aligned)
         correlation = _pooled(contrast * stage.contrast) / np.sqrt(
             _pooled(contrast * contrast) * stage.energy + 0.01
         )
-        weights = np.square(np.maximum(correlation, 0)) ** 2 * stage.inside * in_view
+        weights = np.square(np.maximum(correlation, 0)) * stage.inside * in_view
         (across, down), error = stage.slopes, stage.contrast - contrast
         x, y = across * weights, down * weights
         terms = (x * across, x * down, y * down, x * error, y * error)
-        return np.dstack([cv2.resize(term, self._grid, interpolation=cv2.INTER_AREA) for term in terms])
+        sums = np.array([cv2.resize(term, self._grid, interpolation=cv2.INTER_AREA) for term in terms])
+        # Where next to nothing correlates, the damping must win over the noise.
+        return sums / np.float32((sums[0].sum() + sums[2].sum()) / sums[0].size + 0.004 * stage.steepness)
 
     def _step(
-        self, sums: np.ndarray, flow: np.ndarray, stiffness: float, bends: bool
+        self, sums: np.ndarray, flow: np.ndarray, stiffness: float, damping: float, bends: bool
     ) -> tuple[np.ndarray, np.ndarray, float]:
         """A change of the homography, the flow that is left, and the mean shift in template pixels."""
-        sums = sums / (sums[..., 0].mean() + sums[..., 2].mean() + 1e-9)
-        information = sums[..., [0, 1, 1, 2]].reshape(-1, 2, 2)
-        wanted = _times(information, flow.reshape(-1, 2)) + 1.3 * sums[..., 3:].reshape(-1, 2)
+        (xx, xy, yy, x, y), (across, down) = sums, cv2.split(flow)
+        x, y = 1.3 * x + xx * across + xy * down, 1.3 * y + xy * across + yy * down
         motions = self._motions.reshape(-1, 8)
-        weighted = information[:, :, :1] * self._motions[:, :1] + information[:, :, 1:] * self._motions[:, 1:]
-        damping = np.diag([1e-3] * 2 + [0.3] * 4 + [3.0] * 2) / self._to_unit[0, 0] ** 2
-        entries = np.linalg.solve(weighted.reshape(-1, 8).T @ motions + damping, wanted.ravel() @ motions)
-        nudge = np.linalg.solve(
-            self._to_unit, (np.eye(3) + np.append(entries, 0).reshape(3, 3)) @ self._to_unit
+        normal = (sums[:3].ravel() @ self._products).reshape(8, 8) + damping * _DAMPING / self._to_unit[
+            0, 0
+        ] ** 2
+        entries = np.linalg.solve(normal, cv2.merge([x, y]).ravel() @ motions)
+        nudge = self._from_unit @ (np.eye(3) + np.append(entries, 0).reshape(3, 3)) @ self._to_unit
+        rigid = (motions @ entries.astype(np.float32)).reshape(flow.shape)
+        u, v = cv2.split(rigid)
+        left = xx, xy, yy, x - xx * u - xy * v, y - xy * u - yy * v
+        a, b, c, x, y = cv2.split(cv2.GaussianBlur(cv2.merge(left), (0, 0), stiffness))
+        a, c = a + 0.04, c + 0.04
+        scale = 1 / (a * c - b * b)
+        new_flow = cv2.merge([(c * x - b * y) * scale, (a * y - b * x) * scale]).clip(
+            -_LONGEST_FLOW, _LONGEST_FLOW
         )
-        rigid = (motions @ entries.astype(np.float32)).reshape(-1, 2)
-        new_flow = np.zeros_like(flow)
-        if bends:
-            sums[..., 3:] = (wanted - _times(information, rigid)).reshape(flow.shape)
-            xx, xy, yy, x, y = cv2.split(cv2.GaussianBlur(sums, (0, 0), stiffness))
-            xx, yy = xx + 0.04, yy + 0.04
-            new_flow = cv2.merge([yy * x - xy * y, xx * y - xy * x]) / (xx * yy - xy * xy)[..., None]
-            new_flow = new_flow.clip(-_LONGEST_FLOW, _LONGEST_FLOW)
-        change = rigid + (new_flow - flow).reshape(-1, 2)
-        return (
-            nudge,
-            new_flow,
-            float(np.sqrt(np.abs((_times(information, change) * change).sum() / len(change)))),
-        )
-
-
-def _times(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    return matrices[:, :, 0] * vectors[:, :1] + matrices[:, :, 1] * vectors[:, 1:]
+        u, v = cv2.split(rigid + new_flow - flow)
+        shift = float(np.sqrt(abs((u * (xx * u + 2 * xy * v) + yy * v * v).sum()) / u.size))
+        return nudge, new_flow if bends else np.zeros_like(flow), shift
 
 
 def _halved(image: np.ndarray, scale: float) -> tuple[np.ndarray, int]:

@@ -1,5 +1,7 @@
 """Finds the sign in its sample, which may be a snapshot taken at an angle with a margin of wall."""
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import cv2
@@ -10,7 +12,7 @@ from fovsim.vision.core.homography import corners, project, resize
 _WORKING_PIXELS = 40_000
 _LEAST_SHARE = 0.15  # of the sample, that a plate fills
 _SOLID = 0.88  # of its convex hull
-_STRAYS = 0.02  # print outside a plate, as a share of its area, shows that it is only part of the sign
+_STRAYS = 0.04  # print outside a plate, as a share of its area, shows that it is only part of the sign
 _FOUR_SIDED = 0.94
 
 
@@ -27,6 +29,11 @@ class Plate(NamedTuple):
     @property
     def outline(self) -> np.ndarray:
         return project(self.to_sample, UNIT_SQUARE)
+
+    @property
+    def middle(self) -> np.ndarray:
+        """(1, 2)."""
+        return project(self.to_sample, np.full((1, 2), 0.5))
 
     def pixels_to_sample(self, size: tuple[int, int]) -> np.ndarray:
         width, height = size
@@ -52,8 +59,9 @@ def find_plate(sample: np.ndarray) -> Plate:
     """A solid convex shape whose colours the sample's rim lacks, or else the whole RGB sample."""
     scale = min(1, (_WORKING_PIXELS / sample[..., 0].size) ** 0.5)
     small, back = resize(sample, scale, scale)
-    masks = (mask_of(small) for mask_of in (_off_the_backdrop, _unlike_the_rim) if min(small.shape[:2]) >= 24)
-    hull = next((shape for shape in map(_solid_shape, masks) if shape is not None), None)
+    masks = chain([_off_the_backdrop(small)], _unlike_the_wall(small)) if min(small.shape[:2]) >= 24 else []
+    shapes = (_solid_shape(mask, thinnest) for mask in masks for thinnest in (7, 15))
+    hull = next((shape for shape in shapes if shape is not None), None)
     if hull is None:
         return _plate(corners(sample.shape))
     hull = project(back, hull)
@@ -77,45 +85,47 @@ def _off_the_backdrop(image: np.ndarray) -> np.ndarray:
     return mask if np.r_[mask[:, 0], mask[:, -1]].mean() < 0.1 else np.zeros_like(mask)
 
 
-def _unlike_the_rim(image: np.ndarray) -> np.ndarray:
-    lab = cv2.cvtColor(image, cv2.COLOR_RGB2LAB).astype(np.float32) * [0.5, 1, 1] / 4
-    lightness, a, b = np.moveaxis(lab.astype(np.intp), -1, 0)
-    bins = (lightness * 64 + a) * 64 + b
+def _unlike_the_wall(image: np.ndarray) -> Iterator[np.ndarray]:
+    """First by the colours of the rim and the middle. A sign may touch the rim, so then by that guess's."""
+    lightness, a, b = np.moveaxis(cv2.cvtColor(image, cv2.COLOR_RGB2LAB).astype(np.intp), -1, 0)
+    bins = (a // 4 * 64 + b // 4) * 32 + lightness // 8
+
+    def density(where: np.ndarray) -> np.ndarray:
+        counts = np.bincount(bins[where], minlength=64 * 64 * 32).astype(np.float32) / max(where.sum(), 1)
+        counts = cv2.GaussianBlur(counts.reshape(-1, 32), (7, 1), 1.2)
+        return cv2.GaussianBlur(counts.reshape(64, 64, 32), (3, 3), 0.6).ravel()[bins]
+
     rows, columns = bins.shape
-    rim = np.ones(bins.shape, bool)
-    rim[2:-2, 2:-2] = False
-
-    def density(pixels: np.ndarray) -> np.ndarray:
-        counts = np.bincount(pixels.ravel(), minlength=32 * 64 * 64).astype(np.float32) / pixels.size
-        by_lightness = cv2.GaussianBlur(counts.reshape(32, -1), (1, 7), 0, sigmaY=1.2)
-        return cv2.GaussianBlur(by_lightness.T.reshape(64, 64, 32), (3, 3), 0.6).transpose(2, 0, 1).ravel()
-
-    middle = bins[rows // 5 : -(rows // 5), columns // 5 : -(columns // 5)]
-    return (density(bins[rim])[bins] < 0.3 * density(middle)[bins] + 1e-4).astype(np.uint8)
+    wall, sign = np.ones(bins.shape, bool), np.zeros(bins.shape, bool)
+    wall[2:-2, 2:-2], sign[rows // 5 : -(rows // 5), columns // 5 : -(columns // 5)] = False, True
+    mask = (density(wall) < 0.3 * density(sign) + 1e-4).astype(np.uint8)
+    yield mask
+    if (points := cv2.findNonZero(_opened(mask, 5))) is not None:
+        sign = cv2.fillConvexPoly(np.zeros_like(mask), cv2.convexHull(points), 1) > 0
+        if sign.mean() < 0.9:
+            yield (density(~sign) < 0.5 * density(sign)).astype(np.uint8)
 
 
-def _solid_shape(mask: np.ndarray) -> np.ndarray | None:
-    """The convex hull of the one large shape in a mask, with its holes filled."""
+def _opened(mask: np.ndarray, side: int) -> np.ndarray:
+    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((side, side), np.uint8))
+
+
+def _solid_shape(mask: np.ndarray, thinnest: int) -> np.ndarray | None:
+    """The convex hull of the one large shape in a mask, with its holes filled and its thin parts cut off."""
     contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     filled = cv2.drawContours(np.zeros_like(mask), contours, -1, 1, cv2.FILLED)
-    opened = cv2.morphologyEx(filled, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
-    contours = cv2.findContours(opened, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    contours = cv2.findContours(_opened(filled, thinnest), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     if not contours:
         return None
-    shape = max(contours, key=cv2.contourArea)
+    shape, size = max(contours, key=cv2.contourArea), np.array(mask.shape[::-1])
     hull, area = cv2.convexHull(shape), cv2.contourArea(shape)
-    if area < max(_LEAST_SHARE * mask.size, _SOLID * cv2.contourArea(hull)):
+    is_central = cv2.pointPolygonTest(hull, (size / 2).tolist(), False) >= 0
+    if not is_central or area < max(_LEAST_SHARE * mask.size, _SOLID * cv2.contourArea(hull)):
         return None
-    if cv2.pointPolygonTest(hull, (mask.shape[1] / 2, len(mask) / 2), False) < 0:
-        return None
-    outside = cv2.polylines(cv2.fillConvexPoly(mask.copy(), hull, 0), [hull], True, 0, 5)
-    _, _, boxes, _ = cv2.connectedComponentsWithStats(outside)
-    inner = (boxes[:, :2] > 2).all(axis=1) & (
-        boxes[:, :2] + boxes[:, 2:4] < np.array(mask.shape[::-1]) - 2
-    ).all(axis=1)
-    if boxes[inner & (boxes[:, 4] > 8), 4].sum() > _STRAYS * area:
-        return None
-    return hull[:, 0].astype(float)
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(filled)
+    strays = (boxes[:, :2] > 2).all(axis=1) & (boxes[:, :2] + boxes[:, 2:4] < size - 2).all(axis=1)
+    strays[[0, labels[tuple(shape[0, 0, ::-1])]]] = False
+    return None if boxes[strays & (boxes[:, 4] > 8), 4].sum() > _STRAYS * area else hull[:, 0].astype(float)
 
 
 def _four_sides(hull: np.ndarray) -> np.ndarray | None:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fovsim.vision.appearance.grids import CELL
 from fovsim.vision.core.kernel_options import inlined, kernel
 
-CELL = 8
 TERMS = 8
 # Each term is penalised by this share of the window's variance, which stops the lesser ones from
 # explaining away a changed letter. As 1/prior², they allow about 1.5 px of shift and 2 px² of blur.

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fovsim.vision.appearance.window_fit import CELL, WindowFits, fit_windows
+from fovsim.vision.appearance.grids import CELL
+from fovsim.vision.appearance.window_fit import WindowFits, fit_windows
 
 RIM = 4  # template pixels that the wall behind may blur into
 TEXTURED = 0.15  # of the contrast of the sample's strong windows

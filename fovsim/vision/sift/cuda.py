@@ -8,11 +8,10 @@ import numpy as np
 
 from fovsim.vision.core.arrays import Array, launch
 from fovsim.vision.core.cuda.kernels import Kernels, blocks
-from fovsim.vision.core.cuda.runtime import cupy, per_device, to_host
-from fovsim.vision.core.homography import resize
+from fovsim.vision.core.cuda.runtime import cupy, per_device
 from fovsim.vision.sift.cpu import LAYERS
 from fovsim.vision.sift.cuda_layout import Layout, filters
-from fovsim.vision.sift.features import FULL_FRAME_PIXELS, TILE, Region
+from fovsim.vision.sift.features import FULL_FRAME_PIXELS, TILE
 from fovsim.vision.sift.matching import Matcher, Pairs, Regions, SearchedImage
 
 # As in the kernels
@@ -116,15 +115,9 @@ GROWTH = 4
 
 
 class DeviceFrame:
-    def __init__(self, grey: Array, given: Array) -> None:
-        """`grey` is (1, h, w, 1) on the GPU. `given` is the same, on the host if it came from there."""
-        self._grey, self._given, self.shape = grey, given, grey.shape[1:3]
-
-    def cut(self, region: Region) -> np.ndarray:
-        pixels = to_host(self._given[0, ..., 0][region.slices(2**region.halvings)])
-        for _ in range(region.halvings):
-            pixels = resize(pixels, 0.5, 0.5)[0]
-        return pixels
+    def __init__(self, grey: Array) -> None:
+        """`grey` is (1, h, w, 1) on the GPU."""
+        self._grey, self.shape = grey, grey.shape[1:3]
 
     def pairs(self, matcher: Matcher, regions: Regions, room: int = 1) -> Pairs:
         """Without a graph, because a closer look has a new shape every time."""
@@ -140,9 +133,8 @@ def first_looks(pixels: Array, matcher: Matcher, regions: Regions) -> Iterator[t
     for start in range(0, len(pixels), step):
         chunk = pixels[start : start + step]
         greys, lists = launch(_run, chunk, matcher, regions, replay=len(chunk) * floats <= GRAPH_FLOATS)
-        given = chunk if isinstance(chunk, np.ndarray) else greys
         for index, rows in enumerate(lists.get()):
-            frame, pairs = DeviceFrame(greys[index : index + 1], given[index : index + 1]), _unpacked(rows)
+            frame, pairs = DeviceFrame(greys[index : index + 1]), _unpacked(rows)
             yield frame, frame.pairs(matcher, regions, GROWTH) if pairs is None else pairs
 
 

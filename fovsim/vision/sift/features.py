@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fovsim.vision.core.homography import project, resize, translation
+from fovsim.vision.core.homography import jacobian, project, resize, translation
 from fovsim.vision.sift.cpu import BASE_SIGMA, LAYERS, MAX_ORIENTATIONS, describe, find_extrema
 
 SMALLEST_SIDE = 20
@@ -104,8 +104,9 @@ class Features(NamedTuple):
     descriptors: np.ndarray
     """(n, 128) float32, of unit length."""
 
-    def moved(self, affine: np.ndarray) -> "Features":
-        return Features(project(affine, self.points), affine[:2, :2] @ self.axes, self.descriptors)
+    def moved(self, homography: np.ndarray) -> "Features":
+        maps = jacobian(homography, self.points) if homography[2, :2].any() else homography[:2, :2]
+        return Features(project(homography, self.points), maps @ self.axes, self.descriptors)
 
 
 def join(parts: Iterable[Features]) -> Features:

@@ -1,19 +1,20 @@
 """One image under search: its features, paired with the sample's and rated by Lowe's distance ratio."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
+import cv2
 import numpy as np
 
-from fovsim.vision.core.homography import resize
+from fovsim.vision.core.homography import corners, project, resize
 from fovsim.vision.core.kernel_options import exact
-from fovsim.vision.sift.features import Features, Level, Region, full_frame_features, pyramid_features
+from fovsim.vision.sift.features import Features, Level, Region, full_frame_features, join, pyramid_features
 
 SAMPLE_PIXELS = 340_000  # as large as a sign gets in the telephoto
 MAX_ENLARGEMENT = 3.0
 # SIFT bears a stretch of about 1.4. These views carry that to about 3 along the sample's own axes.
 SQUEEZES = ((1, 1), (0.66, 1), (1, 0.66), (0.44, 1), (1, 0.44))
+LEAN = 0.25  # halves one diagonal
 QUICK_DIMENSIONS = 48  # of 128; the rest cost time and find no more
 CHUNK = 128  # rows of similarities that stay in the cache
 
@@ -37,16 +38,29 @@ class Pairs(NamedTuple):
         return Pairs(*(np.concatenate(columns) for columns in zip(self, other, strict=True)))
 
 
-def sample_views(sample: np.ndarray) -> tuple[list[Level], list[Level]]:
+def sample_views(sample: Level) -> tuple[list[Level], list[Level]]:
     """The grey sample as it is and foreshortened: the coarse octaves, and the finest."""
-    scale = min(MAX_ENLARGEMENT, (SAMPLE_PIXELS / sample.size) ** 0.5)
-    scaled = Level(sample).scaled(scale, scale)
+    scale = min(MAX_ENLARGEMENT, (SAMPLE_PIXELS / sample.pixels.size) ** 0.5)
+    scaled = sample.scaled(scale, scale)
     coarse, fine = [], []
     for squeeze in SQUEEZES:
         levels = scaled.scaled(*squeeze).pyramid()
         fine += levels[:1]
         coarse += levels[1:]
-    return coarse or fine, fine
+    for lean in (LEAN, -LEAN):
+        coarse += _leaning(scaled.scaled(0.5, 0.5), lean).pyramid()
+    return coarse, fine
+
+
+def _leaning(level: Level, lean: float) -> Level:
+    """Foreshortened along a diagonal, as a sign is from above and to one side."""
+    matrix = np.array([[1 - abs(lean), lean, 0], [lean, 1 - abs(lean), 0], [0, 0, 1]])
+    outline = project(matrix, corners(level.pixels.shape))
+    matrix[:2, 2] = -outline.min(axis=0)
+    size = np.ceil(np.ptp(outline, axis=0)).astype(int).tolist()
+    ground = float(np.median(level.pixels[[0, -1]]))
+    pixels = cv2.warpAffine(cv2.GaussianBlur(level.pixels, (3, 3), 0.6), matrix[:2], size, borderValue=ground)
+    return Level(pixels, level.to_image @ np.linalg.inv(matrix))
 
 
 class Matcher:
@@ -105,41 +119,34 @@ class SearchedImage(Protocol):
     @property
     def shape(self) -> tuple[int, ...]: ...
 
-    def cut(self, region: Region) -> np.ndarray:
-        """The box's grey levels on the host, not doubled."""
-
     def pairs(self, matcher: Matcher, regions: Regions) -> Pairs: ...
 
 
 class HostFrame:
     def __init__(self, grey: np.ndarray) -> None:
         self._grey, self.shape = grey, grey.shape
-        self._features: dict[Regions, Features] = {}
+        self._features: dict[Region, Features] = {}
 
     @cached_property
     def _levels(self) -> list[Level]:
         return Level(self._grey).pyramid()
+
+    @cached_property
+    def _all_features(self) -> Features:
+        return full_frame_features(self._grey)
 
     def cut(self, region: Region) -> np.ndarray:
         return self._levels[region.halvings].pixels[region.slices()]
 
     def pairs(self, matcher: Matcher, regions: Regions) -> Pairs:
         if regions is None:
-            return matcher.pair(full_frame_features(self._grey))
-        if regions not in self._features:
-            self._features[regions] = pyramid_features(map(self._octave, regions))
-        return matcher.pair(self._features[regions])
+            return matcher.pair(self._all_features)
+        for region in regions:
+            if region not in self._features:
+                self._features[region] = pyramid_features([self._octave(region)])
+        return matcher.pair(join(self._features[region] for region in regions))
 
     def _octave(self, region: Region) -> Level:
         return Level(
             resize(self.cut(region), 2, 2)[0] if region.doubled else self.cut(region), region.to_image
         )
-
-
-def first_looks(
-    greys: np.ndarray, matcher: Matcher, regions: Regions
-) -> Iterator[tuple[SearchedImage, Pairs]]:
-    """Each frame of an (n, h, w, 1) batch, with its pairs."""
-    for grey in greys[..., 0]:
-        frame = HostFrame(grey)
-        yield frame, frame.pairs(matcher, regions)

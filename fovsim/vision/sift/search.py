@@ -1,33 +1,34 @@
 """The `robust` search for a sample: coarse to fine, with a closer look wherever there is a lead.
 
-1. Features (`sift_features`). SIFT one octave at a time, keeping the strongest keypoints of each tile. The
+1. Features (`features`). SIFT one octave at a time, keeping the strongest keypoints of each tile. The
    sample is described once, as it is and squeezed along each axis, which covers slant and stretched prints.
-2. Coarse to fine. The first pass sees at most 100,000 pixels. Finer octaves are computed only inside the
-   outline of a lead. Images over 640×480 go on to full size until the sample is identical, or one octave
-   after it is first found.
-3. Pose (`sift_pose`). Each pair of features proposes an affine map and the others vote. The winner grows into
+2. Coarse to fine. The first pass sees at most 100,000 pixels, and on the CPU a glance at a quarter of that
+   comes before it. Finer octaves are computed only inside the
+   outline of a lead. Images over 640×480 go on to full size until the sample is confirmed, or one octave
+   after it is first found. So do smaller ones for a packet or a banner, whose print the first pass loses.
+3. Pose (`pose`). Each pair of features proposes an affine map and the others vote. The winner grows into
    a homography by reweighted least squares. It counts only if the image resembles the sample there or the
    inliers are spread out, so a few shared letters are not a find.
-4. Appearance (`appearance`). The homography and the blur are refined against the image. Each window, about
-   1/16 of a sign's width, is then fitted for light, shift, blur and tone curve. It differs if what is left
-   exceeds what the noise and the other windows' misfit explain.
+4. Appearance (`fovsim.vision.appearance`). The image is laid over the sample, and the evidence is weighed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from fovsim.vision.appearance.comparison import Comparison
+from fovsim.vision.appearance.template import Template
 from fovsim.vision.core.homography import corners, inside, project
-from fovsim.vision.sift.appearance import Comparison, Template
 from fovsim.vision.sift.features import Features, Level, Region, join, pyramid_features, whole_levels
 from fovsim.vision.sift.matching import QUICK_DIMENSIONS, Matcher, Pairs, SearchedImage
 from fovsim.vision.sift.pose import Pose, find_pose, supporters
+from fovsim.vision.sift.sighting import FOUND_INLIERS, MOST_ROLL, Sighting, rolls
 
-FOUND_INLIERS = 10
-LEAD_INLIERS = 3
+LEAD_INLIERS, GLANCE_INLIERS = 3, 15
+FILLING = 0.25  # of a frame: a look-alike this large ends the search
 LEAD_RESEMBLANCE = 0.5
 MIN_COVERAGE = 0.1  # two shared letters give ten inliers, but all in one spot
 MAX_COPIES = 4
@@ -35,20 +36,15 @@ FIRST_PASS_PIXELS = 100_000
 VIDEO_FRAME_PIXELS = 640 * 480
 CLOSER_LOOK_PIXELS = 600_000
 MAX_OCTAVE_PIXELS = 16_000_000  # on a GPU, an octave needs about 30 bytes a pixel
+BANNER = 4.0  # times as wide as high
 
 
-class PoseHypothesis(NamedTuple):
-    inliers: Pairs
-    outline: np.ndarray
-    comparison: Comparison
-
-    @property
-    def support(self) -> int:
-        return len(self.inliers.ratios)
-
-    @property
-    def found(self) -> bool:
-        return self.support >= FOUND_INLIERS
+class Searched(NamedTuple):
+    frame: SearchedImage
+    rgb: Callable[[], np.ndarray]
+    """On the host, where only a lead needs it."""
+    up: np.ndarray | None = None
+    """The image's direction of up, if signs must be upright."""
 
 
 class SampleSearch:
@@ -62,36 +58,58 @@ class SampleSearch:
         features = join([self._coarse, pyramid_features(self._finest)])
         return Matcher(features, merge_twins=True, dimensions=QUICK_DIMENSIONS)
 
-    def sightings(self, frame: SearchedImage, quick_pairs: Pairs) -> Iterator[PoseHypothesis]:
+    def sightings(self, image: Searched, quick_pairs: Pairs | None) -> Iterator[Sighting]:
         """Leads and finds, worked out only as they are asked for. A look-alike may hang beside the sample.
 
-        `quick_pairs` are those of `quick_matcher` in the frame's `first_pass`.
+        `quick_pairs` are those of `quick_matcher` in the frame's `first_pass`, if they are known already.
         """
-        finds: list[np.ndarray] = []
-        for pairs, unsearched in self._coarse_to_fine(frame, quick_pairs):
-            last_pass = bool(finds) and not self._thorough  # one octave past the first find
-            while len(finds) < MAX_COPIES:
-                for outline in finds:
+        judged: list[np.ndarray] = []
+        if quick_pairs is None:
+            first = first_pass(image.frame.shape)
+            glance = first[1:] or first
+            quick_pairs = image.frame.pairs(self.quick_matcher, glance)
+            if (
+                sighting := self._sight(quick_pairs, image, GLANCE_INLIERS)
+            ) and sighting.evidence.accord > 0.75:
+                yield sighting
+                if sighting.roll < MOST_ROLL:
+                    if _area_in(sighting.plate, image.frame.shape) > FILLING * np.prod(image.frame.shape):
+                        return
+                    judged.append(sighting.plate)
+            if glance is not first:
+                quick_pairs = image.frame.pairs(self.quick_matcher, first[:1]).plus(quick_pairs)
+        for count, (pairs, unsearched) in enumerate(self._coarse_to_fine(image, quick_pairs)):
+            last_pass = bool(count and judged) and not self._thorough  # one octave past the first find
+            for _ in range(MAX_COPIES + 1):
+                for outline in judged:
                     pairs = pairs.take(~inside(outline, pairs.image_points))
-                sighting = self._sight(pairs, frame)
+                sighting = self._sight(pairs, image)
                 if sighting is None:
                     break
                 if not sighting.found:
-                    sighting = self._look_closer(sighting, pairs, frame, unsearched)
+                    sighting = self._look_closer(sighting, pairs, image, unsearched)
                 yield sighting
-                if not sighting.found:
+                if (
+                    image.up is not None and sighting.roll >= MOST_ROLL
+                ):  # some signs look the same upside down
+                    pairs = pairs.take(rolls(pairs.maps, image.up) < MOST_ROLL)
+                elif sighting.found and (unsearched <= 0 or sighting.evidence.accord > 0.5):
+                    judged.append(sighting.plate)
+                elif sighting.found:  # finer features may give this place a better pose
+                    pairs = pairs.take(~inside(sighting.plate, pairs.image_points))
+                else:
                     break
-                finds.append(sighting.outline)
             if last_pass:
                 return
 
-    def _coarse_to_fine(self, frame: SearchedImage, quick_pairs: Pairs) -> Iterator[tuple[Pairs, int]]:
+    def _coarse_to_fine(self, image: Searched, quick_pairs: Pairs) -> Iterator[tuple[Pairs, int]]:
         """All pairs so far after each pass, and how many finer levels remain (−1 after the doubled image)."""
+        frame = image.frame
         levels, first = whole_levels(frame.shape), first_pass(frame.shape)
         unsearched = first[0].halvings
         yield quick_pairs, unsearched
         doubling = self._thorough or 4 * levels[0].size <= FIRST_PASS_PIXELS
-        if levels[0].size <= VIDEO_FRAME_PIXELS and not doubling:
+        if levels[0].size <= VIDEO_FRAME_PIXELS and not (doubling or self._has_fine_print()):
             return
         pairs = frame.pairs(self._matcher, first)
         for index in range(unsearched - 1, -2 if doubling else -1, -1):
@@ -101,45 +119,51 @@ class SampleSearch:
             pairs = pairs.plus(frame.pairs(self._matcher, (octave,)))
             yield pairs, index
 
-    def _look_closer(
-        self, lead: PoseHypothesis, pairs: Pairs, frame: SearchedImage, unsearched: int
-    ) -> PoseHypothesis:
+    def _has_fine_print(self) -> bool:
+        size = self._template.plate.size
+        return self._template.pictorial > 0.5 or size.max() > BANNER * size.min()
+
+    def _look_closer(self, lead: Sighting, pairs: Pairs, image: Searched, unsearched: int) -> Sighting:
         """Seek finer features, only where the lead puts the sample."""
         for index in range(unsearched - 1, -2, -1):
-            octave = (
-                whole_levels(frame.shape)[max(index, 0)].around(lead.outline, 8)._replace(doubled=index < 0)
-            )
+            level = whole_levels(image.frame.shape)[max(index, 0)]
+            octave = level.around(lead.plate, 8)._replace(doubled=index < 0)
             if octave.size > CLOSER_LOOK_PIXELS or lead.found:
                 break
-            pairs = pairs.plus(frame.pairs(self._matcher, (octave,)))
-            closer = self._sight(pairs, frame)
+            pairs = pairs.plus(image.frame.pairs(self._matcher, (octave,)))
+            closer = self._sight(pairs, image)
             if closer and closer.support >= lead.support:
                 lead = closer
         return lead
 
-    def _sight(self, pairs: Pairs, frame: SearchedImage) -> PoseHypothesis | None:
+    def _sight(self, pairs: Pairs, image: Searched, least: int = LEAD_INLIERS) -> Sighting | None:
         shape = self._template.sample_shape
         pose = find_pose(pairs, shape)
-        if pose is None or len(pose.inliers.ratios) < LEAD_INLIERS:
+        if pose is None or len(pose.inliers.ratios) < least:
             return None
-        comparison = self._template.compare(frame, pose.homography)
+        is_spread = (
+            len(pose.inliers.ratios) >= FOUND_INLIERS
+            and _coverage(pose, self._template, image.frame.shape) >= MIN_COVERAGE
+        )
+        comparison = Comparison(self._template, image.rgb(), pose.homography)
         if comparison.resemblance >= LEAD_RESEMBLANCE:
             # Appearance vouches for the refined pose, which may fit more pairs.
             inliers = max(pose.inliers, supporters(comparison.homography, pairs), key=lambda p: len(p.ratios))
-        elif (
-            len(pose.inliers.ratios) >= FOUND_INLIERS and _coverage(pose, shape, frame.shape) >= MIN_COVERAGE
-        ):
-            inliers, comparison = pose.inliers, comparison._replace(homography=pose.homography)
+        elif is_spread:
+            inliers, comparison.homography = pose.inliers, pose.homography
         else:
             return None
-        return PoseHypothesis(inliers, project(comparison.homography, corners(shape)), comparison)
+        return Sighting(comparison, inliers, image.up)
 
 
-def _coverage(pose: Pose, sample_shape: tuple[int, ...], image_shape: tuple[int, ...]) -> float:
-    """The share of the sample's visible part that the inliers span."""
-    outline, frame = project(pose.homography, corners(sample_shape)), corners(image_shape)
-    visible = cv2.intersectConvexConvex(outline.astype(np.float32), frame.astype(np.float32))[0]
+def _coverage(pose: Pose, template: Template, image_shape: tuple[int, ...]) -> float:
+    """The share of the sign's visible part that the inliers span."""
+    visible = _area_in(project(pose.homography, template.plate.outline), image_shape)
     return cv2.contourArea(cv2.convexHull(pose.inliers.image_points.astype(np.float32))) / max(visible, 1)
+
+
+def _area_in(outline: np.ndarray, image_shape: tuple[int, ...]) -> float:
+    return cv2.intersectConvexConvex(outline.astype(np.float32), corners(image_shape).astype(np.float32))[0]
 
 
 def first_pass(shape: tuple[int, ...]) -> tuple[Region, ...]:

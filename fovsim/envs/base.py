@@ -73,7 +73,7 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
         self.settings = settings = resolve_settings(self.default_task, {"scenario": scenario, **options})
         if settings.render_mode not in (None, *self.metadata["render_modes"]):
             raise unknown_name("render mode", settings.render_mode, self.metadata["render_modes"])
-        if settings.task.search_type is not self.search_type:
+        if settings.task.search_type.takes_answers != self.search_type.takes_answers:
             raise InputError(
                 f"The task '{settings.task.name()}' does not run in {type(self).__name__}. "
                 "Choose another agent or env, or another task."
@@ -133,7 +133,9 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
         self.referee = self.task.referee(self.truth)
         attention = self._attention(self.room_seed)
         attention.prime_all(self.task.samples)
-        self.search = self.search_type(head, attention, self.task.examiner(head), self.preset, self.listeners)
+        self.search = self.task.search_type(
+            head, attention, self.task.examiner(head), self.preset, self.listeners
+        )
         self.fixated: list[np.ndarray] = []
         self.steps = self._judged = 0
         self.observed = self._observe()

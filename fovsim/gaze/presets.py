@@ -24,7 +24,7 @@ class Preset:
     view_overlap: float
     """The share of the wide field that neighbouring views have in common. The paper leaves gaps."""
     attempts: int
-    retry_only_if_doubtful: bool
+    """The most frames of one fixation, while the verifier is in doubt."""
     whole_sign: bool
     """Re-aim until all of a sign has been compared with the sample."""
 
@@ -41,7 +41,6 @@ _PRESETS = {
         inhibition=0.6,
         view_overlap=-0.06,
         attempts=10,
-        retry_only_if_doubtful=False,
         whole_sign=False,
     ),
     "robust": Preset(
@@ -55,7 +54,6 @@ _PRESETS = {
         inhibition=0.4,
         view_overlap=0.1,
         attempts=10,
-        retry_only_if_doubtful=True,
         whole_sign=True,
     ),
 }

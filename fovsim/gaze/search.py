@@ -50,6 +50,8 @@ class Search:
     view: View | None
     fixation: Fixation | None
     """The latest one since the head last left a view."""
+    takes_answers = False
+    """Whether a fixation lasts until the caller ends it."""
     _most_proposals: int | None = None
 
     def __init__(

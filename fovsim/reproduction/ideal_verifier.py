@@ -4,20 +4,15 @@ An exhaustive scan makes 5,000 attempts, nearly all on walls and furniture. Taki
 the episode of a verifier that never mistakes them for the target, so it hides their false positives.
 """
 
-from collections.abc import Callable
 from typing import Any, cast
-
-import numpy as np
 
 from fovsim.envs.tasks.posters import PosterTask
 from fovsim.experiments.agents import load_agent
 from fovsim.experiments.trials.diagnostics import may_show
-from fovsim.gaze.posters.verifiers import Verifier
 from fovsim.gaze.search import Examiner
 from fovsim.head import Frame, Head, Pose
 from fovsim.head.source import HeadSource
 from fovsim.sim.truth import GroundTruth
-from fovsim.vision.match import Match
 
 _TOKEN_SIZE = 16, 12
 
@@ -39,16 +34,11 @@ class _SparingHead:
         return getattr(self._head, name)
 
 
-def _sparing(judge: Callable[[np.ndarray], Any]) -> Callable[[np.ndarray], Any]:
-    return lambda image: Match() if image.shape[1::-1] == _TOKEN_SIZE else judge(image)
-
-
 class SparingTask(PosterTask):
     def prepare(self, source: HeadSource) -> None:
         super().prepare(source)
         assert source.truth
-        self._truth, verify = source.truth, self.verify
-        self.verify = Verifier(tuple((label, _sparing(judge)) for label, judge in verify.judges))
+        self._truth = source.truth
 
     def examiner(self, head: Head) -> Examiner:
         return super().examiner(cast(Head, _SparingHead(head, self._truth)))

@@ -91,8 +91,14 @@ def test_a_sign_larger_than_the_telephotos_field_is_checked_in_pieces():
 
 
 def test_the_paper_gives_up_after_exactly_ten_attempts():
-    result = search_with(Oracle("target"), profile="paper", verifier=lambda image: Match())
+    result = search_with(Oracle("target"), profile="paper", verifier=lambda image: Match(doubtful=True))
     assert (result["fixations"], result["attempts"], result["found"]) == (4, 40, 0)
+
+
+@pytest.mark.parametrize("profile", ["paper", "robust"])
+def test_a_verifier_that_says_no_is_believed(profile):
+    result = search_with(Oracle("target"), profile=profile, verifier=lambda image: False)
+    assert (result["fixations"], result["attempts"], result["found"]) == (4, 4, 0)
 
 
 def test_exhaustive_tiles_the_band_with_504_fixations():

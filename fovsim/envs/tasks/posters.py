@@ -15,7 +15,9 @@ from fovsim.envs.settings import EnvSettings
 from fovsim.envs.tasks.base import Task, place_of
 from fovsim.envs.tasks.referees import Referee, SignReferee, Survey, SurveyReferee, load_survey
 from fovsim.gaze.events import Detection
+from fovsim.gaze.posters.evidence_examiner import examiner_for
 from fovsim.gaze.posters.examiner import SignExaminer
+from fovsim.gaze.posters.search import SignSearch
 from fovsim.gaze.posters.verifiers import SampleError, make_verifier
 from fovsim.gaze.presets import preset_for
 from fovsim.gaze.search import Examiner, Search
@@ -32,6 +34,7 @@ from fovsim.sim.truth import GroundTruth
 
 class PosterTask(Task):
     takes = ("target", "truth", "verifier")
+    search_type = SignSearch
     _world: GroundTruth | None = None
 
     def __init__(self, settings: EnvSettings) -> None:
@@ -83,7 +86,7 @@ class PosterTask(Task):
             raise InputError(f"{name}: {error}") from None
 
     def examiner(self, head: Head) -> Examiner:
-        return SignExaminer(head, self.verify, preset_for(self.settings.profile))
+        return examiner_for(head, self.verify, preset_for(self.settings.profile))
 
     def referee(self, truth: GroundTruth | None) -> Referee | None:
         if self._survey:

@@ -24,6 +24,7 @@ class NamingSearch(Search):
     examiner: NamingExaminer
     open: Naming | None = None
     """The fixation in progress."""
+    takes_answers = True
     _most_proposals = PEAKS
 
     def __init__(self, *arguments: Any) -> None:

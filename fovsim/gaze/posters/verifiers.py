@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,15 +13,26 @@ from fovsim.inputs.plugins import construct, find_plugin
 from fovsim.vision.match import Match
 from fovsim.vision.sift.verifier import SiftVerifier
 
+VERIFIERS = {"sift": partial(SiftVerifier, upright=True), "sift-any-way-up": partial(SiftVerifier)}
+
+
+class Judge(NamedTuple):
+    label: str | None
+    sample: int
+    """Which of the label's pictures it was given."""
+    verify: Callable[[np.ndarray], Any]
+    sift: SiftVerifier | None
+    """The verifier itself, if it is the built-in one."""
+
 
 @dataclass(frozen=True, eq=False)
 class Verifier:
-    judges: tuple[tuple[str | None, Callable[[np.ndarray], Any]], ...]
-    """Each with the label that it stands for."""
+    judges: tuple[Judge, ...]
 
     def __call__(self, image: np.ndarray) -> tuple[str | None, Match]:
-        verdicts = ((label, _as_match(judge(image))) for label, judge in self.judges)
-        return max(verdicts, key=lambda verdict: (verdict[1].confirmed, verdict[1].score))
+        verdicts = ((judge, _as_match(judge.verify(image))) for judge in self.judges)
+        judge, match = max(verdicts, key=lambda verdict: (verdict[1].confirmed, verdict[1].score))
+        return judge.label, replace(match, sample=judge.sample)
 
 
 class SampleError(InputError):
@@ -35,43 +47,50 @@ class SampleError(InputError):
 
 
 def make_verifier(choice: Any, samples: Samples, profile: str, device: str) -> Verifier:
-    """From "sift", `module:name`, a class that takes one sample, an object with `verify`, or a function."""
+    """From a name, `module:name`, a class that takes one sample, an object with `verify`, or a function."""
     if isinstance(choice, str):
-        choice = find_plugin("verifier", choice, {"sift": SiftVerifier})
-    if not isinstance(choice, type):
-        if len(samples) > 1:
-            raise InputError(
-                f"This verifier cannot tell {', '.join(samples)} apart, since it is given no sample. "
-                "Give one target, or a verifier class that takes the sample."
-            )
-        return Verifier(((next(iter(samples), None), _judge(choice)),))
+        choice = find_plugin("verifier", choice, VERIFIERS)
+    if choice is SiftVerifier or any(choice is own for own in VERIFIERS.values()):
+        make = partial(
+            VERIFIERS["sift"] if choice is SiftVerifier else choice, profile=profile, device=device
+        )
+    elif isinstance(choice, type):
+        make = partial(construct, choice, device=device)
+    elif len(samples) > 1:
+        raise InputError(
+            f"This verifier cannot tell {', '.join(samples)} apart, since it is given no sample. "
+            "Give one target, or a verifier class that takes the sample."
+        )
+    else:
+        return Verifier((_judge(next(iter(samples), None), 0, choice),))
     if not samples:
         raise InputError("There is nothing to search for. Give a target image, or a scenario with a target.")
     judges = []
     for label, pictures in samples.items():
         for index, picture in enumerate(pictures):
             try:
-                made = (
-                    SiftVerifier(picture, profile, device)
-                    if choice is SiftVerifier
-                    else construct(choice, picture, device=device)
-                )
+                made = make(picture)
             except InputError as error:
                 raise SampleError(str(error), label, index) from None
-            judges.append((label, _judge(made)))
+            judges.append(_judge(label, index, made))
     return Verifier(tuple(judges))
 
 
-def _judge(verifier: Any) -> Callable[[np.ndarray], Any]:
+def _judge(label: str | None, sample: int, verifier: Any) -> Judge:
     verify = getattr(verifier, "verify", verifier)
     if not callable(verify):
         raise InputError("A verifier needs verify(image), or must be a function of an image.")
-    return verify
+    return Judge(label, sample, verify, verifier if type(verifier) is SiftVerifier else None)
 
 
 def _as_match(verdict: Any) -> Match:
+    """One that gives no reason was made by hand, and then `identical` is its yes."""
     if isinstance(verdict, Match):
-        return replace(verdict, confirmed=True) if verdict.identical else verdict
+        if verdict.reason != Match.reason or not (verdict.identical or verdict.confirmed):
+            return verdict
+        return replace(
+            verdict, confirmed=True, visible=verdict.visible or 1.0, reason="the verifier said yes"
+        )
     found = getattr(verdict, "found", verdict)
     if not isinstance(found, bool | np.bool_):
         raise InputError(

@@ -37,23 +37,26 @@ GROUPS = (
 class OpenCvSift:
     """The usual recipe, with the sample's features computed once."""
 
+    _sift = cv2.SIFT_create()
+
     def __init__(self, sample: np.ndarray) -> None:
-        self._sift, self._matcher = cv2.SIFT_create(), cv2.BFMatcher()
-        self._keypoints, self._descriptors = self._features(sample)
+        self._matcher = cv2.BFMatcher()
+        self._keypoints, self._descriptors = self.features(sample)
 
-    def _features(self, image: np.ndarray) -> tuple:
-        return self._sift.detectAndCompute(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), None)
+    @classmethod
+    def features(cls, image: np.ndarray) -> tuple:
+        return cls._sift.detectAndCompute(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), None)
 
-    def matches(self, image: np.ndarray) -> list:
-        """What is timed: features and the ratio test, without any geometry."""
-        keypoints, descriptors = self._features(image)
+    def matches(self, image: np.ndarray | tuple) -> list:
+        """What is timed: features, unless they are given, and the ratio test, without any geometry."""
+        keypoints, descriptors = image if isinstance(image, tuple) else self.features(image)
         if len(keypoints) < 2:
             return []
         nearest = self._matcher.knnMatch(descriptors, self._descriptors, k=2)
         good = (best for best, second in nearest if best.distance < 0.8 * second.distance)
         return [(self._keypoints[match.trainIdx].pt, keypoints[match.queryIdx].pt) for match in good]
 
-    def found(self, image: np.ndarray) -> bool:
+    def found(self, image: np.ndarray | tuple) -> bool:
         """Ten one-to-one RANSAC inliers."""
         points = np.array(self.matches(image), np.float32)
         if len(points) < 10:
@@ -97,7 +100,7 @@ def simulated(seeds: range) -> None:
         match, baseline = ours.verify(frame.image), theirs.found(frame.image)
         calls = {"ours": partial(ours.verify, frame.image), "theirs": partial(theirs.matches, frame.image)}
         hint = match.homography is not None and not match.found
-        verdicts = baseline, match.found, baseline and not match.found, hint, match.identical
+        verdicts = baseline, match.found, baseline and not match.found, hint, match.confirmed
         rows[group].append((*verdicts, *side_by_side(calls, rounds=1).values()))
     simulation.close()
     table = []
@@ -108,7 +111,7 @@ def simulated(seeds: range) -> None:
             (group, len(values), *values[:, :5].sum(axis=0).astype(int), their_ms, our_ms, their_ms / our_ms)
         )
     print(f"Telephoto frames of look_alikes, seeds {seeds.start} to {seeds.stop - 1}; mean times\n")
-    verdicts = "OpenCV found", "found", "only OpenCV found", "hint", "identical"
+    verdicts = "OpenCV found", "found", "only OpenCV found", "hint", "confirmed"
     print_table(("frame", "frames", *verdicts, "OpenCV ms", "ms", "speed-up"), table)
 
 

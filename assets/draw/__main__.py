@@ -4,7 +4,7 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("signs", "surfaces", "posters", "models")
+PARTS = ("signs", "station", "surfaces", "posters", "models")
 
 
 def main() -> None:

@@ -99,7 +99,6 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
         self.source = open_source(self.task.scenario, settings.head, settings.renderer)
         try:
             self.task.prepare(self.source)
-            self.appearance = Appearance(self.task.samples)
         except BaseException:  # a real head's devices must not stay locked
             self.close()
             raise
@@ -129,6 +128,8 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
             seed = self.replayed.seed
         super().reset(seed=seed)
         self.room_seed = int(self.np_random.integers(2**62)) if seed is None else seed
+        self.task.begin(self.room_seed)
+        self.appearance = Appearance(self.task.samples)
         head = self._recorded(self.source.reset(self.room_seed))
         self.referee = self.task.referee(self.truth)
         attention = self._attention(self.room_seed)

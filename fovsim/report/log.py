@@ -2,6 +2,7 @@
 
 import base64
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -52,14 +53,17 @@ class EpisodeLog:
 
     def __init__(self, samples: Samples) -> None:
         self._samples = samples
-        self.sample_pictures = {label: data_url(each[0], _THUMBNAIL_WIDTH) for label, each in samples.items()}
-        """The first of each label."""
         self.sections: list[Section] = []
         self.fixations: list[FixationEntry] = []
         self.weights: list[tuple[int, np.ndarray]] = []
         """Each with the number of fixations made by then."""
         self._view_index: int | None = None
         self._heat: np.ndarray | None = None
+
+    @cached_property
+    def sample_pictures(self) -> dict[str, str]:
+        """The first of each label, as this episode has it."""
+        return {label: data_url(each[0], _THUMBNAIL_WIDTH) for label, each in self._samples.items()}
 
     def __call__(self, event: Ranking | Fixation) -> None:
         if isinstance(event, Ranking):

@@ -13,6 +13,7 @@ from fovsim.head.axis import Axis
 from fovsim.head.camera import wrap_angle
 from fovsim.head.protocol import ExposingHead
 from fovsim.head.rig import check_resolution
+from fovsim.sim.effects.cameras import draw_processors
 from fovsim.sim.render.base import Renderer
 from fovsim.sim.scenario.randomisation import CameraError, draw_faults
 from fovsim.sim.scenario.schema import Scenario
@@ -76,6 +77,7 @@ class SimHead(ExposingHead):
         self._faults = faults = draw_faults(scenario.randomise, seed)
         noise = {name: getattr(scenario.sensor, name) * faults.noise for name in ("shot_noise", "read_noise")}
         self._sensor = scenario.sensor.model_copy(update=noise)
+        self._processors = draw_processors(scenario.camera, seed)
         self._exposures: WeakKeyDictionary[Frame, tuple[Pose, CameraError | None]] = WeakKeyDictionary()
         turning = rig.base.speed_deg if rig.base else 1.0
         base_axis = Axis(step_deg=1e-6, base_speed_deg=turning, speed_deg=turning)
@@ -144,7 +146,7 @@ class SimHead(ExposingHead):
             hashlib.blake2b(f"{self._seed} {name} {moment}".encode(), digest_size=8).digest()
         )
         spec, error = getattr(self.rig, name), self._faults.cameras.get(name)
-        return expose(self._renderer, sensor, spec, camera, poses, key, error)
+        return expose(self._renderer, sensor, spec, camera, poses, key, error, self._processors[name])
 
     def _lag(self) -> None:
         if self._faults.latency:

@@ -13,6 +13,9 @@ from fovsim.compiled import compiled
 from fovsim.head import Camera, Pose, distortion
 from fovsim.head.rig import CameraSpec
 from fovsim.inputs.array_cache import Entry, cached_arrays, code_digest
+from fovsim.sim.effects.cameras import Processor
+from fovsim.sim.effects.developing import develop
+from fovsim.sim.effects.edges import smooth_edges
 from fovsim.sim.render.base import Canvas, Renderer
 from fovsim.sim.render.raster.simd import (
     WIDTH,
@@ -168,12 +171,18 @@ def expose(
     camera: Camera,
     poses: tuple[Pose, Pose, Pose],
     noise_key: int,
-    error: CameraError | None = None,
+    error: CameraError | None,
+    processor: Processor,
 ) -> np.ndarray:
     """One uint8 RGB picture. `poses` are those at the start, middle and end of the exposure."""
+    exposure = sensor.gain * sensor.shutter_seconds / _NOMINAL_SHUTTER
+    correction = processor.correction(renderer, camera, poses[1], exposure)
+    gain = sensor.gain * max(correction, 1)  # it shortens the shutter, but brightens by gain
 
     def draw(pinhole: Camera) -> Canvas:
-        canvas = renderer.draw(pinhole, poses[1], sensor.gain * sensor.shutter_seconds / _NOMINAL_SHUTTER)
+        canvas = renderer.draw(pinhole, poses[1], exposure * correction, processor.balance)
+        if processor.smooths_edges:
+            smooth_edges(canvas.colour, canvas.width)
         if spec.aperture:
             defocus(canvas, camera.fx, spec.aperture, spec.focus)
         return canvas
@@ -189,15 +198,16 @@ def expose(
             packed = renderer.canvas(*camera.size).spare
             lens.distort(drawn, packed)
         image = cv2.cvtColor(as_bytes(packed, camera.width), cv2.COLOR_RGBA2RGB)
+    image = processor.blurred(image, camera)
     if poses[0] != poses[2]:
         image = _smear(image, camera, poses[0], poses[2])
     if sensor.shot_noise or sensor.read_noise:
         # A smaller picture stands for the full one scaled down, which averages its noise.
         binning = min(1.0, camera.width * camera.height / math.prod(spec.resolution))
-        floor, slope = (sensor.read_noise * sensor.gain) ** 2, sensor.shot_noise**2 * sensor.gain / 255
+        floor, slope = (sensor.read_noise * gain) ** 2, sensor.shot_noise**2 * gain / 255
         variance = np.float32(floor * binning), np.float32(slope * binning)
         _add_noise(image.reshape(-1), _normal_table(), np.uint64(noise_key), *variance)
-    return image
+    return develop(image, processor.recipe)
 
 
 def _smear(image: np.ndarray, camera: Camera, start: Pose, end: Pose) -> np.ndarray:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fovsim.head import Frame
 from fovsim.head.source import HeadSource
 from fovsim.inputs.errors import InputError, unknown_name, warn_once
+from fovsim.sim.effects.condition import as_found
 from fovsim.sim.head import SimHead
 from fovsim.sim.models.bullet_urdf import with_visuals
 from fovsim.sim.pictures.layout import lay_out_picture
@@ -36,6 +37,7 @@ def build_room(world: World, scenario: Scenario, seed: int) -> None:
         ]
     if world.visuals:
         plan.items = [replace(item, model=with_visuals(item.model)) for item in plan.items]
+    plan.items = as_found(plan.items, scenario, seed)
     world.build(plan, scenario.rig, draw_slides(scenario.randomise, plan, seed))
 
 

@@ -54,6 +54,9 @@ class Task(ABC):
     def prepare(self, source: HeadSource) -> None:  # noqa: B027
         """Runs once, after every setting has been checked: the place for slow work."""
 
+    def begin(self, seed: int) -> None:  # noqa: B027
+        """Runs at each reset, before `samples` is read and the examiner is made."""
+
     def attention(self) -> Any:
         """Used unless the settings name one. It may have any form that they take."""
         return "kalman"

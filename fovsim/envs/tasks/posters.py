@@ -25,6 +25,7 @@ from fovsim.head import Head, Rig
 from fovsim.head.source import HeadSource
 from fovsim.inputs.errors import InputError, warn_once
 from fovsim.inputs.images import as_rgb
+from fovsim.sim.effects.snapshot import snapshots_of
 from fovsim.sim.pictures.picture import Picture
 from fovsim.sim.scenario.loading import with_samples
 from fovsim.sim.scenario.samples import UNNAMED, gather_samples, read_samples, sample_files
@@ -66,7 +67,7 @@ class PosterTask(Task):
         return with_samples(self.settings.scenario, files) if files else super().load_scenario()
 
     def prepare(self, source: HeadSource) -> None:
-        settings, scenario = self.settings, source.scenario
+        scenario = source.scenario
         sources: Mapping[str, Sequence[Any]] = self._given
         if scenario and not sources:
             self._samples = read_samples(sources := scenario.samples)
@@ -74,14 +75,25 @@ class PosterTask(Task):
             scenario and scenario.all_targets and list(sources) == [UNNAMED]
         ):  # bare pixels, on emulated devices
             self._samples = {scenario.all_targets[0].name: self._samples[UNNAMED]}
-        self.sample = next((pictures[0] for pictures in self._samples.values()), None)
         self._world = source.truth
         if self._survey:
             self._warn_of_unsought(self._survey)
+        self._sources, self._originals = sources, dict(self._samples)
+        self._snapshots = scenario if scenario and scenario.snapshot else None
+        self._learn_samples()
+
+    def begin(self, seed: int) -> None:
+        if self._snapshots:  # in place, for whoever holds `samples`
+            self._samples.update(snapshots_of(self._originals, self._snapshots, seed))
+            self._learn_samples()
+
+    def _learn_samples(self) -> None:
+        settings = self.settings
+        self.sample = next((pictures[0] for pictures in self._samples.values()), None)
         try:
             self.verify = make_verifier(settings.verifier, self.samples, settings.profile, settings.device)
         except SampleError as error:
-            given = sources.get(error.label, [None])[error.index]
+            given = self._sources.get(error.label, [None])[error.index]
             name = given if isinstance(given, Path) else f"Sample {error.index + 1} of '{error.label}'"
             raise InputError(f"{name}: {error}") from None
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from fovsim.compiled import compiled
 from fovsim.head import Camera, Pose
+from fovsim.head.camera import Vector
 from fovsim.sim.render.raster.simd import as_bytes, padded_buffer
 from fovsim.sim.render.shadows.maps import Shadows
 from fovsim.sim.world.bullet import LinkPose, World
@@ -141,9 +142,11 @@ class Renderer(ABC):
         rgb = as_bytes(canvas.colour, camera.width)[..., :3].copy()
         return Rendering(rgb, depth, self._body_ids(canvas.labels[:, : camera.width]))
 
-    def draw(self, camera: Camera, pose: Pose, exposure: float = 1.0) -> Canvas:
+    def draw(self, camera: Camera, pose: Pose, exposure: float = 1.0, balance: Vector = (1, 1, 1)) -> Canvas:
         canvas = self.canvas(*camera.size)
-        red, green, blue = (exposure * gain for gain in self.world.plan.lighting.tint)
+        red, green, blue = (
+            exposure * a * b for a, b in zip(self.world.plan.lighting.tint, balance, strict=True)
+        )
         self._draw(camera, pose, (red, green, blue), canvas)
         return canvas
 

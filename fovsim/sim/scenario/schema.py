@@ -11,6 +11,7 @@ from fovsim.head.camera import Vector
 from fovsim.head.rig_file import RigSetting
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.settings import Settings
+from fovsim.sim.scenario.effects import Condition, Processing, Snapshot
 from fovsim.sim.scenario.fields import (
     Count,
     Distances,
@@ -38,6 +39,7 @@ class Light(Settings):
     unevenness: Fractions = (0.5, 0.8)
     tint: float = Field(default=0.05, ge=0, le=0.5)
     shadows: Fractions = 1
+    daylight: Factors | None = None
 
 
 class Sensor(Settings):
@@ -111,6 +113,9 @@ class Scenario(Settings):
     distractors: Distractors = Field(default_factory=Distractors)
     rig: RigSetting = by_default({})
     sensor: Sensor = Sensor()
+    signs: Condition | None = None
+    snapshot: Snapshot | None = None
+    camera: Processing | None = None
     randomise: Randomisation = Randomisation()
 
     @property

@@ -123,6 +123,18 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
+def element(_: Any, array: Any, index: Any) -> Any:
+    """One element, from a flat index."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(
+            builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
+        )
+
+    return array.dtype(array, types.intp), generate
+
+
+@intrinsic
 def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         builder.store(values[2], _pointer(context, builder, array, *values[:2]), align=1)
@@ -151,18 +163,18 @@ def convert(_: Any, lanes: Any, dtype: Any) -> Any:
     return result(lanes, dtype), generate
 
 
-def _rounding(name: str) -> Any:
+def _unary(name: str) -> Any:
     @intrinsic
-    def rounded(_: Any, lanes: Any) -> Any:
+    def operation(_: Any, lanes: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             return _call(builder, f"llvm.{name}.v{WIDTH}f{lanes.dtype.bitwidth}", values[0].type, values[0])
 
         return lanes(lanes), generate
 
-    return rounded
+    return operation
 
 
-floor, ceil = _rounding("floor"), _rounding("ceil")
+floor, ceil, square_root = _unary("floor"), _unary("ceil"), _unary("sqrt")
 
 
 @intrinsic
@@ -215,10 +227,10 @@ _CACHE_LINE = 64
 _ALTERNATE_BYTES = 0x00FF00FF
 
 
-def padded_buffer(width: int, height: int, dtype: type) -> np.ndarray:
+def padded_buffer(width: int, height: int, dtype: type, blank: bool = True) -> np.ndarray:
     """Rows with room for a vector that starts at their last pixel. Each row starts a cache line."""
     pitch = (width // WIDTH + 2) * WIDTH
-    memory: np.ndarray = np.zeros(height * pitch + WIDTH, dtype)
+    memory: np.ndarray = (np.zeros if blank else np.empty)(height * pitch + WIDTH, dtype)
     first = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
     return memory[first : first + height * pitch].reshape(height, pitch)
 

@@ -39,6 +39,7 @@ class Lead:
     view: View
     pose: np.ndarray
     """As `template_kernels` defines it."""
+    outline: np.ndarray
     odds: float
     """The log odds, from its looks alone."""
     agreement: float | None
@@ -51,10 +52,6 @@ class Lead:
         """Its middle, or the nearest to that in the picture."""
         x, y = self.pose[:2].clip(0, np.subtract(self.view.left.camera.size, 1)).tolist()
         return x, y
-
-    @cached_property
-    def outline(self) -> np.ndarray:
-        return geometry.outline(self.pose)
 
     @cached_property
     def point(self) -> np.ndarray:

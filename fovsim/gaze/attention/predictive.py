@@ -11,6 +11,7 @@ from fovsim.gaze.attention.leads import Extent, Lead
 from fovsim.gaze.events import Fixation, Proposal, Samples
 from fovsim.gaze.view import View
 from fovsim.inputs.errors import InputError
+from fovsim.vision.proposals import template_poses as geometry
 from fovsim.vision.proposals.template_search import SampleFinder
 
 # Log odds, and changes of them.
@@ -91,10 +92,13 @@ class PredictiveAttention(Attention):
         self._view = view
         found = self._finder.find(view.image)
         found = found.take(slice(max(1, np.count_nonzero(found.odds > _HOPELESS))))
-        leads = [
-            Lead(view, pose, float(odds), None if math.isnan(fit) else float(fit), *self._names[sign])
-            for pose, sign, odds, fit in zip(*found, strict=True)
-        ]
+        leads = []
+        for pose, sign, odds, fit in zip(*found, strict=True):
+            sample, outline = self._finder.identify(pose, sign)
+            if math.isnan(fit):
+                leads.append(Lead(view, pose, geometry.outline(pose), odds, None, *self._names[sample]))
+            else:
+                leads.append(Lead(view, pose, outline, odds, fit, *self._names[sample]))
         self._leads = [lead for lead in self._leads if lead.view.index != view.index]
         self._leads += [lead for lead in leads if not self._was_examined(lead)]
 

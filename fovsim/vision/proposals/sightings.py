@@ -17,7 +17,7 @@ class Sightings(NamedTuple):
     poses: np.ndarray
     """(n, 8), as `template_kernels` defines them."""
     signs: np.ndarray
-    """Which sample."""
+    """Which `SignModel`."""
     odds: np.ndarray
     """The log odds that it is that sign. Of a first guess, only an order of merit."""
     agreement: np.ndarray

@@ -7,12 +7,15 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fovsim.vision.appearance.plate import find_plate
+from fovsim.vision.appearance.plate import UNIT_SQUARE, Plate, find_plate
+from fovsim.vision.core.homography import project
 from fovsim.vision.proposals.sign_colour import SignColour
 
 _SIDE = 256
 _RIM = 0.86  # beyond it lies a frame, which other signs share and other makes draw differently
 _MOST_REMEMBERED = 100
+_ASKEW, _MARGIN = 0.15, 0.14  # shares of a plate's sides
+_PLAIN_RIM = 3  # a deviation that only a drawing's rim stays below
 _FEWEST_CELLS = np.array([0, 0, 20, 40, 40, 20, 200, 200])  # that can tell each number of a pose
 _HIDDEN_SIDE, _HIDDEN_CORNERS = 0.5, ((-0.2, 0.06), (0.06, -0.2))  # about a quarter lies beyond these u, v
 
@@ -33,8 +36,10 @@ class Template(NamedTuple):
 
 
 class SignModel:
-    def __init__(self, sample: np.ndarray) -> None:
-        plate = find_plate(sample)
+    def __init__(self, sample: np.ndarray, plate: Plate, outline: np.ndarray) -> None:
+        """Of that part of the sample. `outline`, in the sample's pixels, is what a lead should outline."""
+        self.corners = 2 * project(np.linalg.inv(plate.to_sample), outline) - 1
+        """`outline` as (u, v)."""
         picture = plate.picture(sample, (_SIDE, _SIDE))
         inside = np.zeros((_SIDE, _SIDE), np.uint8)
         cv2.fillConvexPoly(inside, np.rint(plate.border * _SIDE).astype(np.int32), 1)
@@ -72,17 +77,39 @@ class SignModel:
         )
 
 
-_remembered: dict[tuple, SignModel] = {}
+_remembered: dict[tuple, list[SignModel]] = {}
 
 
-def sign_model(sample: np.ndarray) -> SignModel:
-    """Remembered, since every episode of a trial has the same samples."""
+def sign_models(sample: np.ndarray) -> list[SignModel]:
+    """One or two. Remembered, since every episode of a trial has the same samples."""
     key = sample.shape, hashlib.sha256(np.ascontiguousarray(sample).data).digest()
-    if (model := _remembered.get(key)) is None:
+    if (models := _remembered.get(key)) is None:
         if len(_remembered) >= _MOST_REMEMBERED:
             _remembered.clear()
-        model = _remembered[key] = SignModel(sample)
-    return model
+        plate = find_plate(sample)
+        parts = [plate, *_other_readings(sample, plate)]
+        models = _remembered[key] = [SignModel(sample, part, plate.outline) for part in parts]
+    return models
+
+
+def _other_readings(sample: np.ndarray, plate: Plate) -> list[Plate]:
+    """What else to try where the plate may have been misread."""
+    low, high = plate.outline.min(0), plate.outline.max(0)
+    box = low + UNIT_SQUARE * (high - low)
+    if np.abs(plate.outline - box).max() > _ASKEW * max(
+        high - low
+    ):  # the sign may look just as askew from here
+        return [_upright(low, high)]
+    rim = np.vstack([sample[0], sample[-1], sample[:, 0], sample[:, -1]])
+    if (plate.size + 1.5 >= sample.shape[1::-1]).all() and rim.std(
+        0
+    ).max() > _PLAIN_RIM:  # it may have a margin of wall
+        return [_upright(low + _MARGIN * (high - low), high - _MARGIN * (high - low))]
+    return []
+
+
+def _upright(low: np.ndarray, high: np.ndarray) -> Plate:
+    return Plate(np.vstack([np.column_stack([np.diag(high - low), low]), [0, 0, 1]]), high - low, UNIT_SQUARE)
 
 
 def _at_quarter_cells(layer: np.ndarray, columns: int, rows: int) -> np.ndarray:

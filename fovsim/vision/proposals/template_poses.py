@@ -5,9 +5,9 @@ import numpy as np
 _CORNERS = np.array([[-1.0, -1], [1, -1], [1, 1], [-1, 1]])
 
 
-def outline(pose: np.ndarray) -> np.ndarray:
-    """(4, 2), clockwise from the plate's top left."""
-    return pose[:2] + _CORNERS @ pose[2:6].reshape(2, 2) / (1 + _CORNERS @ pose[6:])[:, None]
+def outline(pose: np.ndarray, corners: np.ndarray = _CORNERS) -> np.ndarray:
+    """(4, 2), the pixels of these (u, v): by default, clockwise from the top left."""
+    return pose[:2] + corners @ pose[2:6].reshape(2, 2) / (1 + corners @ pose[6:])[:, None]
 
 
 def sizes(poses: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from fovsim.vision.proposals import template_poses as geometry
 from fovsim.vision.proposals.patches import patch_poses, unlike_the_wall
 from fovsim.vision.proposals.sightings import Sightings, joined
 from fovsim.vision.proposals.template_compare import Comparer
-from fovsim.vision.proposals.template_model import sign_model
+from fovsim.vision.proposals.template_model import sign_models
 from fovsim.vision.proposals.template_odds import colour_only_odds
 from fovsim.vision.proposals.template_scan import CoarseScan
 
@@ -28,10 +28,12 @@ _EITHER_WAY = math.radians(30)  # a box that is rolled further may as well be ro
 
 class SampleFinder:
     def __init__(self, samples: Sequence[ImageSource]) -> None:
-        self._signs = [sign_model(as_rgb(sample)) for sample in samples]
+        models = [sign_models(as_rgb(sample)) for sample in samples]
+        self._signs = [sign for some in models for sign in some]
+        self._samples = [index for index, some in enumerate(models) for _ in some]
         self._hues = sorted({sign.colour.hue for sign in self._signs if sign.colour.hue is not None})
         self._scan = CoarseScan(self._signs)
-        self._crowding = math.sqrt(len(samples))
+        self._crowding = math.sqrt(len(self._signs))
 
     def find(self, image: ImageSource) -> Sightings:
         """Distinct places, the likeliest first, each with the sign that it is likest to."""
@@ -52,6 +54,10 @@ class SampleFinder:
         whole = compare(finalists, finest=29, rounds=4)
         partial = compare(_not_tiny(finalists), finest=29, rounds=4, partial=True)
         return joined(whole, partial, *self._by_colour(compare, vivid)).distinct()
+
+    def identify(self, pose: np.ndarray, sign: int) -> tuple[int, np.ndarray]:
+        """The index of a sighting's sample, and the (4, 2) pixels of the corners of that sample's plate."""
+        return self._samples[sign], geometry.outline(pose, self._signs[sign].corners)
 
     def _peaks(self, compare: Comparer) -> Sightings:
         poses, signs, correlations = self._scan(compare.pyramid, _SCANNED)

@@ -5,7 +5,7 @@
    the boxes of patches that stand out or have a sample's hue. It aligns the best places, which covers slant
    and roll and aims below a pixel, both whole and with a quarter taken to be hidden.
 3. A place's probability grows with its match, with how right and how rare its colour is, and with how well it
-   coincides with a patch. Once a sign is confirmed, places of its colour and true size gain.
+   stands apart. Once a sign is confirmed, places of its colour and true size gain.
 4. It fixates places above 0.7 as it passes, nearest first, and takes every further look that the examiner
    asks for. After the sweep it takes those above 0.15, and stops. It always examines at least one.
 """

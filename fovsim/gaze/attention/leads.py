@@ -16,6 +16,7 @@ from fovsim.vision.stereo import HALF_PATCH
 
 _SIZE_TOLERANCE = 0.15
 _LARGEST_HALF_PATCH = 30
+_WITH_FRAME = 1.2  # times a plate's size
 _SAME_SIZE = 2  # a ratio of sides
 _SAME_PLACE = math.cos(math.radians(1))
 
@@ -66,7 +67,8 @@ class Lead:
 
     @cached_property
     def extent(self) -> Extent:
-        return Extent(self.view.left, self.outline, self.point)
+        middle = self.outline.mean(0)
+        return Extent(self.view.left, middle + _WITH_FRAME * (self.outline - middle), self.point)
 
     @cached_property
     def side(self) -> float:

@@ -15,7 +15,7 @@ from fovsim.vision.proposals import template_poses as geometry
 from fovsim.vision.proposals.template_search import SampleFinder
 
 # Log odds, and changes of them.
-_HOPELESS, _LEAST_PROPOSED = -5.0, -4.0
+_HOPELESS, _LEAST_PROPOSED = -5.0, -3.5
 _LIKE_A_SIGN, _UNLIKE_ANY_SIGN, _LIKE_A_REJECT, _PER_REJECT = 2.0, -3.0, -1.0, -0.25
 _ENOUGH_SIGNS = 3
 _CLEARLY_WORSE = 1.5  # a loss of agreement with the sample

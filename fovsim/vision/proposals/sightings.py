@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fovsim.vision.proposals import template_poses as geometry
-from fovsim.vision.proposals.template_scan import highest
+from fovsim.vision.proposals.template_scan import highest, highest_of_each
 
 _INSIDE = 0.7
 _FRAGMENT, _SURROUND = 0.3, 2  # the sides, relative to a place's own, between which others are the same thing
@@ -33,7 +33,10 @@ class Sightings(NamedTuple):
     def best(self, count: int) -> "Sightings":
         return self.take(highest(self.odds, count))
 
-    def distinct(self) -> "Sightings":
+    def best_of_each(self, count: int) -> "Sightings":
+        return self.take(highest_of_each(self.odds, self.signs, count))
+
+    def distinct(self, for_each_sign: bool = False) -> "Sightings":
         """Best first, without those whose middle lies well inside a better one of roughly their size."""
         ranked = self.best(len(self.odds))
         sides = np.sqrt(geometry.areas(ranked.poses))
@@ -43,6 +46,8 @@ class Sightings(NamedTuple):
             & (ratios > _FRAGMENT)
             & (ratios < _SURROUND)
         )
+        if for_each_sign:
+            covered &= ranked.signs[:, None] == ranked.signs
         return ranked.take(~np.tril(covered, -1).any(1))
 
 

@@ -12,6 +12,7 @@ RUN, BAND = 8, 3
 """A coarse template is made of blocks of this many columns and rows, which the compiler unrolls."""
 _UNEVEN_LIGHT = 0.08  # the deviation that a slope of light may add, as a share of the mean
 _MOST_PERSPECTIVE = 0.3
+_HOPELESS_MISFIT = 0.8  # after a first step
 
 
 @kernel
@@ -26,45 +27,56 @@ def coarse_peaks(
     height, width = level.shape[0] - rows + 1, level.shape[1] - columns + 1
     cells = np.float32(rows * columns)
     flat = np.float32(least_contrast**2) / cells
-    scores = np.zeros((height + 2, width + 2), np.float32)
-    winners = np.zeros((height, width), np.uint8)
+    scores, winners = np.zeros((3, width + 2), np.float32), np.zeros((3, width), np.uint8)  # the last rows
     sums, squares = np.zeros(level.shape[1], np.float32), np.zeros(level.shape[1], np.float32)
     totals, energies = np.empty(width, np.float32), np.empty(width, np.float32)
     products = np.empty(width, np.float32)
-    for y in range(height):
-        sums[:], squares[:], totals[:], energies[:] = 0, 0, 0, 0
-        for row in range(y, y + rows, BAND):
-            upper, middle, lower = level[row], level[row + 1], level[row + 2]
-            for x in range(len(upper)):
-                sums[x] += upper[x] + middle[x] + lower[x]
-                squares[x] += upper[x] * upper[x] + middle[x] * middle[x] + lower[x] * lower[x]
-        for first in range(0, columns, RUN):
-            _add_runs(sums[first:], totals)
-            _add_runs(squares[first:], energies)
-        best, winner = scores[y + 1, 1:], winners[y]
-        for index in range(len(templates)):
-            products[:] = 0
-            for row in range(0, rows, BAND):
-                for first in range(0, columns, RUN):
-                    _add_products(level, y + row, templates[index], row, first, products)
-            for x in range(width):
-                winner[x] = np.uint8(index) if products[x] > best[x] else winner[x]
-                best[x] = max(best[x], products[x])
-        for x in range(width):
-            spread = energies[x] - totals[x] * totals[x] / cells
-            plausible = spread > flat * totals[x] * totals[x] + cells
-            best[x] = best[x] / np.sqrt(spread) if plausible else np.float32(0)
+    flags = np.zeros((width + 7) // 8 * 8, np.uint8)
     count = 0
-    for y in range(1, height + 1):
-        for x in range(1, width + 1):
-            score = scores[np.uint64(y), np.uint64(x)]
-            if score > least and count < len(peaks):
-                sideways = max(scores[y, x - 1], scores[y, x + 1], scores[y - 1, x], scores[y + 1, x])
-                if score >= sideways:
-                    peaks[count, 0], peaks[count, 1], peaks[count, 2] = score, x - 1, y - 1
-                    peaks[count, 3] = winners[y - 1, x - 1]
+    for y in range(height + 1):
+        best, winner = scores[y % 3, 1:], winners[y % 3]
+        best[:] = 0
+        if y < height:
+            sums[:], squares[:], totals[:], energies[:] = 0, 0, 0, 0
+            for row in range(y, y + rows, BAND):
+                upper, middle, lower = level[row], level[row + 1], level[row + 2]
+                for x in range(len(upper)):
+                    sums[x] += upper[x] + middle[x] + lower[x]
+                    squares[x] += upper[x] * upper[x] + middle[x] * middle[x] + lower[x] * lower[x]
+            for first in range(0, columns, RUN):
+                _add_runs(sums[first:], totals)
+                _add_runs(squares[first:], energies)
+            for index in range(len(templates)):
+                products[:] = 0
+                for row in range(0, rows, BAND):
+                    for first in range(0, columns, RUN):
+                        _add_products(level, y + row, templates[index], row, first, products)
+                for x in range(width):
+                    winner[x] = np.uint8(index) if products[x] > best[x] else winner[x]
+                    best[x] = max(best[x], products[x])
+            for x in range(width):
+                spread = energies[x] - totals[x] * totals[x] / cells
+                plausible = spread > flat * totals[x] * totals[x] + cells
+                best[x] = best[x] / np.sqrt(spread) if plausible else np.float32(0)
+        last = (y + 2) % 3
+        _flag_maxima(scores[(y + 1) % 3], scores[last], scores[y % 3], np.float32(least), flags)
+        for word, any_flag in enumerate(flags.view(np.uint64)):
+            for x in range(8 * word, 8 * word + 8 * (any_flag > 0)):
+                if flags[x] and count < len(peaks):
+                    peaks[count, 0], peaks[count, 1], peaks[count, 2] = scores[last, x + 1], x, y - 1
+                    peaks[count, 3] = winners[last, x]
                     count += 1
     return count
+
+
+@inlined
+def _flag_maxima(
+    above: np.ndarray, row: np.ndarray, below: np.ndarray, least: np.float32, flags: np.ndarray
+) -> None:
+    """The rows have a margin of one on each side, which `flags` lacks."""
+    for x in range(len(row) - 2):
+        at, after = np.uint64(x + 1), np.uint64(x + 2)
+        flags[x] = row[at] >= max(row[x], row[after], above[at], below[at], least)
 
 
 @inlined
@@ -227,7 +239,7 @@ def align(
                 fit[0], fit[1], fit[2] = misfit, mean, amplitude * basis[0, 0]
                 for k in range(8):
                     pose[k] = trial[k]
-            if done == rounds or fit[2] <= 1e-3:
+            if done == rounds or fit[2] <= 1e-3 or (done > 0 and fit[0] > _HOPELESS_MISFIT):
                 break
             for k in range(8):  # a picture that is sharper than the template makes steps overshoot
                 wanted = -_dot(basis[7 + k], values) / (amplitude * share) if better else 0.4 * step[k]

@@ -11,11 +11,11 @@ import numpy as np
 from fovsim.vision.proposals.template_kernels import BAND, RUN, coarse_peaks
 from fovsim.vision.proposals.template_model import SignModel
 
-_SIDE_STEP = 1.22
+_SIDE_STEP = 1.27
 _ASPECT_STEP = 1.35
 # Steps from a plate's own aspect (for slant, and prints that were fitted to another shape), each with the
 # root of the least area that is sought, in pixels. Anything smaller must stand out as a patch.
-_SMALLEST_SIDES = {-2: 17.0, -1: 13.0, 0: 12.0, 1: 13.0, 2: 17.0}
+_SMALLEST_SIDES = {-2: 19.3, -1: 13.5, 0: 12.0, 1: 13.5, 2: 19.3}
 _LONG = 3  # the aspect from which a template has 16 × 3 cells, not 8 × 6
 _TALL = 0.8
 _LEAST_CONTRAST = 0.15  # of the sample's
@@ -63,7 +63,7 @@ class CoarseScan:
             )
 
     def __call__(self, pyramid: list[np.ndarray], most: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The poses, signs and correlations of the highest peaks."""
+        """The poses, signs and correlations of each sign's `most` highest peaks."""
         buffer, found, places = np.empty((_MOST_PEAKS, 4), np.float32), [], []
         for group in self._groups:
             for level, place in _levels(pyramid, group):
@@ -74,7 +74,7 @@ class CoarseScan:
                 found.append(peaks)
                 places.append(place)
         peaks = np.concatenate([buffer[:0], *found])
-        rows = highest(peaks[:, 0], most)
+        rows = highest_of_each(peaks[:, 0], peaks[:, 3].astype(int), most)
         levels = np.searchsorted(np.cumsum([len(each) for each in found]), rows, "right")
         peaks, (cell, first, half) = peaks[rows], np.reshape(places, (-1, 3, 2))[levels].swapaxes(0, 1)
         poses = np.zeros((len(rows), 8))
@@ -86,6 +86,12 @@ def highest(values: np.ndarray, count: int) -> np.ndarray:
     """The indices of so many, in falling order."""
     rows = np.argpartition(-values, count)[:count] if len(values) > count else np.arange(len(values))
     return rows[np.argsort(-values[rows])]
+
+
+def highest_of_each(values: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
+    """The indices of so many in each group. A plain sign fits more places, and would crowd out the others."""
+    members = (np.flatnonzero(groups == group) for group in range(groups.max(initial=0) + 1))
+    return np.concatenate([rows[highest(values[rows], count)] for rows in members])
 
 
 def _levels(pyramid: list[np.ndarray], group: _Group) -> Iterator[tuple[np.ndarray, tuple[float, ...]]]:

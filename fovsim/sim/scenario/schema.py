@@ -138,6 +138,16 @@ class Scenario(Settings):
         return tuple(target for target in self.all_targets if not self.world or self.world.hangs(target))
 
     @property
+    def sign_positions(self) -> dict[str, Vector]:
+        """Those that are stated, by their fields' names."""
+        return {
+            f"{'target' if self.target else f'targets.{index}'}.places.{number}": place.position
+            for index, target in enumerate(self.all_targets)
+            for number, place in enumerate(target.places or ())
+            if place.position
+        }
+
+    @property
     def samples(self) -> dict[str, list[Path]]:
         """The pictures that the agent is given, by label."""
         samples: dict[str, list[Path]] = {}
@@ -240,11 +250,7 @@ class Scenario(Settings):
     def _check_positions(self) -> Self:
         """They must lie in every room that the seed may draw."""
         stated = {f"objects.{index}.position": item.position for index, item in enumerate(self.objects)}
-        for index, target in enumerate(self.all_targets):
-            field = "target" if self.target else f"targets.{index}"
-            stated |= {
-                f"{field}.places.{n}": p.position for n, p in enumerate(target.places or ()) if p.position
-            }
+        stated |= self.sign_positions
         if self.robot and self.robot.position:
             stated["robot.position"] = (*self.robot.position, 0)
         for field, position in () if self.world else stated.items():

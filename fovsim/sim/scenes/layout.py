@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from fovsim.inputs.errors import InputError
 from fovsim.sim.rooms.layout import draw_lighting
 from fovsim.sim.rooms.user_objects import user_objects
 from fovsim.sim.scenario.schema import Scenario
@@ -16,6 +17,7 @@ from fovsim.sim.world.rays import cast
 
 _LAMP_SPACING, _LAMPS, _LAMP_POWER = 4.0, 9, 0.26
 _HIGHEST_LAMP = 3.0
+_OVERSHOOT = 0.15
 _SURROUNDINGS = 0.5  # metres round a sign, whose colours tell the light there
 
 
@@ -28,6 +30,7 @@ def _lay_out(scenario: Scenario, seed: int, standing: np.random.Generator) -> Wo
     assert scenario.world is not None
     signs, posters, light = np.random.default_rng(seed).spawn(3)
     building = load_building(scenario.world)
+    _check_places(scenario, building.bounds)
     objects = list(user_objects(scenario, building.bounds, partial(_ground_under, building)))
     stance = draw_stance(scenario, building, [item.box for item in objects], standing)
     site = Site(scenario.rig, stance, building.triangles, building.bounds[1, 2])
@@ -56,6 +59,18 @@ def _lay_out(scenario: Scenario, seed: int, standing: np.random.Generator) -> Wo
     floor = np.array([(east, south), (east, north), (west, north), (west, south)])
     plan = WorldPlan(tuple(np.ptp(building.bounds, axis=0).tolist()), lighting, items, floor=floor)
     return with_boards(plan.seen_from(stance), scenario, [(each.target, each.item) for each in hung], seed)
+
+
+def _check_places(scenario: Scenario, bounds: np.ndarray) -> None:
+    for field, position in scenario.sign_positions.items():
+        if (bounds[0] - _OVERSHOOT > position).any() or (bounds[1] + _OVERSHOOT < position).any():
+            spans = (
+                f"{axis} from {low:.2f} to {high:.2f}" for axis, low, high in zip("xyz", *bounds, strict=True)
+            )
+            raise InputError(
+                f"{scenario.name}: {field} is outside the mesh, which spans {', '.join(spans)} m. Use the "
+                "world's own frame, with z up."
+            )
 
 
 def _ground_under(building: Building, item: Item) -> float:

@@ -5,13 +5,21 @@ import numpy as np
 from fovsim.compiled import compiled
 from fovsim.sim.render.raster.simd import WIDTH, as_bits, lane_numbers, load
 
-FEWEST_FACES = 500
+FEWEST_FACES = 50
 """A smaller part is drawn sooner than it is tested."""
 
 
+@compiled(inline="always")
+def new_tiles(width: int, height: int) -> np.ndarray:
+    """For each square of `WIDTH` pixels, an inverse depth that all of them are known to reach."""
+    return np.zeros((-(-height // WIDTH), -(-width // WIDTH)), np.float32)
+
+
 @compiled(error_model="numpy")
-def is_hidden(sphere: np.ndarray, matrix: np.ndarray, width: int, inverse_depth: np.ndarray) -> bool:
-    """Whether every pixel that the sphere could cover already shows something nearer than all of it."""
+def is_hidden(
+    sphere: np.ndarray, matrix: np.ndarray, width: int, inverse_depth: np.ndarray, tiles: np.ndarray
+) -> bool:
+    """Whether every tile that the sphere could touch already shows only what is nearer than all of it."""
     height, stride = inverse_depth.shape
     depth = matrix[2, 0] * sphere[0] + matrix[2, 1] * sphere[1] + matrix[2, 2] * sphere[2] + matrix[2, 3]
     if depth - sphere[3] < 0.1:
@@ -19,10 +27,15 @@ def is_hidden(sphere: np.ndarray, matrix: np.ndarray, width: int, inverse_depth:
     left, right = _span(sphere, matrix, 0, depth, width)
     top, bottom = _span(sphere, matrix, 1, depth, height)
     nearness = np.float32(1.0001 / (depth - sphere[3]))
-    for y in range(top, bottom):
-        for x in range(left, right, WIDTH):
-            if as_bits((load(inverse_depth, y * stride + x) < nearness) & (lane_numbers() < right - x)):
-                return False
+    for row in range(top // WIDTH, -(-bottom // WIDTH)):
+        for column in range(left // WIDTH, -(-right // WIDTH)):
+            if tiles[row, column] >= nearness:
+                continue
+            in_picture = lane_numbers() < width - column * WIDTH
+            for y in range(row * WIDTH, min(row * WIDTH + WIDTH, height)):
+                if as_bits((load(inverse_depth, y * stride + column * WIDTH) < nearness) & in_picture):
+                    return False
+            tiles[row, column] = nearness
     return True
 
 

@@ -8,7 +8,7 @@ leaves no pinholes even at 5°.
 import numpy as np
 
 from fovsim.compiled import compiled
-from fovsim.sim.render.raster.occlusion import FEWEST_FACES, is_hidden
+from fovsim.sim.render.raster.occlusion import FEWEST_FACES, is_hidden, new_tiles
 from fovsim.sim.render.raster.simd import (
     WIDTH,
     at_least,
@@ -144,12 +144,12 @@ def rasterise(
     height, stride = nearest.shape
     inverse_depth.fill(0)
     nearest.fill(0)
-    count, spans = 1, np.empty(2 * WIDTH, np.int32)
+    count, spans, tiles = 1, np.empty(2 * WIDTH, np.int32), new_tiles(width, height)
     for part in range(len(parts)):
         if _is_outside(spheres[part], frustum):
             continue
         is_large = parts[part, 3] - parts[part, 2] >= FEWEST_FACES
-        if is_large and is_hidden(spheres[part], matrix, width, inverse_depth):
+        if is_large and is_hidden(spheres[part], matrix, width, inverse_depth, tiles):
             continue
         first = np.uint32(parts[part, 0])
         _project(vertices[first : parts[part, 1]], matrix, width, height, clip, cells)

@@ -1,10 +1,12 @@
-"""The examples of docs/scenarios.md, with shipped files in the place of the reader's."""
+"""The examples of the pages on scenarios, with shipped files in the place of the reader's."""
 
 import json
+import re
 import shlex
 import shutil
 
 import pytest
+import trimesh
 from PIL import Image
 
 from fovsim.sim.models.shipped import ASSETS
@@ -25,7 +27,7 @@ def test_a_room_of_ones_own(doc_examples, fovsim_here, tmp_path):
 
 
 def test_objects_to_name(doc_examples, tmp_path):
-    (tmp_path / "room.yaml").write_text(doc_examples(PAGE, "yaml")[1])
+    (tmp_path / "room.yaml").write_text(doc_examples(PAGE, "yaml")[2])
     shutil.copytree(ASSETS / "models/teapot", tmp_path / "kettle")
     simulation = Simulation(tmp_path / "room.yaml")
     simulation.reset(0)
@@ -34,13 +36,31 @@ def test_objects_to_name(doc_examples, tmp_path):
     simulation.close()
 
 
-@pytest.mark.parametrize(("example", "labels"), [(2, ["exit"] * 2 + ["lift"] * 4), (3, ["lift"] * 2)])
-def test_several_kinds_in_a_room_and_in_a_photograph(doc_examples, tmp_path, example, labels):
-    (tmp_path / "world.yaml").write_text(doc_examples(PAGE, "yaml")[example])
-    for name in ("lift.png", "lift.jpg", "gents.jpg", "phone_1.jpg", "phone_2.jpg"):
+@pytest.mark.parametrize(
+    ("page", "example", "labels", "unseen"),
+    [
+        ("scenarios", 1, ["exit"] * 4, 0),
+        ("places", 0, ["exit"] * 3, 1),
+        ("places", 1, ["exit"] * 4, 0),
+        ("places", 2, ["exit"], 0),
+        ("places", 3, ["exit"] * 2 + ["lift"] * 4, 0),
+        ("worlds", 0, ["phone_1"] * 4, 0),
+        ("worlds", 1, ["lift"] * 2, 0),
+        ("worlds", 2, ["phone"] * 4, 0),
+    ],
+)
+def test_each_world_has_its_targets(doc_examples, tmp_path, page, example, labels, unseen):
+    (tmp_path / "world.yaml").write_text(text := doc_examples(f"docs/{page}.md", "yaml")[example])
+    (tmp_path / "other_signs").mkdir()
+    for name in {*re.findall(r"\b(?<!/)\w+\.(?:jpg|png)", text), "other_signs/1.png"}:
         shutil.copy(ASSETS / "signs/fire.png", tmp_path / name)
-    Image.new("L", (4000, 3000)).save(tmp_path / "station.jpg")
+    Image.new("L", (4000, 3000) if "station" in text else (40, 40)).save(tmp_path / "station.jpg")
+    Image.new("L", (512, 256)).save(tmp_path / "lobby.jpg")
+    trimesh.creation.box((0.1, 0.2, 0.2)).export(tmp_path / "exit_box.glb")
+    (house := trimesh.creation.box(bounds=[(-3, 0, -3), (3, 3, 3)])).invert()
+    house.export(tmp_path / "house.glb")
     simulation = Simulation(tmp_path / "world.yaml")
     simulation.reset(0)
-    assert [body.item.label for body in simulation.truth.bodies("target")] == labels
+    assert [body.item.label for body in simulation.truth.targets()] == labels
+    assert len(simulation.truth.out_of_sight(simulation.truth.targets())) == unseen
     simulation.close()

@@ -73,7 +73,7 @@ def _episode(world: dict, seed: int, folder: Path) -> dict[str, int]:
 def speed(folder: Path) -> None:
     """A wide frame of the default rig through `head.grab`, beside `getCameraImage`.
 
-    PyBullet gets the scene twice: whole, and in fovsim's pieces, of which it too passes over those out of view.
+    PyBullet gets the scene twice: whole, and in pieces, of which it too passes over those out of view.
     """
     scenes = {
         "eight houses": repeated(folder / "houses.glb", data_folder() / "scenes/house/house.glb", 2, 4),

@@ -20,7 +20,7 @@ Record = Annotated[
 
 # What a run is made of, for `search` and `view`.
 Scenario = Annotated[
-    str, typer.Argument(help="A built-in name, a YAML file, or a photograph or 360° panorama.")
+    str, typer.Argument(help="A built-in name, a YAML file, or a mesh, photograph or 360° panorama.")
 ]
 Agent = Annotated[
     str | None,

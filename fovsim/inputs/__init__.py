@@ -1,1 +1,1 @@
-"""Reading what users hand over: images, YAML files and names of plug-ins."""
+"""Reading what users hand over (images, YAML files, names of plug-ins), and writing what they get back."""

@@ -9,16 +9,16 @@ from itertools import chain
 from pathlib import Path
 
 
-def side_by_side(contenders: dict[str, Callable[[], object]], rounds: int = 15) -> dict[str, float]:
+def side_by_side(contenders: dict[str, Callable[[], object]], rounds: int = 15, clock: Callable[[], float] = time.perf_counter) -> dict[str, float]:
     """Median milliseconds per call, after a warm-up. Turns alternate, so all meet the same machine load."""
     times: dict[str, list[float]] = {name: [] for name in contenders}
     for call in contenders.values():
         call()
     for _ in range(rounds):
         for name, call in contenders.items():
-            start = time.perf_counter()
+            start = clock()
             call()
-            times[name].append(time.perf_counter() - start)
+            times[name].append(clock() - start)
     return {name: 1000 * statistics.median(seconds) for name, seconds in times.items()}
 
 

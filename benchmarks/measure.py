@@ -9,7 +9,11 @@ from itertools import chain
 from pathlib import Path
 
 
-def side_by_side(contenders: dict[str, Callable[[], object]], rounds: int = 15, clock: Callable[[], float] = time.perf_counter) -> dict[str, float]:
+def side_by_side(
+    contenders: dict[str, Callable[[], object]],
+    rounds: int = 15,
+    clock: Callable[[], float] = time.perf_counter,
+) -> dict[str, float]:
     """Median milliseconds per call, after a warm-up. Turns alternate, so all meet the same machine load."""
     times: dict[str, list[float]] = {name: [] for name in contenders}
     for call in contenders.values():

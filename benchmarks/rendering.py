@@ -41,7 +41,8 @@ def frames(scenario: str) -> Iterator[tuple]:
     reference.reset(SEED)
     client = reference.world.client
     heads = {
-        name: Simulation(load_scenario(scenario, changes)).reset(SEED) for name, changes in CHANGES[scenario].items()
+        name: Simulation(load_scenario(scenario, changes)).reset(SEED)
+        for name, changes in CHANGES[scenario].items()
     }
     for camera in ("left", "tele"):
         runs = []
@@ -51,12 +52,21 @@ def frames(scenario: str) -> Iterator[tuple]:
                 head.turn_to(direction * math.tau / DIRECTIONS)
                 contenders[name] = partial(burst, head, camera)
             arguments = camera_arguments(head.rig.camera(camera), head.pose())
-            contenders["peer"] = partial(client.getCameraImage, **arguments, flags=client.ER_NO_SEGMENTATION_MASK)
+            contenders["peer"] = partial(
+                client.getCameraImage, **arguments, flags=client.ER_NO_SEGMENTATION_MASK
+            )
             runs.append(side_by_side(contenders, rounds=5, clock=time.process_time))
         peer = np.mean([run["peer"] for run in runs])
         for name in heads:
             ours = np.mean([run[name] for run in runs]) / BURST
-            yield f"`{scenario}`, {name}", len(reference.renderer.scene.faces), camera, ours, peer, peer / ours
+            yield (
+                f"`{scenario}`, {name}",
+                len(reference.renderer.scene.faces),
+                camera,
+                ours,
+                peer,
+                peer / ours,
+            )
 
 
 def moving_poster() -> Iterator[tuple]:
@@ -80,7 +90,9 @@ def main() -> None:
     cv2.setNumThreads(1)
     header = "Room", "Triangles", "Camera", "`grab`, ms", "`getCameraImage`, ms", "Ratio"
     print_table(header, (row for scenario in CHANGES for row in frames(scenario)))
-    print_table(("Camera", "A saccade and a frame, ms", "With one moving poster, ms", "Extra"), moving_poster())
+    print_table(
+        ("Camera", "A saccade and a frame, ms", "With one moving poster, ms", "Extra"), moving_poster()
+    )
 
 
 if __name__ == "__main__":

@@ -17,19 +17,20 @@ from fovsim.sim.effects.cameras import Processor
 from fovsim.sim.effects.developing import develop
 from fovsim.sim.effects.edges import smooth_edges
 from fovsim.sim.render.base import Canvas, Renderer
+from fovsim.sim.render.raster.filtering import bilinear
 from fovsim.sim.render.raster.simd import (
     WIDTH,
     Lanes,
     as_bytes,
     at_least,
     at_most,
-    bilinear,
     convert,
-    gather,
     load,
     mix,
     padded_buffer,
+    rgb_buffer,
     store,
+    store_rgb,
 )
 from fovsim.sim.scenario.randomisation import CameraError
 from fovsim.sim.scenario.schema import Sensor
@@ -121,9 +122,12 @@ class Lens:
         self._offsets[:, : camera.width] = 4 * ((fixed[..., 1] >> 8) * pitch + (fixed[..., 0] >> 8))
         self._fractions[:, : camera.width] = fixed[..., 0] & 255 | (fixed[..., 1] & 255) << 8
 
-    def distort(self, drawn: np.ndarray, out: np.ndarray) -> None:
-        """Resamples a padded drawing by `pinhole` into a padded picture of `camera`'s size."""
-        _remap(drawn, self._offsets, self._fractions, self.camera.width, out)
+    def picture(self, drawn: np.ndarray) -> np.ndarray:
+        """uint8 RGB, from a padded drawing by `pinhole`."""
+        if not self.distorts:
+            return cv2.cvtColor(as_bytes(drawn, self.camera.width), cv2.COLOR_RGBA2RGB)
+        _remap(drawn, self._offsets, self._fractions, image := rgb_buffer(*self.camera.size))
+        return image
 
     def labels(self, draw: Callable[[Camera], np.ndarray]) -> np.ndarray:
         """The same for what `draw` gives for a pinhole, whose values must not be mixed."""
@@ -147,16 +151,14 @@ def lens_for(camera: Camera) -> Lens | WideLens:
 
 
 @compiled()
-def _remap(
-    source: np.ndarray, offsets: np.ndarray, fractions: np.ndarray, width: int, out: np.ndarray
-) -> None:
-    height, pitch = out.shape
+def _remap(source: np.ndarray, offsets: np.ndarray, fractions: np.ndarray, out: np.ndarray) -> None:
+    (height, width, _), pitch = out.shape, offsets.shape[1]
     upper = np.int64(source.ctypes.data)
     lower = upper + source.strides[0]
     for y in range(height):
-        for index in range(y * pitch, y * pitch + width, WIDTH):
-            rows = gather(offsets, index, upper), gather(offsets, index, lower)
-            store(out, index, bilinear(rows[0], rows[1], load(fractions, index)))
+        for x in range(0, width, WIDTH):
+            pixels = bilinear(offsets, offsets, y * pitch + x, (upper, lower), load(fractions, y * pitch + x))
+            store_rgb(out, 3 * (y * width + x), pixels)
 
 
 _NOMINAL_SHUTTER = 0.008  # shows a well-lit wall in its texture's own colours, at a gain of 1
@@ -193,11 +195,7 @@ def expose(
     if isinstance(lens, WideLens):
         image = lens.picture(draw)
     else:
-        packed = drawn = draw(error.applied_to(lens.pinhole) if error else lens.pinhole).colour
-        if lens.distorts:
-            packed = renderer.canvas(*camera.size).spare
-            lens.distort(drawn, packed)
-        image = cv2.cvtColor(as_bytes(packed, camera.width), cv2.COLOR_RGBA2RGB)
+        image = lens.picture(draw(error.applied_to(lens.pinhole) if error else lens.pinhole).colour)
     image = processor.blurred(image, camera)
     if poses[0] != poses[2]:
         image = _smear(image, camera, poses[0], poses[2])

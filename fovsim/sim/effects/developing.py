@@ -24,8 +24,10 @@ from fovsim.sim.render.raster.simd import (
     floor,
     load,
     padded_buffer,
+    rgb_buffer,
     square_root,
     store,
+    store_rgb,
 )
 
 GAMMA = 2.2
@@ -47,12 +49,12 @@ def develop(image: np.ndarray, recipe: Recipe) -> np.ndarray:
     if recipe == Recipe():
         return image
     height, width = image.shape[:2]
-    packed, out = (padded_buffer(width, rows, np.int32, blank=False) for rows in (height, height + WIDTH))
+    packed, out = padded_buffer(width, height, np.int32, blank=False), rgb_buffer(width, height)
     cv2.cvtColor(image, cv2.COLOR_RGB2RGBA, as_bytes(packed, width))
     packed[:, width:] = packed[:, width - 1 : width]
     steps = _steps(recipe.jpeg_quality) if recipe.jpeg_quality else np.empty((0, WIDTH, WIDTH), np.float32)
     _develop(packed, width, _curve(recipe.gamma), np.float32(recipe.sharpening), _TRANSFORMS, steps, out)
-    return cv2.cvtColor(as_bytes(out[:height], width), cv2.COLOR_RGBA2RGB)
+    return out
 
 
 @lru_cache(maxsize=64)
@@ -186,7 +188,8 @@ def _develop(
                 store(strip, at + plane, (blue - luma) * (0.5 / (1 - _BLUE)))
                 store(strip, at + 2 * plane, (red - luma) * (0.5 / (1 - _RED)))
             strip[0, row, WIDTH - 1] = strip[0, row, WIDTH]
-        for x in range(0, width, WIDTH):
+        # From the right, since the last vector of a row runs on into the next row.
+        for x in range((width - 1) // WIDTH * WIDTH, -1, -WIDTH):
             for row in range(WIDTH):
                 at = (row + 1) * line + WIDTH + x
                 around = (
@@ -200,13 +203,10 @@ def _develop(
                 store(tiles, 2 * _TILE + row * WIDTH, load(strip, at + 2 * plane))
             if len(steps):
                 _quantise(tiles, transforms, steps)
-            for row in range(WIDTH):
+            for row in range(min(WIDTH, height - top)):
                 luma = load(tiles, row * WIDTH) + 128
                 blue = load(tiles, _TILE + row * WIDTH) * (2 * (1 - _BLUE))
                 red = load(tiles, 2 * _TILE + row * WIDTH) * (2 * (1 - _RED))
                 green = luma - red * (_RED / _GREEN) - blue * (_BLUE / _GREEN)
-                store(
-                    out,
-                    (top + row) * pitch + x,
-                    _byte(luma + red) | _byte(green) << 8 | _byte(luma + blue) << 16,
-                )
+                pixels = _byte(luma + red) | _byte(green) << 8 | _byte(luma + blue) << 16
+                store_rgb(out, 3 * ((top + row) * width + x), pixels)

@@ -38,45 +38,41 @@ class Scene:
         self._poses: list[LinkPose | None] = [None] * len(meshes)
         self._placements = np.empty((len(meshes), 4, 3))
         self._revision, self._slid_to = -1, world.slid_to
-        sliding = set(world.sliding)
-        self._sliding = [index for index, (body, _, _) in enumerate(self.parts) if body in sliding]
+        self._part_of = {body: index for index, (body, _, _) in enumerate(self.parts)}  # a poster has one
         self.shadows = Shadows(world, self.parts)
 
     def follow_bodies(self) -> None:
         world = self.world
         if self._revision != world.revision or world.shared:
-            if sum(map(self._follow, range(len(self.parts)))):
+            poses: list = [world.link_pose(body.id, link) for body, _, link in self.parts]
+            moved = [index for index, pose in enumerate(poses) if pose != self._poses[index]]
+            self._poses = poses
+            for index in moved:
+                self._turn(index, poses[index][1])
+                self._place(index, poses[index][0])
+            if moved:
                 self.shadows.cast(self._placements, self.spheres)
         elif self._slid_to != world.slid_to:
-            for index in self._sliding:
-                self._follow(index)
+            for body, position in world.slid_positions().items():
+                self._poses[self._part_of[body]] = None
+                self._place(self._part_of[body], position)
         self._revision, self._slid_to = world.revision, world.slid_to
 
-    def _follow(self, index: int) -> bool:
-        """Whether the part has moved."""
-        body, part, link = self.parts[index]
-        pose = self.world.link_pose(body.id, link)
-        if pose == self._poses[index]:
-            return False
-        self._poses[index] = pose
-        self._place(index, pose)
-        if part.gain != 1 or part.glow:
-            light = self.attributes[slice(*self.ranges[index, :2]), 2]
-            light[:] = part.lit_by(light)
-        return True
+    def _turn(self, index: int, orientation: tuple[float, ...]) -> None:
+        rotation = self._placements[index, 1:].T
+        rotation.flat = self.world.client.getMatrixFromQuaternion(orientation)
+        self.attributes[slice(*self.ranges[index, :2]), :2] = self.parts[index][1].uv
 
-    def _place(self, index: int, pose: LinkPose) -> None:
+    def _place(self, index: int, position: tuple[float, ...]) -> None:
         body, part, _ = self.parts[index]
-        rows = slice(*self.ranges[index, :2])
-        rotation = np.array(self.world.client.getMatrixFromQuaternion(pose[1])).reshape(3, 3)
-        self._placements[index, 0], self._placements[index, 1:] = pose[0], rotation.T
-        normals = np.empty_like(part.normals)
+        first, end = self.ranges[index, :2].tolist()
+        rotation, vertices = self._placements[index, 1:].T, self.vertices[first:end]
+        self._placements[index, 0], normals = position, np.empty_like(part.normals)
         _transform(part.normals, rotation, (0.0, 0.0, 0.0), normals)
-        self.spheres[index] = _transform(part.vertices, rotation, pose[0], self.vertices[rows])
-        self.shadows.pin(index, part, self.vertices[rows])
-        self.attributes[rows, :2] = part.uv
-        lighting = self.world.plan.lighting
-        self.attributes[rows, 2] = body.item.fixed_light or lighting.at(self.vertices[rows], normals)
+        self.spheres[index] = _transform(part.vertices, rotation, position, vertices)
+        self.shadows.pin(index, part, vertices)
+        light = body.item.fixed_light or self.world.plan.lighting.at(vertices, normals)
+        self.attributes[first:end, 2] = part.lit_by(light) if part.glow or part.gain != 1 else light
 
 
 @compiled(fastmath=True)

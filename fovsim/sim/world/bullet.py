@@ -83,6 +83,11 @@ class World:
         self.client = connect(window)
         # Also runs early in the exit, since the client's own, later clean-up can print an error.
         self.close = weakref.finalize(self, _disconnect, self.client)
+        # Looked up once: that costs more than the calls, which come several times a frame.
+        self._put, self._as_quaternion = (
+            self.client.resetBasePositionAndOrientation,
+            self.client.getQuaternionFromEuler,
+        )
         self.bodies: list[Body] = []
         self._slides: list[tuple[Body, Slide]] = []
         self._scenery = Scenery(self.client, [])
@@ -103,6 +108,10 @@ class World:
     def sliding(self) -> list[Body]:
         """The posters that move with the clock."""
         return [body for body, _ in self._slides]
+
+    def slid_positions(self) -> dict[Body, tuple[float, ...]]:
+        """Sooner than PyBullet would give them."""
+        return {body: slide.position(self.slid_to) for body, slide in self._slides}
 
     def build(self, plan: WorldPlan, rig: Rig, slides: Iterable[tuple[int, Slide]] = ()) -> None:
         """Starts from nothing, so that no earlier room can affect this one. `slides` go by item index."""
@@ -192,8 +201,7 @@ class World:
     def _slide_to(self, time: float) -> None:
         self.slid_to = time
         for body, slide in self._slides:
-            orientation = self.client.getQuaternionFromEuler(body.item.rotation)
-            self.client.resetBasePositionAndOrientation(body.id, slide.position(time), orientation)
+            self._put(body.id, slide.position(time), self._as_quaternion(body.item.rotation))
 
     def _step(self, steps: int) -> None:
         step = self.client.stepSimulation

@@ -17,16 +17,17 @@ _CORNER_GAP = 0.05
 class Slide:
     """To and fro at constant speed, between `least` and `most` metres along `direction` from `origin`."""
 
-    origin: np.ndarray
-    direction: np.ndarray
+    origin: list[float]
+    direction: list[float]
     least: float
     most: float
     velocity: float
 
-    def position(self, time: float) -> list[float]:
+    def position(self, time: float) -> tuple[float, ...]:
         length = self.most - self.least
         folded = abs((self.velocity * time - self.least + length) % (2 * length) - length)
-        return (self.origin + self.direction * (self.least + folded)).tolist()
+        (x, y, z), (dx, dy, dz), along = self.origin, self.direction, self.least + folded
+        return x + dx * along, y + dy * along, z + dz * along
 
 
 def draw_slides(spec: Randomisation, plan: WorldPlan, seed: int) -> Iterator[tuple[int, Slide]]:
@@ -47,4 +48,5 @@ def draw_slides(spec: Randomisation, plan: WorldPlan, seed: int) -> Iterator[tup
             velocity = rng.uniform(*motion.speed) * rng.choice([-1, 1])
             layer += 1
             if least < most:
-                yield index, Slide(item.position + outwards * layer * _LAYER, along, least, most, velocity)
+                origin = item.position + outwards * layer * _LAYER
+                yield index, Slide(origin.tolist(), along.tolist(), float(least), float(most), velocity)

@@ -5,6 +5,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from fovsim.compiled import compiled
 from fovsim.sim.render.raster import triangles
+from fovsim.sim.render.raster.filtering import bilinear
 from fovsim.sim.render.raster.shadow_rows import read_row
 from fovsim.sim.render.raster.simd import (
     WIDTH,
@@ -12,15 +13,16 @@ from fovsim.sim.render.raster.simd import (
     as_bits,
     at_least,
     at_most,
-    bilinear,
     convert,
     floor,
-    gather,
     illuminate,
     lane_numbers,
     load,
+    prefetch,
     store,
 )
+
+_ROWS_AHEAD = 3  # of texels, which the next rows of pixels will most likely want
 
 
 @compiled(inline="always")
@@ -116,6 +118,7 @@ def shade(
             store(lights, x, light * (first + (second - first) * between))
             u, v = _texel_position(u, columns), _texel_position(v, rows)
             addresses = convert(((v >> 8) * (columns + 2) + (u >> 8)) << 2, np.int64) + address
+            prefetch(addresses + _ROWS_AHEAD * 4 * (columns + 2))
             store(upper, x, addresses)
             store(lower, x, addresses + 4 * (columns + 2))
             store(fractions, x, (u & 255) | ((v & 255) << 8) | (part << 24))
@@ -124,5 +127,5 @@ def shade(
         upper[width : width + WIDTH] = lower[width : width + WIDTH] = upper[0]
         for x in range(0, width, WIDTH):
             notes = load(fractions, x)
-            albedo = bilinear(gather(upper, x, 0), gather(lower, x, 0), notes & 0xFFFF)
+            albedo = bilinear(upper, lower, x, (0, 0), notes)
             store(colour, y * stride + x, illuminate(albedo, load(lights, x), gains) | (notes & 0xFF000000))

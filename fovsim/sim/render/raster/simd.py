@@ -25,20 +25,20 @@ Lanes = Any
 """For annotations: such values exist only inside kernels."""
 
 
-class _LanesType(types.Type):
+class LanesType(types.Type):
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
         self.is_float = isinstance(dtype, types.Float)
         super().__init__(f"Lanes({dtype})")
 
 
-@register_model(_LanesType)
+@register_model(LanesType)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: _LanesType) -> None:
+    def __init__(self, manager: Any, lanes: LanesType) -> None:
         super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), WIDTH))
 
 
-def _spread(context: Any, builder: Any, value: Any, source: Any, lanes: _LanesType) -> Any:
+def _spread(context: Any, builder: Any, value: Any, source: Any, lanes: LanesType) -> Any:
     if source == lanes:
         return value
     blank = ir.Constant(context.get_value_type(lanes), None)
@@ -46,12 +46,12 @@ def _spread(context: Any, builder: Any, value: Any, source: Any, lanes: _LanesTy
     return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(_I32, WIDTH), None))
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-def _binary(emit: Callable[..., Any], result: _LanesType | None = None) -> Any:
+def _binary(emit: Callable[..., Any], result: LanesType | None = None) -> Any:
     @intrinsic
     def operation(_: Any, left: Any, right: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -62,10 +62,10 @@ def _binary(emit: Callable[..., Any], result: _LanesType | None = None) -> Any:
     return operation
 
 
-def _define(python_operator: Any, emit: Callable[..., Any], result: _LanesType | None = None) -> None:
+def _define(python_operator: Any, emit: Callable[..., Any], result: LanesType | None = None) -> None:
     operation = _binary(emit, result)
     overload(python_operator)(
-        lambda a, b: (lambda a, b: operation(a, b)) if isinstance(a, _LanesType) else None
+        lambda a, b: (lambda a, b: operation(a, b)) if isinstance(a, LanesType) else None
     )
 
 
@@ -92,9 +92,9 @@ _define(operator.or_, _instruction("", "or_"))
 _define(operator.xor, _instruction("", "xor"))
 _define(operator.lshift, _instruction("", "shl"))
 _define(operator.rshift, _instruction("", "lshr"))
-_define(operator.lt, _comparison("<"), _LanesType(types.boolean))
-_define(operator.gt, _comparison(">"), _LanesType(types.boolean))
-_define(operator.eq, _comparison("=="), _LanesType(types.boolean))
+_define(operator.lt, _comparison("<"), LanesType(types.boolean))
+_define(operator.gt, _comparison(">"), LanesType(types.boolean))
+_define(operator.eq, _comparison("=="), LanesType(types.boolean))
 # Both turn NaN into their second argument, which keeps texel addresses in bounds.
 at_most = _binary(_chooser("<"))
 at_least = _binary(_chooser(">"))
@@ -104,12 +104,12 @@ at_least = _binary(_chooser(">"))
 def lane_numbers(_: Any) -> Any:
     """0, 1, ... 15 as float32."""
     numbers = ir.Constant(ir.VectorType(ir.FloatType(), WIDTH), [float(lane) for lane in range(WIDTH)])
-    return _LanesType(types.float32)(), lambda *_: numbers
+    return LanesType(types.float32)(), lambda *_: numbers
 
 
 def _pointer(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
     element = builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
-    return builder.bitcast(element, context.get_value_type(_LanesType(array_type.dtype)).as_pointer())
+    return builder.bitcast(element, context.get_value_type(LanesType(array_type.dtype)).as_pointer())
 
 
 @intrinsic
@@ -119,7 +119,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_pointer(context, builder, array, *values), align=1)
 
-    return _LanesType(array.dtype)(array, types.intp), generate
+    return LanesType(array.dtype)(array, types.intp), generate
 
 
 @intrinsic
@@ -139,7 +139,23 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         builder.store(values[2], _pointer(context, builder, array, *values[:2]), align=1)
 
-    return types.void(array, types.intp, _LanesType(array.dtype)), generate
+    return types.void(array, types.intp, LanesType(array.dtype)), generate
+
+
+@intrinsic
+def store_rgb(_: Any, array: Any, index: Any, pixels: Any) -> Any:
+    """Three bytes of each packed pixel, into a uint8 array from a flat index."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        packed = builder.bitcast(values[2], ir.VectorType(ir.IntType(8), 4 * WIDTH))
+        kept = ir.Constant(ir.VectorType(_I32, 3 * WIDTH), [k for k in range(4 * WIDTH) if k % 4 < 3])
+        rgb, pointer = (
+            builder.shuffle_vector(packed, packed, kept),
+            _pointer(context, builder, array, *values[:2]),
+        )
+        builder.store(rgb, builder.bitcast(pointer, rgb.type.as_pointer()), align=1)
+
+    return types.void(array, types.intp, pixels), generate
 
 
 @intrinsic
@@ -153,7 +169,7 @@ def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
 @intrinsic
 def convert(_: Any, lanes: Any, dtype: Any) -> Any:
     """Between floats and int32 (towards zero), or between int32 and int64."""
-    result = _LanesType(dtype.instance_type)
+    result = LanesType(dtype.instance_type)
     widens = result.dtype.bitwidth > lanes.dtype.bitwidth
     name = "fptosi" if lanes.is_float else "sitofp" if result.is_float else "sext" if widens else "trunc"
 
@@ -167,7 +183,7 @@ def _unary(name: str) -> Any:
     @intrinsic
     def operation(_: Any, lanes: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return _call(builder, f"llvm.{name}.v{WIDTH}f{lanes.dtype.bitwidth}", values[0].type, values[0])
+            return call(builder, f"llvm.{name}.v{WIDTH}f{lanes.dtype.bitwidth}", values[0].type, values[0])
 
         return lanes(lanes), generate
 
@@ -188,25 +204,14 @@ def as_bits(_: Any, mask: Any) -> Any:
 
 
 @intrinsic
-def gather(_: Any, addresses: Any, index: Any, base: Any) -> Any:
-    """The eight bytes at each memory address `base + addresses.flat[index + lane]`.
-
-    Plain loads: they beat the processor's own gather instruction.
-    """
+def prefetch(_: Any, addresses: Any) -> Any:
+    """Starts to bring the memory at the first lane's address into the cache."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        word = ir.IntType(64)
-        first = builder.gep(context.make_array(addresses)(context, builder, values[0]).data, [values[1]])
-        gathered = ir.Constant(ir.VectorType(word, WIDTH), None)
-        for lane in map(_I32, range(WIDTH)):
-            offset = context.cast(
-                builder, builder.load(builder.gep(first, [lane])), addresses.dtype, types.int64
-            )
-            pointer = builder.inttoptr(builder.add(offset, values[2]), word.as_pointer())
-            gathered = builder.insert_element(gathered, builder.load(pointer, align=4), lane)
-        return gathered
+        pointer = builder.inttoptr(builder.extract_element(values[0], _I32(0)), _I32.as_pointer())
+        call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _I32(0), _I32(3), _I32(1))
 
-    return _LanesType(types.int64)(addresses, types.intp, types.int64), generate
+    return types.void(addresses), generate
 
 
 @intrinsic
@@ -235,6 +240,11 @@ def padded_buffer(width: int, height: int, dtype: type, blank: bool = True) -> n
     return memory[first : first + height * pitch].reshape(height, pitch)
 
 
+def rgb_buffer(width: int, height: int) -> np.ndarray:
+    """A contiguous uint8 picture, with room after it for a vector that starts at its last pixel."""
+    return np.empty(3 * (height * width + WIDTH), np.uint8)[: 3 * height * width].reshape(height, width, 3)
+
+
 def as_bytes(packed: np.ndarray, width: int) -> np.ndarray:
     """A (h, w, 4) view of a padded buffer."""
     return packed.view(np.uint8).reshape(len(packed), -1, 4)[:, :width]
@@ -247,15 +257,6 @@ def mix(first: Lanes, second: Lanes, share: Lanes) -> Lanes:
     red_blue = ((second & _ALTERNATE_BYTES) - red_blue) * share + (red_blue << 8) + 0x00800080
     green = ((second & 0xFF00) - green) * share + (green << 8) + 0x8000
     return ((red_blue >> 8) & _ALTERNATE_BYTES) | ((green >> 8) & 0xFF00)
-
-
-@compiled()
-def bilinear(upper: Lanes, lower: Lanes, fractions: Lanes) -> Lanes:
-    """Each lane holds a pixel and its right neighbour; `fractions` is across + 256 · down, in 256ths."""
-    across, down = fractions & 255, fractions >> 8
-    left = mix(convert(upper, np.int32), convert(lower, np.int32), down)
-    right = mix(convert(upper >> 32, np.int32), convert(lower >> 32, np.int32), down)
-    return mix(left, right, across)
 
 
 @compiled(inline="always")

@@ -1,4 +1,4 @@
-"""A 640×480 frame through `head.grab`, beside `getCameraImage`, in one frozen room; and a moving poster's cost."""
+"""A 640×480 frame through `head.grab`, beside `getCameraImage`; and what a moving poster adds to one."""
 
 import math
 import time

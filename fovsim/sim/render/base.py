@@ -59,8 +59,9 @@ class Scene:
         self._revision, self._slid_to = world.revision, world.slid_to
 
     def _turn(self, index: int, orientation: tuple[float, ...]) -> None:
-        rotation = self._placements[index, 1:].T
-        rotation.flat = self.world.client.getMatrixFromQuaternion(orientation)
+        self._placements[index, 1:] = np.reshape(
+            self.world.client.getMatrixFromQuaternion(orientation), (3, 3)
+        ).T
         self.attributes[slice(*self.ranges[index, :2]), :2] = self.parts[index][1].uv
 
     def _place(self, index: int, position: tuple[float, ...]) -> None:

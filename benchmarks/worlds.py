@@ -11,7 +11,6 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -23,13 +22,9 @@ from fovsim.experiments.agents import default_agent, load_agent, make_env
 from fovsim.experiments.episode import run_episode
 from fovsim.experiments.trials.diagnostics import EpisodeDiagnostics
 from fovsim.inputs.images import read_image
-from fovsim.sim.models.bullet_urdf import with_visuals
-from fovsim.sim.models.urdf import load_model
 from fovsim.sim.render.bullet import camera_arguments
 from fovsim.sim.scenario.loading import load_scenario
 from fovsim.sim.simulation import Simulation
-from fovsim.sim.world.bullet import connect, silenced
-from fovsim.sim.world.stance import Stance
 
 SIGNS = ("exit", "fire", "voltage")
 DIRECTIONS, BURST = 8, 5
@@ -71,10 +66,7 @@ def _episode(world: dict, seed: int, folder: Path) -> dict[str, int]:
 
 
 def speed(folder: Path) -> None:
-    """A wide frame of the default rig through `head.grab`, beside `getCameraImage`.
-
-    PyBullet gets the scene twice: whole, and in pieces, of which it too passes over those out of view.
-    """
+    """A wide frame of the default rig through `head.grab`, beside `getCameraImage` on the same bodies."""
     scenes = {
         "eight houses": repeated(folder / "houses.glb", data_folder() / "scenes/house/house.glb", 2, 4),
         "a scan of 16 rooms": scanned_building(folder / "rooms.ply", 1_050_000, 4, 7),
@@ -83,40 +75,19 @@ def speed(folder: Path) -> None:
     rows = []
     for name, path in scenes.items():
         with closing(Simulation(path)) as own, closing(Simulation(path, "bullet")) as reference:
-            head, runs = own.reset(0), []
+            head, client, runs = own.reset(0), reference.world.client, []
             reference.reset(0)
-            peers = {"whole": _loaded_whole(path, own.truth.stance), "pieces": reference.world.client}
             for direction in range(DIRECTIONS):
                 head.turn_to(direction * math.tau / DIRECTIONS)
                 arguments = camera_arguments(head.rig.camera("left"), head.pose())
                 contenders = {
-                    key: partial(client.getCameraImage, **arguments, flags=client.ER_NO_SEGMENTATION_MASK)
-                    for key, client in peers.items()
+                    "own": lambda head=head: [head.grab("left").time for _ in range(BURST)],
+                    "peer": partial(client.getCameraImage, **arguments, flags=client.ER_NO_SEGMENTATION_MASK),
                 }
-                contenders["own"] = lambda head=head: [head.grab("left").time for _ in range(BURST)]
                 runs.append(side_by_side(contenders, rounds=3))
-            ours, whole, pieces = (np.mean([run[key] for run in runs]) for key in ("own", *peers))
-            ours, triangles = ours / BURST, f"{len(own.renderer.scene.faces):,}"
-            rows.append((name, triangles, ours, round(whole), whole / ours, round(pieces), pieces / ours))
-    header = (
-        "Scene",
-        "Triangles",
-        "`grab`, ms",
-        "PyBullet, whole, ms",
-        "Ratio",
-        "PyBullet, in pieces, ms",
-        "Ratio",
-    )
-    print_table(header, rows)
-
-
-def _loaded_whole(path: Path, stance: Stance) -> Any:
-    """A PyBullet client that holds the file as one body, with a shape for each of the file's meshes."""
-    client = connect()
-    with silenced():
-        urdf, turn = with_visuals(load_model(path)).urdf, client.getQuaternionFromEuler((0, 0, -stance.yaw))
-        client.loadURDF(str(urdf), stance.to_head((0, 0, 0)), turn, useFixedBase=True)
-    return client
+            ours, peer = (np.mean([run[key] for run in runs]) for key in ("own", "peer"))
+            rows.append((name, f"{len(own.renderer.scene.faces):,}", ours / BURST, peer, peer / ours * BURST))
+    print_table(("Scene", "Triangles", "`grab`, ms", "`getCameraImage`, ms", "Ratio"), rows)
 
 
 def limit(folder: Path) -> None:

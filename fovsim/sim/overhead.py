@@ -15,7 +15,7 @@ _PAPER, _INK = (255, 255, 255), (40, 44, 50)
 
 
 class Roofless(RasterRenderer):
-    """Leaves out the lamps, and the faces of a mesh that lie wholly above head height.
+    """Leaves out the lamps, and what a mesh has above head height.
 
     It is a renderer of its own, so that the head's is left as it was.
     """
@@ -32,7 +32,9 @@ class Roofless(RasterRenderer):
                 if body.item.kind == "lamp":
                     faces[:] = 0
                 elif body.item.kind == "scenery":
-                    faces[(scene.vertices[first:last, 2] > _CUT)[faces].all(1)] = 0
+                    heights = scene.vertices[first:last, 2]
+                    faces[(heights > _CUT)[faces].all(1)] = 0
+                    heights.clip(max=_CUT, out=heights)  # or the walls would end in teeth
         return scene
 
 

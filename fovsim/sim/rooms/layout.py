@@ -74,10 +74,11 @@ def _lay_out(scenario: Scenario, seed: int, standing: np.random.Generator) -> Wo
 
 
 def _is_centred(scenario: Scenario) -> bool:
-    """Whether the head is in the middle of a plain room, where posters go by bands of its four walls."""
+    """Whether the head is in the middle of a plain, fixed room, where posters go by bands of the walls."""
     robot = scenario.robot
     return not (
         scenario.room.shape not in (None, "rectangle")
+        or scenario.room.size != scenario.room.smallest
         or min(scenario.room.smallest[:2]) < 2
         or (robot and (robot.anywhere or any(robot.position or ())))
         or any(target.is_steered for target in scenario.all_targets)

@@ -81,8 +81,14 @@ class Room(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _size_by_shape(cls, values: Any) -> Any:
-        if not isinstance(values, Mapping) or "size" in values:
+    def _read_size(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        if "size" in values:
+            if not (isinstance(values["size"], list | tuple) and len(values["size"]) == 3):
+                raise ValueError(
+                    "size is [x, y, z] in metres, and each may be a range: [[5, 8], [4, 6], 2.8]"
+                )
             return values
         shape = str(values.get("shape")).lower()
         size = _SIZES.get(_SHAPES.get(shape, shape))

@@ -61,6 +61,8 @@ class Place(Settings):
     def _from_a_bare_position(cls, values: Any) -> Any:
         if isinstance(values, int | float):
             raise ValueError("places is a list of places, so one position is [[x, y, z]]")
+        if isinstance(values, list | tuple) and len(values) != 3:
+            raise ValueError("a position is [x, y, z] in metres, with z the height of the sign's centre")
         return {"position": values} if isinstance(values, list | tuple) else values
 
     @model_validator(mode="after")

@@ -84,6 +84,13 @@ class WorldSource(Settings):
                     f"run on past {size[0]}"
                 )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_a_bare_path(cls, values: Any) -> Any:
+        if isinstance(values, str | Path):
+            raise ValueError("say what the file is: {mesh: FILE}, {panorama: FILE} or {photo: FILE}")
+        return values
+
     @model_validator(mode="after")
     def _check_source(self) -> Self:
         if sum(map(bool, (self.mesh, self.photo, self.panorama))) != 1:

@@ -61,6 +61,7 @@ def opened(world, seed=0, renderer="raster", **fields):
         ("a.glb", False, 1, {"up": "z"}),
         ("a.obj", False, 1, {}),
         ("a.obj", True, 1000, {"up": "y", "scale": 0.001}),
+        ("a.ply", True, 1, {}),
         ("a.dae", False, 1, {}),
     ],
 )

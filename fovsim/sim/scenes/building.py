@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from fovsim.inputs.errors import InputError, warn_once
-from fovsim.sim.models.mesh import MAX_TRIANGLES
+from fovsim.sim.models.mesh import MAX_TRIANGLES, Mesh
 from fovsim.sim.models.mesh_files import geometry_files, read_meshes
 from fovsim.sim.models.model import Model, Part
 from fovsim.sim.models.parts import Paint, to_parts
@@ -18,6 +18,7 @@ from fovsim.sim.world.rays import Hits, Triangles
 
 _NARROWEST, _WIDEST, _FARTHEST = 1.5, 200, 2000  # metres; further out, float32 would blur the telephoto
 _Y_TO_Z = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+_NEAR_ZERO, _TALL_ROOM = 0.3, 4.0
 _STOREY_STEP = 0.1
 _FLOOR_SHARE = 0.3  # of the largest level area, which a storey's must reach
 _SCANNED_SHARE = 0.95
@@ -66,10 +67,12 @@ def _memory(path: Path, scale: float | None, up: str | None) -> list:
 
 def _read(path: Path, world: WorldSource, files: set[Path]) -> Building:
     is_gltf = path.suffix.lower() in (".glb", ".gltf")  # whose reader has turned +y to +z
+    meshes, scale = read_meshes(path), world.scale or 1
+    up = world.up or ("y" if is_gltf else _guess_up(path, meshes, scale))
     turns = {("y", False): _Y_TO_Z, ("z", True): _Y_TO_Z.T}
     transform = np.eye(4)
-    transform[:3, :3] = turns.get((str(world.up), is_gltf), np.eye(3)) * (world.scale or 1)
-    parts = list(to_parts(read_meshes(path), path, transform, Paint(), "", files))
+    transform[:3, :3] = turns.get((up, is_gltf), np.eye(3)) * scale
+    parts = list(to_parts(meshes, path, transform, Paint(), "", files))
     if not parts:
         raise InputError(f"{path}: it has no shape that is not transparent, so nothing could be seen.")
     if sum(len(part.faces) for part in parts) > MAX_TRIANGLES:
@@ -77,7 +80,7 @@ def _read(path: Path, world: WorldSource, files: set[Path]) -> Building:
             f"{path}: over {MAX_TRIANGLES // 10**6} million triangles, two-sided ones twice. Decimate it."
         )
     bounds = _bounds(np.vstack([_bounds(part.vertices) for part in parts]))
-    _check_bounds(path, bounds, may_lie_down=not is_gltf and world.up is None)
+    _check_bounds(path, bounds)
     pieces, triangles = cut_up(parts)
     models = [Model((piece,), _bounds(piece.vertices), solid=False) for piece in pieces]
     return Building(models, triangles, bounds, *_survey(pieces, bounds))
@@ -87,7 +90,7 @@ def _bounds(points: np.ndarray) -> np.ndarray:
     return np.array([(column.min(), column.max()) for column in points.T], float).T
 
 
-def _check_bounds(path: Path, bounds: np.ndarray, may_lie_down: bool) -> None:
+def _check_bounds(path: Path, bounds: np.ndarray) -> None:
     extents = bounds[1] - bounds[0]
     if not _NARROWEST <= (across := extents.max()) <= _WIDEST:
         raise InputError(
@@ -96,11 +99,21 @@ def _check_bounds(path: Path, bounds: np.ndarray, may_lie_down: bool) -> None:
         )
     if np.abs(bounds).max() > _FARTHEST:
         raise InputError(f"{path}: lies over {_FARTHEST} m from its own origin. Export it centred.")
-    if may_lie_down and 2 < extents[1] < 0.75 * extents[2]:
+
+
+def _guess_up(path: Path, meshes: list[Mesh], scale: float) -> str:
+    """These formats do not say, and modelling programs often write +y up, with the floor at y = 0."""
+    low, high = _bounds(np.vstack([_bounds(mesh.vertices) for mesh in meshes])) * scale
+    _, along_y, along_z = high - low
+    if abs(low[1]) < _NEAR_ZERO < abs(low[2]) and along_y < along_z:
+        warn_once(f"{path}: has its floor at y = 0, so +y is taken as up. State world.up to end this note.")
+        return "y"
+    if 2 < along_y < 0.75 * along_z and along_z > _TALL_ROOM:
         warn_once(
-            f"{path}: is {extents[2]:.1f} m high and only {extents[1]:.1f} m along y. If +y is up in this "
-            "file, add 'up: y' to world. If not, 'up: z' ends this warning."
+            f"{path}: is {along_z:.1f} m high and only {along_y:.1f} m along y. If +y is up in this file, "
+            "add 'up: y' to world. If not, 'up: z' ends this warning."
         )
+    return "z"
 
 
 def _survey(pieces: list[Part], bounds: np.ndarray) -> tuple[list[float], bool]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.measure import print_table
 from benchmarks.search import FIRST_SEED
-from fovsim.envs.tasks.referees import Referee
+from fovsim.envs.tasks.referees import SignReferee
 from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode
 from fovsim.sim.scenario.loading import load_scenario
@@ -46,7 +46,7 @@ def occlude(share: float, simulation: Simulation) -> None:
 def found(changes: dict, disturb: Callable[[Simulation], None] = lambda _: None) -> str:
     simulation, agent, total = Simulation(load_scenario("exit_signs", changes)), load_agent("predictive"), 0
     for seed in range(FIRST_SEED, FIRST_SEED + ROOMS):
-        head, referee = simulation.reset(seed), Referee(simulation.truth)
+        head, referee = simulation.reset(seed), SignReferee(simulation.truth, leeway=0)
         disturb(simulation)
         with make_env(agent, head=head, target=simulation.scenario.target.image) as env:
             run_episode(env, agent, seed)

@@ -98,7 +98,7 @@ class Search:
         rig = self.head.rig
         pose = rig.aim(point, self._yaw_to_reach(bearing(point - rig.pivot)[0]))
         self._move(pose)
-        self._visited.add(point, self._radius)
+        self._visited.add(point, self._radius_of(candidate))
         origin = rig.camera("tele").placement(pose)[1]
         return self.fixate(float(np.linalg.norm(point - origin)), candidate)
 
@@ -117,7 +117,7 @@ class Search:
         self.fixation = fixation
         self.fixations += 1
         self.attempts += fixation.attempts
-        self._visited.add(fixation.point, self._radius)
+        self._visited.add(fixation.point, self._radius_of(candidate))
         self._conclude(fixation)
         if self.view:
             self._rank(announce=fixation.detection is not None)
@@ -181,7 +181,7 @@ class Search:
             candidate = self._place(proposal, proposal.view or view, pixel)
             if candidate is None or candidate.point in listed or not self._can_reach(candidate.point):
                 continue
-            listed.add(candidate.point, self._radius)
+            listed.add(candidate.point, self._radius_of(candidate))
             visit = self._visited.index(candidate.point)
             if visit is None:
                 chosen.append(candidate)
@@ -193,6 +193,13 @@ class Search:
     def _place(self, proposal: Proposal, view: View, pixel: tuple[float, float]) -> Candidate | None:
         """Where in the world a proposal is; None leaves it out."""
         return Candidate(proposal, view.point_at(pixel), view)
+
+    def _radius_of(self, candidate: Candidate | None) -> float:
+        """Within which another place is the same one. Small signs may stand closer together than usual."""
+        if candidate is None or (outline := candidate.proposal.outline) is None:
+            return self._radius
+        side = np.linalg.norm(outline - np.roll(outline, 1, axis=0), axis=1).max()
+        return min(self._radius, 0.6 * float(side) / candidate.view.left.camera.fx)
 
     def _can_reach(self, point: np.ndarray) -> bool:
         rig = self.head.rig

@@ -20,13 +20,14 @@ from fovsim.gaze.search import taking
 from fovsim.gaze.view import View
 from fovsim.head import Frame, Head
 from fovsim.vision.appearance.comparison import Comparison
-from fovsim.vision.appearance.evidence import Evidence
+from fovsim.vision.appearance.evidence import FOUND_INLIERS, Evidence
 from fovsim.vision.core.homography import inside, project
 from fovsim.vision.match import Match
 from fovsim.vision.sift.sample import RobustSample
 from fovsim.vision.sift.sighting import Sighting
 
 _ALIKE = 0.45  # the share of what is in view that must agree, for a thing to be worth a thought
+_WELL_ALIKE = 0.72
 _OVERFILLS = 0.95  # of the frame's width or height
 _MOST_FRUITLESS_LOOKS = 2
 _TRIES_IN_DOUBT = 3
@@ -196,7 +197,12 @@ class EvidenceExaminer(SignExaminer):
 
     def _take_in(self, sign: Sign, seen: list[_Seen], frame: Frame) -> None:
         for sample, sighting in seen:
-            sign.add(sample, sighting.evidence)
+            evidence = sighting.evidence
+            if _promise(evidence)[0]:
+                evidence = replace(sighting.comparison.closer(frame.image), features=evidence.features)
+            if evidence.accord > _WELL_ALIKE and self._is_vouched_for(sample, sighting, frame):
+                evidence = replace(evidence, features=max(evidence.features, FOUND_INLIERS))
+            sign.add(sample, evidence)
         if not sign.wide and _overfills(sign, frame) and seen[0].promise[0]:
             view = self.candidate.view if self.candidate else View(*self._head.grab_stereo(), index=-1)
             if self.candidate is None:
@@ -209,6 +215,14 @@ class EvidenceExaminer(SignExaminer):
                 self._compare_wide(sign, view.left)
         elif not sign.wide and seen[0].sighting.found:
             sign.corners = self._in_world(seen[0].sighting.plate, frame)
+
+    def _is_vouched_for(self, sample: int, sighting: Sighting, frame: Frame) -> bool:
+        """A likely lead of this label and size in the wide view is as good as features in the telephoto."""
+        if self.candidate is None or (proposal := self.candidate.proposal).outline is None:
+            return False
+        expected = Sign(self._in_world(proposal.outline, self.candidate.view.left)).outline_in(frame)
+        is_there = np.abs(expected - sighting.plate).mean() < 0.2 * np.ptp(expected, axis=0).max()
+        return bool(is_there and proposal.score > 0.5 and proposal.label == self._samples[sample][0].label)
 
     def _compare_wide(self, sign: Sign, wide: Frame) -> None:
         """It sees all four corners, so where it agrees they replace those from a part."""

@@ -82,7 +82,7 @@ class Sign:
         else:
             stands = not self.judged[sample].any()
         rest = np.maximum(1 - close.in_view, close.in_view.sum() < _FEW_CELLS)
-        cells = {name: getattr(wide, name) * rest for name in ("legible", "agreed", "differed")}
+        cells = {name: getattr(wide, name) * rest for name in ("legible", "agreed", "differed", "clear")}
         rough = replace(wide, **cells, closely_fitting=0, loosely_fitting=0)  # blur hides another font
         return close.plus(rough.objecting(wide.objection if stands else NO_OBJECTION))
 

@@ -31,24 +31,24 @@ class Alignment(NamedTuple):
 
 
 class _Stage:
-    def __init__(self, grey: np.ndarray, inside: np.ndarray, reduction: int) -> None:
+    def __init__(self, grey: np.ndarray, trust: np.ndarray, reduction: int) -> None:
         self.reduction, self.size = reduction, (grey.shape[1] // reduction, len(grey) // reduction)
         small = cv2.resize(grey, self.size, interpolation=cv2.INTER_AREA)
         self.contrast = _local_contrast(cv2.GaussianBlur(small, (5, 5), 0.7))
         self.slopes = [
             cv2.Sobel(self.contrast, -1, *axis, scale=1 / 8 / reduction) for axis in ((1, 0), (0, 1))
         ]
-        self.inside = cv2.resize(inside.astype(np.float32), self.size, interpolation=cv2.INTER_AREA)
+        self.trust = cv2.resize(trust, self.size, interpolation=cv2.INTER_AREA)
         self.steepness = float(np.square(self.slopes).sum(axis=0).mean()) + 1e-9
         self.energy = _pooled(self.contrast * self.contrast)
 
 
 class Aligner:
-    def __init__(self, grey: np.ndarray, inside: np.ndarray) -> None:
-        """`grey` is the float32 template, whole cells across, and `inside` masks the sign in it."""
+    def __init__(self, grey: np.ndarray, trust: np.ndarray) -> None:
+        """`grey` is the float32 template, whole cells across, and `trust` weighs its pixels from 0 to 1."""
         self._shape = grey.shape
         self._grid = grey.shape[1] // CELL, len(grey) // CELL
-        self._stages = {reduction: _Stage(grey, inside, reduction) for reduction, _, _ in _STAGES}
+        self._stages = {reduction: _Stage(grey, trust, reduction) for reduction, _, _ in _STAGES}
         # One more node beyond each side, so that enlarging the mesh never has to extrapolate.
         columns, rows = (CELL * (np.arange(-1, count + 1) + 0.5) - 0.5 for count in self._grid)
         self._nodes = np.dstack(np.meshgrid(columns, rows)).astype(np.float32)
@@ -123,7 +123,7 @@ class Aligner:
         correlation = _pooled(contrast * stage.contrast) / np.sqrt(
             _pooled(contrast * contrast) * stage.energy + 0.01
         )
-        weights = np.square(np.maximum(correlation, 0)) * stage.inside * in_view
+        weights = np.square(np.maximum(correlation, 0)) * stage.trust * in_view
         (across, down), error = stage.slopes, stage.contrast - contrast
         x, y = across * weights, down * weights
         terms = (x * across, x * down, y * down, x * error, y * error)

@@ -35,8 +35,8 @@ def is_grey(pixels: np.ndarray) -> bool:
 
 def colour_clash(sample: np.ndarray, image: np.ndarray) -> ColourClash:
     """Both are (n, 3) float RGB of the same places."""
-    floor = np.minimum(np.minimum(sample[:, 0], sample[:, 1]), sample[:, 2])
-    palest = np.argpartition(floor, -(len(floor) // 6 + 1))[-(len(floor) // 6 + 1) :]
+    paleness = np.minimum(np.minimum(sample[:, 0], sample[:, 1]), sample[:, 2]) + sample[:, 1] / 2
+    palest = np.argsort(paleness)[5 * len(sample) // 6 :]
     white, seen_white = sample[palest].mean(axis=0) + 1, image[palest].mean(axis=0) + 1
     cast = np.log(seen_white / white)
     cast -= cast.mean()

@@ -1,5 +1,6 @@
 """One image laid over the sample, from a rough pose to the evidence."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import cv2
@@ -8,6 +9,8 @@ import numpy as np
 from fovsim.vision.appearance.evidence import Evidence
 from fovsim.vision.appearance.template import Template
 from fovsim.vision.appearance.weighing import weigh
+
+_SMALL_PART = 0.2
 
 
 class Comparison:
@@ -25,6 +28,19 @@ class Comparison:
                 grey, aligned.in_view, aligned.blur
             )
             self.homography = aligned.homography @ np.linalg.inv(template.to_sample)
+
+    def closer(self, image: np.ndarray) -> Evidence:
+        """The evidence, and if the image shows only a small part, what a finer comparison says of a copy."""
+        evidence = self.evidence
+        if not 9 < np.count_nonzero(evidence.in_view > 0.5) < _SMALL_PART * evidence.in_view.size:
+            return evidence
+        fine = Comparison(self.template.part(evidence.in_view > 0.5), image, self.homography).evidence
+        return replace(
+            evidence,
+            strict_objection=fine.strict_objection,
+            closely_fitting=fine.closely_fitting,
+            loosely_fitting=fine.loosely_fitting,
+        )
 
     @cached_property
     def evidence(self) -> Evidence:

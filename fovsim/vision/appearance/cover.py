@@ -15,7 +15,7 @@ from fovsim.vision.appearance.grids import filled_in, from_cells, grown, ramp, t
 from fovsim.vision.core.kernel_options import kernel
 
 _SQUARE = np.ones((3, 3), np.uint8)
-_SHORTEST_CUT = 24
+_SHORTEST_CUT, _WIPED_OUT = 24, 30  # pixels
 _AS_EXPECTED, _SHADED, _INKED, _FOREIGN = range(4)
 
 
@@ -36,11 +36,16 @@ def find_cover(
     """`sample` and `image` are equally blurred RGB. `rim` masks the outermost of the `valid` pixels."""
     kinds = _kinds_of_colour(sample, image, match, valid) * valid
     off = kinds != _AS_EXPECTED
-    hidden = _things_in_front(kinds == _FOREIGN, match.outlines, valid & ~rim, rim)
+    hidden = _things_in_front(kinds == _FOREIGN, match.outlines, valid & ~rim, rim) | _plain_things(
+        off, match, rim
+    )
     lines = (match.missing > 0.4) | (match.outlines > 0.4)
-    intruders = _reaching(_thick(off) | lines, rim)
+    intruders = _reaching(_thick(off) | (lines & match.off_frame) | (match.missing > 0.4), rim)
     cut_off = _cut_off(
-        intruders & lines, kinds > _SHADED, from_cells(match.alike * ramp(match.correlation, 0.7, 0.9)), rim
+        lines & (intruders | ~match.off_frame),
+        kinds > _SHADED,
+        from_cells(match.alike * ramp(match.correlation, 0.7, 0.9)),
+        rim,
     )
     return Cover(grown(hidden, 2), grown(cut_off, 2), grown(intruders, 4), ~off)
 
@@ -126,6 +131,19 @@ def _things_in_front(
         if rim[y, x].sum() >= 2 and edged[y, x][inner[y, x]].sum() >= 0.5 * inner[y, x].sum():
             cv2.drawContours(hidden, [contour], 0, 1, cv2.FILLED)
     return hidden.view(bool)
+
+
+def _plain_things(off: np.ndarray, match: EdgeMatch, rim: np.ndarray) -> np.ndarray:
+    """Patches of any colour that reach the rim, wipe out print, and have none of their own."""
+    patches = cv2.morphologyEx(off.view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    plain = patches.view(bool) & ~grown(match.extra > 0.2, 1)
+    count, labels = cv2.connectedComponents(
+        cv2.morphologyEx(plain.view(np.uint8), cv2.MORPH_OPEN, np.ones((9, 9), np.uint8))
+    )
+    wipes_out = np.bincount(labels.ravel(), match.missing.ravel(), count) > _WIPED_OUT
+    is_thing = wipes_out & (np.bincount(labels[grown(rim, 1)], minlength=count) > 0)
+    is_thing[0] = False
+    return grown(is_thing.take(labels), 1)
 
 
 def _cut_off(lines: np.ndarray, other: np.ndarray, agreeing: np.ndarray, rim: np.ndarray) -> np.ndarray:

@@ -47,6 +47,8 @@ class EdgeMatch(NamedTuple):
     """Likewise the image's sharp edges that the sample lacks."""
     outlines: np.ndarray
     """Those, and also the faint ones and the frames: whatever may be the border of something else."""
+    off_frame: np.ndarray
+    """Where the image's edges are no frame."""
 
 
 def find_edges(grey: np.ndarray, near_sides: np.ndarray) -> Edges:
@@ -97,6 +99,7 @@ def match_edges(sample: SampleEdges, image: Edges, valid: np.ndarray) -> EdgeMat
         halved(missing),
         halved(extra * image.off_frame) * ramp(np.minimum(size, sharp), 0.15, 0.45) * trust,
         halved(extra) * ramp(np.minimum(size, sharp), 0.07, 0.14) * trust,
+        halved(image.off_frame) > 0.3,
     )
 
 

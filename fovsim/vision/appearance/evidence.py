@@ -43,6 +43,8 @@ class Evidence:
     agreed: np.ndarray
     differed: np.ndarray
     """Not under anything, and not agreeing."""
+    clear: np.ndarray
+    """In view, and with nothing over or beside it."""
     objection: Objection = NO_OBJECTION
     strict_objection: Objection = NO_OBJECTION
     """What it would be if the sign were known to be a copy of the sample's own artwork."""
@@ -57,13 +59,13 @@ class Evidence:
 
     @classmethod
     def none(cls, template: Template) -> "Evidence":
-        return cls(template, *[np.zeros_like(template.weight)] * 4)
+        return cls(template, *[np.zeros_like(template.weight)] * 5)
 
     def plus(self, other: "Evidence") -> "Evidence":
         """Of two looks at one sign."""
         cells = {
             name: np.maximum(getattr(self, name), getattr(other, name))
-            for name in ("in_view", "legible", "agreed", "differed")
+            for name in ("in_view", "legible", "agreed", "differed", "clear")
         }
         strict = strongest(self.strict_objection, other.strict_objection)
         both = Evidence(
@@ -100,7 +102,7 @@ class Evidence:
 
     @cached_property
     def visible(self) -> float:
-        return self.share_of(np.minimum(self.agreed + self.differed, self.legible))
+        return self.share_of(np.minimum(np.maximum(self.agreed, self.clear), self.legible))
 
     @property
     def fit(self) -> float:

@@ -9,7 +9,7 @@ from fovsim.vision.appearance.alignment import Aligner
 from fovsim.vision.appearance.colours import is_grey
 from fovsim.vision.appearance.edges import sample_edges
 from fovsim.vision.appearance.grids import CELL, halved, ramp, smoothed, to_cells
-from fovsim.vision.appearance.plate import Plate
+from fovsim.vision.appearance.plate import UNIT_SQUARE, Plate
 from fovsim.vision.appearance.windows import SMOOTHING, Windows, blurred
 from fovsim.vision.core.homography import project
 
@@ -20,6 +20,7 @@ _RIM = 3  # pixels that the wall behind may blur into
 _FRAME_BAND = 0.18  # of the shorter side
 _BLUR_STEP = 1.25
 _KEPT_BLURS = 8
+_MOST_ZOOM = 2
 
 
 class BlurredSample:
@@ -35,25 +36,28 @@ class BlurredSample:
 
 
 class Template:
-    def __init__(self, sample: np.ndarray, plate: Plate) -> None:
+    def __init__(self, sample: np.ndarray, plate: Plate, most_scale: float = _MAX_ENLARGEMENT) -> None:
         """From the RGB sample, of which only the plate counts."""
         self.sample_shape, self.plate = sample.shape[:2], plate
-        scale = min(_MAX_ENLARGEMENT, (TEMPLATE_PIXELS / self.plate.size.prod()) ** 0.5)
+        scale = min(most_scale, (TEMPLATE_PIXELS / self.plate.size.prod()) ** 0.5)
         width, height = (
             max(_MIN_SIDE, CELL * round(side * scale / CELL)) for side in self.plate.size.tolist()
         )
         self.rgb = self.plate.picture(sample, (width, height)).astype(np.float32)
         self.to_sample = self.plate.pixels_to_sample((width, height))
+        self._sample = sample
         self.is_grey = is_grey(self.rgb)
         border = (self.plate.border * (width, height)).astype(np.int32)
         mask = cv2.fillConvexPoly(np.zeros((height, width), np.uint8), border, 1)
         self._grey = cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
-        self.aligner, self.windows = Aligner(self._grey, mask > 0), Windows(self._grey, mask > 0)
+        self.windows = Windows(self._grey, mask > 0)
         self.window_centres = project(self.to_sample, self.windows.centres)
         """In the sample's pixels."""
 
         depth = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
         self.inside, self.rim = depth > _RIM, halved(depth) <= _RIM + 3
+        # The outermost edge may be another thing's, and would drag the print beside it.
+        self.aligner = Aligner(self._grey, mask * (0.08 + 0.92 * ramp(depth, 8, 16)))
         y, x = np.indices((height, width))
         from_sides = np.array([np.minimum(x, width - 1 - x), np.minimum(y, height - 1 - y)])
         self.near_sides = from_sides < _FRAME_BAND * min(width, height)
@@ -84,6 +88,15 @@ class Template:
         self._blurs = dict([*self._blurs.items(), (key, found)][-_KEPT_BLURS:])
         return found
 
+    def part(self, cells: np.ndarray) -> "Template":
+        """Of the box round a mask of cells, and so at a finer scale."""
+        left, top, width, height = cv2.boundingRect(cells.astype(np.uint8)) / np.tile(cells.shape[::-1], 2)
+        box = self.plate.to_sample @ [[width, 0, left], [0, height, top], [0, 0, 1]]
+        scale = min(_MAX_ENLARGEMENT, _MOST_ZOOM * len(self._grey) / self.plate.size[1])
+        part = Template(self._sample, Plate(box, self.plate.size * (width, height), UNIT_SQUARE), scale)
+        part.pictorial = self.pictorial
+        return part
+
     def cell_centres(self, cells: np.ndarray) -> np.ndarray:
         """(n, 2) in the sample's pixels, of a mask of cells."""
         return project(self.to_sample, CELL * (np.argwhere(cells)[:, ::-1] + 0.5) - 0.5)
@@ -107,4 +120,4 @@ class Template:
         inks = (np.argsort(np.argsort(flat.sum(axis=1))) * 4 // len(flat)).astype(np.int32)[:, None]
         rounds = cv2.TERM_CRITERIA_MAX_ITER, 15, 0
         scatter = cv2.kmeans(flat, 4, inks, rounds, 1, cv2.KMEANS_USE_INITIAL_LABELS)[0] / len(flat)
-        return float(ramp(np.sqrt(scatter / rgb.var(axis=(0, 1)).sum()) + 0.3 * half_tones, 0.26, 0.35))
+        return float(ramp(np.sqrt(scatter / (rgb.var(axis=(0, 1)).sum() + 1)) + 0.3 * half_tones, 0.26, 0.35))

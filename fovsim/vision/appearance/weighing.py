@@ -52,6 +52,7 @@ def weigh(template: Template, aligned: np.ndarray, in_view: np.ndarray, blur: np
         evidence,
         agreed=agreed,
         differed=cells - agreed,
+        clear=cells,
         objection=Objection(colour / _OTHER_COLOUR, in_words),
         closely_fitting=int((misfits < _SAME_ARTWORK).sum()),
         loosely_fitting=int(((misfits > _REDRAWN) & (misfits < 0.3)).sum()),
@@ -88,6 +89,7 @@ def _with_other_print(
     return replace(
         evidence,
         differed=evidence.differed * (1 - to_cells(hidden.astype(np.float32))),
+        clear=evidence.clear * (1 - to_cells((hidden | cover.disturbed).astype(np.float32))),
         objection=strongest(evidence.objection, actual),
         strict_objection=strict,
     )
@@ -125,6 +127,8 @@ def _other_colours(
     if template.is_grey or is_grey(seen):
         return 0.0, ""
     clash = colour_clash(own, seen)
+    if clash.image == clash.sample:
+        return clash.share, "its colours are not the sample's"
     return clash.share, f"it is {clash.image} where the sample is {clash.sample}"
 
 

@@ -113,7 +113,8 @@ def _errors(fits: WindowFits, similar: np.ndarray, sharpness: float) -> np.ndarr
     usual = _quantile(np.maximum(residuals - noise, 0)[similar] / signal[similar], 0.75)
     spill = np.clip(2 * usual, FAINTEST[0] * sharpness, FAINTEST[1]) * _quantile(signal[similar], 0.95)
     share = np.clip(5 * usual, STRICTEST * sharpness, LOOSEST)
-    return residuals / (NOISE_MARGIN * noise + spill + share * signal)
+    is_blank = gains < gain / GAIN_RANGE / 2
+    return np.maximum(residuals / (NOISE_MARGIN * noise + spill + share * signal), 2.0 * is_blank)
 
 
 def _quantile(values: np.ndarray, share: float) -> float:

@@ -52,7 +52,9 @@ class Sighting:
         if self.roll < MOST_ROLL:
             return evidence
         way = "upside down" if self.roll > 0.75 * math.pi else "on its side"
-        return evidence.objecting(Objection(math.inf, f"it is {way}"))
+        return evidence.objecting(
+            Objection(math.inf, evidence.reason if evidence.contradicted else f"it is {way}")
+        )
 
     @property
     def is_marginal(self) -> bool:

@@ -7,13 +7,13 @@ import numpy as np
 
 from fovsim.head import Frame
 from fovsim.head.rectify import rectifier_for
-from fovsim.vision.stereo import HALF_PATCH, disparity_at
+from fovsim.vision.stereo import disparity_at
 
 ASSUMED_RANGE = 3.0
 """Only where stereo finds no match."""
 NEAREST_RANGE = 0.5
-"""Of a dense map, whose cost grows with it. A single point may be nearer."""
-_NEAREST_POINT = 0.2
+"""Of a dense map, and of a point on a surface of unknown size."""
+_NEAREST_SIGN, _HANDICAP = 0.2, 0.15
 
 
 class View:
@@ -35,10 +35,11 @@ class View:
             *(cv2.cvtColor(f.image, cv2.COLOR_RGB2GRAY) for f in (self.left, self.right))
         )
 
-    def point_at(self, pixel: tuple[float, float], half_patch: tuple[int, int] = HALF_PATCH) -> np.ndarray:
+    def point_at(self, pixel: tuple[float, float], half_patch: tuple[int, int] | None = None) -> np.ndarray:
         """The world point under a pixel of the left image; 3 m away if stereo finds no match.
 
-        `half_patch` is how far round it the surface extends. The first answer for a pixel stands.
+        `half_patch` is how far round it the surface extends, if that is known, and then it may be nearer than
+        `NEAREST_RANGE`. The first answer for a pixel stands.
         """
         if pixel not in self._points:
             self._points[pixel] = self.measure(
@@ -46,12 +47,17 @@ class View:
             )
         return self._points[pixel]
 
-    def measure(self, guess: np.ndarray, half_patch: tuple[int, int] = HALF_PATCH) -> np.ndarray:
+    def measure(self, guess: np.ndarray, half_patch: tuple[int, int] | None = None) -> np.ndarray:
         """The surface on the left camera's ray through a world point; the point itself without a match."""
         camera, pose = self.rectifier.camera, self.left.pose
         scale = camera.fx * self.rectifier.baseline
         x, y = np.nan_to_num(camera.project(guess, pose), nan=-1)
-        disparity = disparity_at(*self.rectified, (x, y), round(scale / _NEAREST_POINT), half_patch)
+        if half_patch is None:
+            disparity = disparity_at(*self.rectified, (x, y), round(scale / NEAREST_RANGE))
+        else:
+            disparity = disparity_at(
+                *self.rectified, (x, y), round(scale / _NEAREST_SIGN), half_patch, _HANDICAP
+            )
         if disparity is None:
             return guess
         axes, origin = camera.placement(pose)

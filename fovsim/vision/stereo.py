@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 
 HALF_PATCH = (10, 7)
-_HANDICAP = 0.15  # of the nearest match, since a repeating pattern also matches where it is not
 _MIN_CORRELATION = 0.6
 _MIN_CONTRAST = 1.0
 _BLOCK = 5
@@ -16,8 +15,12 @@ def disparity_at(
     point: tuple[float, float],
     most: int,
     half_patch: tuple[int, int] = HALF_PATCH,
+    handicap: float = 0.0,
 ) -> float | None:
-    """From 0 to `most` pixels, to a fraction of one, by normalised correlation. None without a good match."""
+    """From 0 to `most` pixels, to a fraction of one, by normalised correlation. None without a good match.
+
+    `handicap` comes off the correlation at `most`, since a repeating pattern also matches where it is not.
+    """
     height, width = left.shape
     x, y = round(point[0]), round(point[1])
     if not (0 <= x < width and 0 <= y < height):
@@ -29,7 +32,7 @@ def disparity_at(
         return None
     scores = cv2.matchTemplate(right[rows, start : last + 1], patch, cv2.TM_CCOEFF_NORMED)[0]
     peaks = scores == cv2.dilate(scores[None], np.ones((1, 3), np.uint8))[0]
-    merits = np.where(peaks, scores - _HANDICAP * (first - start - np.arange(len(scores))) / max(most, 1), -1)
+    merits = np.where(peaks, scores - handicap * (first - start - np.arange(len(scores))) / max(most, 1), -1)
     best = int(merits.argmax())
     if not 0 < best < len(scores) - 1 or merits[best] < _MIN_CORRELATION:
         return None

@@ -12,6 +12,7 @@ from fovsim.gaze.search import taking
 from fovsim.gaze.view import View
 from fovsim.head import Frame, Head
 from fovsim.vision.match import Match
+from fovsim.vision.stereo import HALF_PATCH
 
 
 class SignExaminer:
@@ -88,6 +89,6 @@ def ranged(guess: np.ndarray, frame: Frame, view: View) -> np.ndarray:
     """The surface on the frame's ray through a world point."""
     origin = frame.camera.placement(frame.pose)[1]
     for _ in range(2):  # the left camera's ray depends on the range, by parallax
-        stretch = np.linalg.norm(view.measure(guess) - origin) / np.linalg.norm(guess - origin)
+        stretch = np.linalg.norm(view.measure(guess, HALF_PATCH) - origin) / np.linalg.norm(guess - origin)
         guess = origin + (guess - origin) * stretch
     return guess

@@ -7,7 +7,7 @@ import numpy as np
 
 _OPPONENT = np.array([[1, -1, 0], [0.577, 0.577, -1.155]], np.float32) * 0.707
 _MOST_CAST = 0.7  # the length of the logarithms of the channels' gains: tungsten light, taken as daylight
-_COLOURED, _VIVID, _NEUTRAL = 0.16, 0.5, 0.1  # chroma over brightness
+_COLOURED, _VIVID = 0.16, 0.55  # chroma over brightness
 _SAME_HUE = np.cos(np.radians(52))
 _HUES = (
     (15, "red"),
@@ -53,7 +53,7 @@ def colour_clash(sample: np.ndarray, image: np.ndarray) -> ColourClash:
     )
     # Glare, clipping and darkness all take colour away, but they change the brightness too.
     steady = (np.abs(np.log(level / own_level)) < 0.4) & (np.minimum(level, own_level) > 0.3)
-    faded = steady & (np.minimum(own_size, size) < _NEUTRAL) & (np.maximum(own_size, size) > _VIVID)
+    faded = steady & (np.minimum(own_size, size) <= _COLOURED) & (np.maximum(own_size, size) > _VIVID)
     clash = turned | faded
     if not clash.any():
         return ColourClash(0.0, "", "")

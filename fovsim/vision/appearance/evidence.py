@@ -129,7 +129,7 @@ class Evidence:
     @cached_property
     def _shortfall(self) -> str | None:
         enough = float(np.interp(self.template.pictorial, (0, 1), _ENOUGH))
-        agreement = self.agreement - 1.3 * self.colour
+        agreement = self.agreement - 1.3 * self.colour * self.template.pictorial
         if self.features < FOUND_INLIERS:  # the sides count too, or any bar would pass for a 1
             agreement, enough = min(agreement, self.share_of(self.agreed)), _ENOUGH_WITHOUT_FEATURES
         if agreement < enough:

@@ -37,6 +37,15 @@ class Sign:
     def outline_in(self, frame: Frame) -> np.ndarray:
         return frame.camera.project(self.corners, frame.pose)
 
+    def middle_in(self, frame: Frame) -> np.ndarray:
+        """Where its diagonals cross."""
+        a, b, c, d = np.column_stack([self.outline_in(frame), np.ones(4)])
+        crossing = np.cross(np.cross(a, c), np.cross(b, d))
+        return crossing[:2] / crossing[2]
+
+    def overfills(self, frame: Frame) -> bool:
+        return bool((np.ptp(self.outline_in(frame), axis=0) > 0.95 * np.array(frame.camera.size)).any())
+
     def holds(self, point: np.ndarray, eye: np.ndarray) -> bool:
         rays = self.corners - eye
         return bool((np.cross(rays, np.roll(rays, -1, axis=0)) @ (point - eye) > 0).all())
@@ -60,7 +69,9 @@ class Sign:
         beyond = (evidence.in_view < 0.5) & (evidence.template.area > 0.5)
         differing = (evidence.differed > 0.5) & evidence.template.has_print
         checked = ~grown(beyond, 1) & ~(grown(differing, 1) & grown(beyond, 3))
-        self.close[sample] = self.close[sample].plus(evidence) if sample in self.close else evidence
+        # A frame that shows all of it outweighs glimpses of it from the side.
+        is_afresh = sample not in self.close or (not beyond.any() and not self.checked[sample].all())
+        self.close[sample] = evidence if is_afresh else self.close[sample].plus(evidence)
         self.checked[sample] = checked | self.checked.get(sample, False)
         # Print is cleared by agreeing or being hidden. On a blank place, a seeming cover may be a mark.
         is_clear = np.where(

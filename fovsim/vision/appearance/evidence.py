@@ -107,7 +107,7 @@ class Evidence:
     @property
     def fit(self) -> float:
         """From 0 to 1, for choosing between poses or samples."""
-        return self.agreement / (1 + 0.3 * min(self.objection.strength, 3))
+        return (self.accord + self.agreement) / 2 / (1 + 0.3 * min(self.objection.strength, 3))
 
     @property
     def contradicted(self) -> bool:

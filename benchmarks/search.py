@@ -1,6 +1,6 @@
 """Whole searches: what each agent finds, and what that costs. Nothing here depends on wall time.
 
-python -m benchmarks.search [paper] [predictive] [photographs] [anywhere] [bullet] [--share 0.25]
+python -m benchmarks.search [paper] [predictive] [photographs] [anywhere] [snapshots] [bullet] [--share 0.25]
 """
 
 import argparse
@@ -75,10 +75,28 @@ def anywhere(sizes: tuple[float, ...]) -> list[dict]:
     ]
 
 
+def from_snapshots() -> list[tuple[str, dict]]:
+    """The sample is a made-up phone picture of the sign. Look-alikes differ by a word or by small print."""
+
+    def room(base: str = "look_alikes", **target: object) -> dict:
+        return {"extends": base, "snapshot": {}, "target": target}
+
+    def sized(metres: float) -> dict:
+        few = {"look_alikes": {"count": 3}, "distractors": {"count": 6}}
+        return room(size=metres, count=2, placement="anywhere") | few
+
+    return [
+        ("exit_signs", room("exit_signs")),
+        ("look_alikes", room()),
+        ("exit_signs, a fifth hidden", room("exit_signs", hidden=0.2)),
+        *((f"{metres} m signs with look-alikes", sized(metres)) for metres in (0.09, 0.55, 1.1)),
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", default=["paper", "predictive", "photographs", "anywhere", "bullet"]
+        "parts", nargs="*", default=["paper", "predictive", "photographs", "anywhere", "snapshots", "bullet"]
     )
     parser.add_argument("--share", type=float, default=1, help="of the usual number of episodes")
     arguments = parser.parse_args()
@@ -93,12 +111,21 @@ def main() -> None:
             ],
             "predictive": lambda: [(name, [name], ours, 200, {}) for name in [*POSTERS, "look_alikes"]],
             "photographs": lambda: [
-                ("real signs and photographs", photograph_rooms(Path(folder)), [agent], episodes, {})
+                (
+                    "crops of real signs, among photographs",
+                    photograph_rooms(Path(folder)),
+                    [agent],
+                    episodes,
+                    {},
+                )
                 for agent, episodes in (("predictive", 200), ("kalman", 48))
             ],
             "anywhere": lambda: [
                 ("0 to 8 signs of 15 or 24 cm, anywhere", anywhere((0.15, 0.24)), ours, 204, {}),
                 ("randomised_rooms", ["randomised_rooms"], ours, 200, {}),
+            ],
+            "snapshots": lambda: [
+                (f"{name}, from a snapshot", [room], ours, 50, {}) for name, room in from_snapshots()
             ],
             "bullet": lambda: [("exit_signs, `bullet`", ["exit_signs"], ours, 20, {"renderer": "bullet"})],
         }

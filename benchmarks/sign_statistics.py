@@ -12,8 +12,10 @@ import cv2
 import numpy as np
 
 from benchmarks.measure import data_folder, print_table
+from fovsim.head import Pose
 from fovsim.inputs.images import read_image
 from fovsim.sim.effects.snapshot import snapshots_of
+from fovsim.sim.head import SimHead
 from fovsim.sim.scenario.loading import load_scenario
 from fovsim.sim.scenario.samples import read_samples
 from fovsim.sim.simulation import Simulation
@@ -25,6 +27,7 @@ SAMPLES = (
 ROOMS, PERCENTILES = range(1000, 1016), (5, 25, 50, 75, 95)
 FRAME_SHARE = 0.8  # of a drawn pictogram's side; a station sign's corners are those of its white frame
 _SIDE = 192
+_VIEW = 300  # pixels of the wide camera: 46°, which every photograph fills
 Figures = dict[str, float]
 
 
@@ -80,6 +83,30 @@ def geometry(rays: np.ndarray) -> Figures:
     return {"Size, °": np.degrees(longer), "Slant, °": np.degrees(np.arccos(shorter / longer))}
 
 
+def setting(head: SimHead, outline: np.ndarray, yaw: float) -> Figures:
+    """How a sign stands out in the wide view's middle, and how everything else does, in CIELAB."""
+    wide, pose = head.rig.camera("left").ideal, head.rig.aim(outline.mean(0), yaw)
+    middle = replace(wide, width=_VIEW, height=_VIEW, cx=_VIEW / 2, cy=_VIEW / 2)
+    aimed, level = (
+        cv2.cvtColor(np.float32(head.picture("left", middle, (each,) * 3, "0")) / 255, cv2.COLOR_RGB2Lab)
+        for each in (pose, Pose(yaw=yaw))
+    )
+    corners = middle.project(outline, pose)
+
+    def within(scale: float) -> np.ndarray:
+        points = corners.mean(0) + scale * (corners - corners.mean(0))
+        return cv2.fillConvexPoly(np.zeros((_VIEW, _VIEW), np.uint8), np.int32(np.rint(points)), 1) > 0
+
+    sign, around = aimed[within(1)], aimed[within(3) & ~within(1.3)]
+    plate = np.median(sign[sign[:, 0] <= np.median(sign[:, 0])], 0)
+    centres, surrounds = (cv2.GaussianBlur(level, (0, 0), np.radians(angle) * wide.fx) for angle in (1, 4))
+    return {
+        "Surround in the plate's colour, %": 100 * (np.linalg.norm(around - plate, axis=1) < 15).mean(),
+        "Sign against its surround, ΔE": np.linalg.norm(sign.mean(0) - around.mean(0)),
+        "Clutter at 1° to 4°, ΔE": np.sqrt(np.square(centres - surrounds).sum(2).mean()),
+    }
+
+
 def through_the_head(simulation: Simulation, frame_share: float) -> Iterator[Figures]:
     """Each target, in the telephoto's picture; one that overfills it, in that of a lens with its detail."""
     head, truth = simulation.head, simulation.truth
@@ -87,7 +114,8 @@ def through_the_head(simulation: Simulation, frame_share: float) -> Iterator[Fig
     for sign in truth.bodies("target"):
         centre = truth.centre(sign)
         outline = centre + (truth.outline(sign) - centre) * frame_share
-        pose = head.rig.aim(centre, float(np.arctan2(centre[1], centre[0])) if head.rig.base else 0.0)
+        yaw = float(np.arctan2(centre[1], centre[0])) if head.rig.base else 0.0
+        pose = head.rig.aim(centre, yaw)
         axes, origin = tele.placement(pose)
         side = int(np.ptp(tele.project(outline, pose), axis=0).max() * 1.2) // 16 * 16 + 16
         width, height = max(side, tele.width), max(side, tele.height)
@@ -95,7 +123,12 @@ def through_the_head(simulation: Simulation, frame_share: float) -> Iterator[Fig
         image, corners = head.picture("tele", lens, (pose,) * 3, "0"), lens.project(outline, pose)
         figures = appearance(image, corners)
         blur = edge_blur(image, corners, figures["Contrast with the plate"])
-        yield geometry((outline - origin) @ axes) | figures | {"Edge blur, px": blur}
+        yield (
+            geometry((outline - origin) @ axes)
+            | figures
+            | {"Edge blur, px": blur}
+            | setting(head, outline, yaw)
+        )
 
 
 def station_scenarios(data: Path) -> Iterator[dict]:

@@ -1,6 +1,6 @@
 # Station pictograms, with all that makes real signs hard. The ranges follow photographs of real ones: docs/effects.md.
 version: 1
-room: {size: [[5, 8], [5, 8], [2.8, 3.4]], windows: [1, 3]}
+room: {size: [[5, 8], [5, 8], [2.8, 3.4]], windows: [1, 3], walls: "fovsim:station/wall_*"}
 light: {daylight: [1, 1.8]}
 targets:
   - &sign {image: "fovsim:station/coffee.png", size: 0.32, count: [0, 1], placement: anywhere,
@@ -24,6 +24,7 @@ signs:
   glow: {strength: [0.2, 0.6], share: 0.05}
   dirt: {strength: [0, 0.1], share: 0.5}
   fading: {strength: [0, 0.15], share: 0.3}
+  board: {places: [1, 6], images: "fovsim:station/other_*", share: 0.75}
 snapshot:
   width: [190, 650]
   margin: [-0.06, 0]

@@ -1,12 +1,18 @@
-"""Pictograms of the kinds that a railway station has: white on blue, in a frame, 512 px a side."""
+"""Pictograms of the kinds that a railway station has: white on blue, in a frame, 512 px a side; and walls."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
+
+import numpy as np
+from PIL import Image
 
 from . import pictograms
 from .canvas import Canvas, arc_points
+from .chance import rng_for
+from .colours import shade
 from .pictograms import Pen
 
 SIDE, FRAME, STROKE = 512, 0.8, 0.036
@@ -100,6 +106,26 @@ SYMBOLS: dict[str, Callable[[Pen], None]] = {
 }
 
 
+def wall(rng: np.random.Generator, panels: list[str], frame: str) -> Image.Image:
+    """A metre of a concourse's side: panels, some of them slatted, between posts and rails."""
+    canvas = Canvas(SIDE, SIDE, frame)
+    for left, right in pairwise(SIDE * np.array([0, rng.uniform(0.35, 0.65), 1])):
+        for top, bottom in pairwise(SIDE * np.array([0, rng.uniform(0.2, 0.4), rng.uniform(0.6, 0.8), 1])):
+            colour, gap = shade(str(rng.choice(panels)), rng.uniform(-0.1, 0.1)), rng.uniform(4, 22)
+            canvas.rect((left + gap, top + gap / 2, right - gap, bottom - gap / 2), colour)
+            for y in np.arange(top + gap, bottom - gap, rng.uniform(14, 40)) if rng.random() < 0.6 else ():
+                canvas.rect((left + gap, y, right - gap, y + 4), shade(colour, -0.35))
+    return canvas.image()
+
+
+WALLS = {
+    "brick": (["#8a5038", "#74452f", "#5e4a42", "#9c9689"], "#6e6a62"),
+    "steel": (["#56585e", "#74777b", "#a2a5a6", "#484a50"], "#8a8c85"),
+    "glazed": (["#526062", "#66766f", "#b0b9bc", "#56565c"], "#78797b"),
+    "tiled": (["#a2967a", "#7e7562", "#605a50", "#bab4a2"], "#64625f"),
+}
+
+
 def write(folder: Path) -> None:
     margin, inner = SIDE * (1 - FRAME) / 2, SIDE * FRAME * 0.78
     for name, symbol in SYMBOLS.items():
@@ -107,3 +133,5 @@ def write(folder: Path) -> None:
         canvas.rect((margin, margin, SIDE - margin, SIDE - margin), None, WHITE, STROKE * SIDE)
         symbol(Pen(canvas, (SIDE - inner) / 2, (SIDE - inner) / 2, inner, WHITE))
         canvas.image().save(folder / f"{name}.png", optimize=True)
+    for name, colours in WALLS.items():
+        wall(rng_for(name), *colours).save(folder / f"wall_{name}.png", optimize=True)

@@ -125,7 +125,7 @@ def test_effects_vary_with_the_seed_repeat_with_it_and_move_nothing():
     ]
     assert np.array_equal(pictures[0], pictures[2]) and not np.array_equal(pictures[0], pictures[3])
     places = [[body.item.position for body in room.world.bodies] for room in (field, plain)]
-    assert places[0] == places[1]
+    assert places[0][: len(places[1])] == places[1]  # boards come last
 
 
 def test_the_sample_is_a_snapshot_that_the_seed_fixes():
@@ -150,3 +150,17 @@ def test_the_sample_is_a_snapshot_that_the_seed_fixes():
 def test_bad_fields_are_named(changes, message):
     with pytest.raises(InputError, match=message):
         load_scenario("exit_signs", changes)
+
+
+def test_a_board_lies_behind_its_sign_in_the_same_colours(bare_room, tmp_path):
+    cv2.imwrite(str(tmp_path / "plain.png"), np.full((40, 60, 3), (140, 60, 30), np.uint8))
+    signs = {"light": [0.4, 1], "inks": 0.4, "board": {"places": 3}}
+    room = bare_room(target={"image": tmp_path / "plain.png"}, signs=signs)
+    for sign, board in zip(room.truth.bodies("target"), room.truth.bodies("mount"), strict=True):
+        x, y, _ = centre = room.truth.centre(sign)
+        picture = room.renderer.render(
+            room.scenario.rig.camera("left"), room.scenario.rig.aim(centre, np.arctan2(y, x))
+        )
+        front, back = (picture.rgb[picture.ids == body.id] for body in (sign, board))
+        assert len(back) / len(front) == pytest.approx(3.2 * 1.3 - 1, rel=0.2)
+        assert front.mean(0) == pytest.approx(back.mean(0), abs=4)

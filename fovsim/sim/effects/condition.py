@@ -1,11 +1,15 @@
 """Paints wear, shade and glare onto signs. The head only turns, so they look the same all episode."""
 
+from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from fovsim.sim.effects.boards import board_behind
+from fovsim.sim.models.model import Part
 from fovsim.sim.models.textures import Texture, mipmaps
 from fovsim.sim.scenario.effects import Condition
 from fovsim.sim.scenario.schema import Scenario
@@ -16,6 +20,7 @@ _BLEACHED = 0.75
 _GRIME = np.array([0.35, 0.3, 0.24])
 _CASTS = np.array([[1, 0], [0, 0.3], [-1, 0]])  # warm to cool, and far less from green to purple
 _SPOTS, _SCRATCHES = 40, 8  # at full strength
+_UNMARKED = {name: getattr(Condition(), name) for name in ("shadow", "glare", "dirt")}
 _PLACES = np.stack(np.meshgrid(*[np.linspace(0, 1, _GRID)] * 2), -1)
 
 
@@ -27,22 +32,29 @@ class Look(NamedTuple):
 
 
 def as_found(items: list[Item], scenario: Scenario, seed: int) -> list[Item]:
-    """With targets and look-alikes in the scenario's condition, and its daylight in the windows."""
-    signs, sky = np.random.default_rng([seed, 21]).spawn(2)
+    """With signs in the scenario's condition, and its daylight in the windows. Any boards come last."""
+    signs, sky, mounting = np.random.default_rng([seed, 21]).spawn(3)
     daylight = scenario.light.daylight and sky.uniform(*scenario.light.daylight)
-
-    def changed(item: Item) -> Item:
+    found, boards = [], []
+    for item in items:
+        parts = item.model.parts
         if daylight and item.kind == "window":
-            parts = tuple(replace(part, gain=daylight) for part in item.model.parts)
-        elif scenario.signs and item.kind in ("target", "look_alike"):
-            (part,) = item.model.parts
-            picture, gain, glow = in_condition(part.texture.image(), scenario.signs, signs)
-            parts = (replace(part, texture=Texture(mipmaps(picture)), gain=gain, glow=glow),)
-        else:
-            return item
-        return replace(item, model=replace(item.model, parts=parts))
+            parts = tuple(replace(part, gain=daylight) for part in parts)
+        elif (spec := scenario.signs) and item.kind in ("target", "look_alike"):
+            if spec.board and mounting.random() < spec.board.share:
+                # The same draws give it the sign's colours and light.
+                even, same = spec.model_copy(update=_UNMARKED), deepcopy(signs)
+                boards.append(board_behind(item, spec.board, partial(_painted, even, same), mounting))
+            parts = (_painted(spec, signs, parts[0], parts[0].texture.image()),)
+        found.append(
+            item if parts is item.model.parts else replace(item, model=replace(item.model, parts=parts))
+        )
+    return found + boards
 
-    return [changed(item) for item in items]
+
+def _painted(spec: Condition, rng: np.random.Generator, part: Part, picture: np.ndarray) -> Part:
+    picture, gain, glow = in_condition(picture, spec, rng)
+    return replace(part, texture=Texture(mipmaps(picture)), gain=gain, glow=glow)
 
 
 def in_condition(picture: np.ndarray, spec: Condition, rng: np.random.Generator) -> Look:

@@ -7,13 +7,14 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from fovsim.inputs.settings import Settings
-from fovsim.sim.scenario.fields import Factors, Fractions, range_of
+from fovsim.sim.scenario.fields import Factors, Fractions, Images, range_of
 
 _Gammas: Any = range_of(float, 1, 3)
 _Sharpenings: Any = range_of(float, 0, 4)
 _Qualities: Any = range_of(int, 1, 100)
 _Blurs: Any = range_of(float, 0, 0.5)
 _Widths: Any = range_of(int, 48, 2000)
+_Places: Any = range_of(int, 1, 12)
 _Slants: Any = range_of(float, 0, 60)
 _Margins: Any = range_of(float, -0.2, 1)
 
@@ -48,6 +49,18 @@ class Condition(Settings):
     glow: Sometimes = _NEVER
     dirt: Sometimes = _NEVER
     fading: Sometimes = _NEVER
+
+
+class Board(Settings):
+    """Behind a sign, with room for `places` of its size in a row. Some of the others show `images`."""
+
+    places: _Places = (1, 6)
+    images: Images | None = None
+    share: float = Field(default=1, ge=0, le=1)
+
+
+class Signs(Condition):
+    board: Board | None = None
 
 
 class Snapshot(Condition):

@@ -11,7 +11,7 @@ from fovsim.head.camera import Vector
 from fovsim.head.rig_file import RigSetting
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.settings import Settings
-from fovsim.sim.scenario.effects import Condition, Processing, Snapshot
+from fovsim.sim.scenario.effects import Processing, Signs, Snapshot
 from fovsim.sim.scenario.fields import (
     Count,
     Distances,
@@ -113,7 +113,7 @@ class Scenario(Settings):
     distractors: Distractors = Field(default_factory=Distractors)
     rig: RigSetting = by_default({})
     sensor: Sensor = Sensor()
-    signs: Condition | None = None
+    signs: Signs | None = None
     snapshot: Snapshot | None = None
     camera: Processing | None = None
     randomise: Randomisation = Randomisation()

@@ -43,6 +43,10 @@ class Texture:
     def image(self, level: int = 0) -> np.ndarray:
         return self._pyramid[level][1:-1, 1:-1, :3]
 
+    def padded(self, level: int) -> np.ndarray:
+        """With its border and its fourth channel."""
+        return self._pyramid[min(level, LEVELS - 1)]
+
 
 def _each_way(tiled: Tiling) -> tuple[bool, ...]:
     return (tiled, tiled) if isinstance(tiled, bool) else tiled

@@ -1,7 +1,7 @@
 """A scene's mesh, read once: its pieces, its floors and whether it carries its own light."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from fovsim.sim.models.model import Model, Part
 from fovsim.sim.models.parts import Paint, to_parts
 from fovsim.sim.models.textures import file_stamp
 from fovsim.sim.scenario.worlds import WorldSource
+from fovsim.sim.scenes.detail import Detail
 from fovsim.sim.scenes.pieces import cut_up
 from fovsim.sim.world.rays import Hits, Triangles
 
@@ -35,6 +36,10 @@ class Building:
     storeys: list[float]
     """The heights of its large floors, the nearest to 0 first."""
     is_scan: bool
+
+    @cached_property
+    def detail(self) -> Detail:
+        return Detail([model.parts[0] for model in self.models], self.triangles)
 
     def colours_at(self, hits: Hits) -> np.ndarray:
         """(n, 3): about the colour of each face that was met in this building, the first layer."""

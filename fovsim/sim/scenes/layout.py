@@ -18,6 +18,7 @@ from fovsim.sim.world.rays import cast
 _LAMP_SPACING, _LAMPS, _LAMP_POWER = 4.0, 9, 0.26
 _HIGHEST_LAMP = 3.0
 _OVERSHOOT = 0.15
+_DENSE = 50_000  # faces
 _SURROUNDINGS = 0.5  # metres round a sign, whose colours tell the light there
 
 
@@ -58,6 +59,8 @@ def _lay_out(scenario: Scenario, seed: int, standing: np.random.Generator) -> Wo
     (west, south, _), (east, north, _) = building.bounds
     floor = np.array([(east, south), (east, north), (west, north), (west, south)])
     plan = WorldPlan(tuple(np.ptp(building.bounds, axis=0).tolist()), lighting, items, floor=floor)
+    if own_light and len(building.triangles.faces) >= _DENSE:
+        plan.simplify = lambda *view: building.detail.simplified(*view)
     return with_boards(plan.seen_from(stance), scenario, [(each.target, each.item) for each in hung], seed)
 
 

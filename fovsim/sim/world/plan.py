@@ -1,13 +1,17 @@
 """A world and its lighting as drawn from a scenario and a seed, before PyBullet builds it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from fovsim.compiled import compiled
 from fovsim.head.camera import Vector, gaze_rotation
 from fovsim.sim.models.model import Model
+from fovsim.sim.models.textures import Texture
 from fovsim.sim.pictures.picture import Picture
+from fovsim.sim.world.rays import Triangles
 from fovsim.sim.world.stance import Stance
 
 GLOW = 1.15
@@ -120,6 +124,14 @@ class PicturedSign:
     """(4, 3) in the world, clockwise from the top left."""
 
 
+class Simplified(NamedTuple):
+    """What stands for all the scenery in one camera, in the world's own frame."""
+
+    triangles: Triangles
+    uv: np.ndarray
+    textures: list[Texture]
+
+
 @dataclass
 class WorldPlan:
     """In the head's frame, but for `size` and `floor`, which are in the world's own."""
@@ -134,6 +146,8 @@ class WorldPlan:
     stance: Stance = field(default_factory=Stance)
     floor: np.ndarray | None = None
     """(n, 2): the floor's corners. None for a rectangle of `size` about the origin."""
+    simplify: Callable[[np.ndarray, float, np.ndarray], Simplified | None] | None = None
+    """For a dense scan, its `Detail.simplified`."""
 
     @property
     def floor_outline(self) -> np.ndarray:

@@ -133,20 +133,20 @@ def rasterise(
     records: np.ndarray,
     inverse_depth: np.ndarray,
     nearest: np.ndarray,
+    count: int,
+    first_part: int,
 ) -> int:
     """Fills `inverse_depth` and `nearest`, the row of `records` seen at each pixel (0 for nothing).
 
-    Returns the number of rows used.
+    It draws over what they hold, from row `count` on, and returns the number of rows then used.
 
     `parts` rows are (first vertex, end vertex, first face, end face), and faces count from their part's first
     vertex. `attributes` rows are (u, v, light). Image rows are padded by `WIDTH` at least.
     """
     height, stride = nearest.shape
-    inverse_depth.fill(0)
-    nearest.fill(0)
-    count, spans, tiles = 1, np.empty(2 * WIDTH, np.int32), new_tiles(width, height)
+    spans, tiles = np.empty(2 * WIDTH, np.int32), new_tiles(width, height)
     for part in range(len(parts)):
-        if _is_outside(spheres[part], frustum):
+        if parts[part, 2] == parts[part, 3] or _is_outside(spheres[part], frustum):
             continue
         is_large = parts[part, 3] - parts[part, 2] >= FEWEST_FACES
         if is_large and is_hidden(spheres[part], matrix, width, inverse_depth, tiles):
@@ -189,7 +189,8 @@ def rasterise(
 
             distance = max((clip[i, 2] + clip[j, 2] + clip[k, 2]) / 3, NEAR)
             i, j, k = i + first, j + first, k + first
-            records[count, ORIGIN_X], records[count, ORIGIN_Y], records[count, PART] = left, top, part
+            records[count, ORIGIN_X], records[count, ORIGIN_Y] = left, top
+            records[count, PART] = first_part + part
             records[count, INVERSE_DEPTH], records[count, INVERSE_DEPTH + 1] = depth_dx, depth_dy
             records[count, INVERSE_DEPTH + 2] = depth_at
             for column in range(3):

@@ -9,10 +9,12 @@ from typing import Any, cast
 from fovsim.envs.tasks.posters import PosterTask
 from fovsim.experiments.agents import load_agent
 from fovsim.experiments.trials.diagnostics import may_show
+from fovsim.gaze.posters.verifiers import Judge, Verifier
 from fovsim.gaze.search import Examiner
 from fovsim.head import Frame, Head, Pose
 from fovsim.head.source import HeadSource
 from fovsim.sim.truth import GroundTruth
+from fovsim.vision.match import Match
 
 _TOKEN_SIZE = 16, 12
 
@@ -34,11 +36,19 @@ class _SparingHead:
         return getattr(self._head, name)
 
 
+def _sparing(judge: Judge) -> Judge:
+    """The paper's verifier spends all its attempts on a frame that it rejects."""
+    rejection = Match(doubtful=judge.sift is not None and judge.sift.profile == "paper")
+    return judge._replace(
+        verify=lambda image: rejection if image.shape[1::-1] == _TOKEN_SIZE else judge.verify(image)
+    )
+
+
 class SparingTask(PosterTask):
     def prepare(self, source: HeadSource) -> None:
         super().prepare(source)
         assert source.truth
-        self._truth = source.truth
+        self._truth, self.verify = source.truth, Verifier(tuple(map(_sparing, self.verify.judges)))
 
     def examiner(self, head: Head) -> Examiner:
         return super().examiner(cast(Head, _SparingHead(head, self._truth)))

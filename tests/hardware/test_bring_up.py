@@ -77,7 +77,7 @@ def test_outputs_are_not_replaced_unasked(hw, tmp_path):
         (("rig",), "exists already"),
         (("rig", "--out", ".", "--force"), "as a folder"),
         (("rig", "--out", "rig.yaml/new.yaml"), "Cannot make the folder"),
-        (("capture", "--head", "rig.yaml", "--out", "."), "new folder"),
+        (("capture", "--head", "rig.yaml", "--out", "."), "new or empty folder"),
         (("calibrate", "tele", "--head", "rig.yaml", "--out", "child.yaml"), "exists already"),
         (("calibrate", "tele", "--head", "rig.yaml", "--out", "rig.yaml", "--force"), "cannot replace"),
         (("calibrate", "tele", "--head", "child.yaml", "--out", "rig.yaml", "--force"), "cannot replace"),

@@ -40,9 +40,10 @@ def test_after_a_detour_the_agent_searches_the_view_that_it_left(open_session):
 
 def test_a_gaze_out_of_reach_is_refused_before_anything_moves(open_session):
     session = open_session()
+    before = session.search.head.pose()
     with pytest.raises(HeadError, match="tilt of -81°"):
         session.look_at(np.array([0.2, 0, 0]))
-    assert session.search.head.pose() == (0, 0, 0)
+    assert session.search.head.pose() == before
     assert session.search.fixations == 0
 
 

@@ -85,6 +85,7 @@ class Lead:
         return np.append(colour_coordinates(colour), math.log(height * abs(depth) + 1e-6) / _SIZE_TOLERANCE)
 
     def proposal(self, probability: float) -> Proposal:
+        _ = self.point  # the view keeps its first range for a pixel, and this one knows the sign's size
         outline = None if self.agreement is None else self.outline
         return Proposal(
             self.pixel, probability, view=self.view, outline=outline, label=self.label, sample=self.sample

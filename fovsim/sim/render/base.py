@@ -62,17 +62,20 @@ class Scene:
         self._placements[index, 1:] = np.reshape(
             self.world.client.getMatrixFromQuaternion(orientation), (3, 3)
         ).T
-        self.attributes[slice(*self.ranges[index, :2]), :2] = self.parts[index][1].uv
+        attributes = self.attributes[slice(*self.ranges[index, :2])]
+        attributes[:, 0], attributes[:, 1] = self.parts[index][1].uv.T  # far sooner than row by row
 
     def _place(self, index: int, position: tuple[float, ...]) -> None:
         body, part, _ = self.parts[index]
         first, end = self.ranges[index, :2].tolist()
         rotation, vertices = self._placements[index, 1:].T, self.vertices[first:end]
-        self._placements[index, 0], normals = position, np.empty_like(part.normals)
-        _transform(part.normals, rotation, (0.0, 0.0, 0.0), normals)
+        self._placements[index, 0] = position
         self.spheres[index] = _transform(part.vertices, rotation, position, vertices)
         self.shadows.pin(index, part, vertices)
-        light = body.item.fixed_light or self.world.plan.lighting.at(vertices, normals)
+        light: np.ndarray | float | None = body.item.fixed_light
+        if light is None:
+            _transform(part.normals, rotation, (0.0, 0.0, 0.0), normals := np.empty_like(part.normals))
+            light = self.world.plan.lighting.at(vertices, normals)
         self.attributes[first:end, 2] = part.lit_by(light) if part.glow or part.gain != 1 else light
 
 

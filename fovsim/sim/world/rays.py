@@ -10,6 +10,7 @@ from fovsim.compiled import compiled
 # Two triangles for each side, facing out, of a box whose corners run as `CORNER_SIGNS` does.
 _SIDES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
 _BOX_FACES = _SIDES[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3).astype(np.uint32)
+_MANY_FACES = 100_000
 _SLACK = 1e-7  # of a triangle, so that no ray slips between two
 
 
@@ -65,9 +66,18 @@ def cast(layers: list[Triangles], origins: ArrayLike, directions: ArrayLike, bac
     ways /= np.linalg.norm(ways, axis=1, keepdims=True)
     distance, normals, met = np.full(len(ways), np.inf), np.zeros_like(ways), np.full((len(ways), 3), -1)
     for number, layer in enumerate(layers):
-        _cast(*map(_frozen, layer), number, starts, ways, backs, distance, normals, met)
+        _cast(
+            *map(_frozen, layer), _order(layer, starts), number, starts, ways, backs, distance, normals, met
+        )
     points = starts + ways * np.where(np.isfinite(distance), distance, 0)[:, None]
     return Hits(distance, points, normals, *met.T)
+
+
+def _order(layer: Triangles, starts: np.ndarray) -> np.ndarray:
+    """Of a large mesh, the nearest parts come first, since their hits rule the rest out."""
+    if len(layer.faces) < _MANY_FACES or not len(starts):
+        return np.arange(len(layer.ranges))
+    return np.linalg.norm(layer.spheres[:, :3] - starts[0], axis=1).argsort(kind="stable")
 
 
 def _frozen(array: np.ndarray) -> np.ndarray:
@@ -83,6 +93,7 @@ def _cast(
     faces: np.ndarray,
     ranges: np.ndarray,
     spheres: np.ndarray,
+    order: np.ndarray,
     layer: int,
     starts: np.ndarray,
     ways: np.ndarray,
@@ -92,7 +103,7 @@ def _cast(
     met: np.ndarray,
 ) -> None:
     """Möller and Trumbore's test, on the parts whose spheres a ray enters before its nearest hit so far."""
-    for part in range(len(ranges)):
+    for part in order:
         first, radius = ranges[part, 0], spheres[part, 3]
         for ray in range(len(starts)):
             start, way = _row(starts, ray), _row(ways, ray)

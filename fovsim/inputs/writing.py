@@ -6,6 +6,7 @@ import os
 import secrets
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
@@ -19,14 +20,21 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
-def writing(path: str | Path) -> Iterator[None]:
+def writing(path: str | Path, choice: str = "another path") -> Iterator[None]:
     """The system's own error for a full disk names no file."""
     try:
         yield
     except OSError as error:
         remedy = "Make room there, or choose" if error.errno in _NO_ROOM else "Choose"
         cause = os.strerror(error.errno) if error.errno else error
-        raise InputError(f"{path}: cannot be written ({cause}). {remedy} another path.") from None
+        raise InputError(f"{path}: cannot be written ({cause}). {remedy} {choice}.") from None
+
+
+@contextmanager
+def writing_scratch() -> Iterator[None]:
+    """For temporary files. If every folder for them is full, `gettempdir` itself names them all."""
+    with writing(tempfile.gettempdir(), "another folder for temporary files with TMPDIR"):
+        yield
 
 
 class Outputs:

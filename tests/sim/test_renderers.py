@@ -1,11 +1,17 @@
 """`raster` against PyBullet's own camera, and against projective geometry."""
 
+import re
+import tempfile
+from contextlib import closing
+
 import cv2
 import numpy as np
 import pytest
+import trimesh
 from PIL import Image
 
 from fovsim.head import Pose
+from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import read_image
 from fovsim.sim.render.bullet import camera_arguments
 from fovsim.sim.render.raster.renderer import RasterRenderer
@@ -152,3 +158,13 @@ def test_light_is_uneven(bare_room, tmp_path):
     picture = simulation.renderer.render(simulation.scenario.rig.camera("left"), Pose())
     wall = picture.rgb[picture.ids == 0][:, 1]
     assert wall.max() > 1.15 * wall.min()
+
+
+@pytest.mark.parametrize("of_the_user", [False, True])
+def test_a_full_folder_for_temporary_files_is_named(tmp_path, full_disk, of_the_user):
+    trimesh.creation.icosphere(3, 0.2).export(ball := tmp_path / "ball.ply")
+    scenario = {"extends": "exit_signs", "objects": [{"mesh": ball, "position": [1, 1, 1]}] * of_the_user}
+    named = f"{re.escape(tempfile.gettempdir())}: cannot be written.*TMPDIR"
+    simulation = Simulation(scenario, "bullet")
+    with closing(simulation), full_disk(2000), pytest.raises(InputError, match=named):
+        simulation.reset(0).grab("left")

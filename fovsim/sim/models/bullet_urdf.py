@@ -18,6 +18,7 @@ import numpy as np
 from PIL import Image
 
 from fovsim.inputs.array_cache import array_digest, cached_arrays, code_digest
+from fovsim.inputs.writing import writing_scratch
 from fovsim.sim.models.mesh import Mesh
 from fovsim.sim.models.model import Model
 from fovsim.sim.models.urdf_reader import mesh_scale
@@ -29,6 +30,7 @@ _UNSEEN = """<visual><geometry><box size="1e-4 1e-4 1e-4"/></geometry>
 <material name="clear"><color rgba="0 0 0 0"/></material></visual>"""
 
 
+@writing_scratch()
 def rewritten(robot: Element, source: Path, read: Callable[[Path], list[Mesh]]) -> Path:
     """Changes `robot`, whose meshes have whole paths. It loses its visuals, which `with_visuals` makes."""
     folder = Path(mkdtemp(dir=_scratch().name))
@@ -44,6 +46,7 @@ def rewritten(robot: Element, source: Path, read: Callable[[Path], list[Mesh]]) 
 
 
 @lru_cache(maxsize=256)
+@writing_scratch()
 def with_visuals(model: Model) -> Model:
     """The model for a PyBullet that draws, with its parts as files."""
     if model.urdf is None or not model.urdf.is_relative_to(_scratch().name):

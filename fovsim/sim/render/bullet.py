@@ -14,6 +14,7 @@ import cv2
 import numpy as np
 
 from fovsim.head import Camera, Pose
+from fovsim.inputs.writing import writing_scratch
 from fovsim.sim.models.textures import LEVELS, Texture
 from fovsim.sim.render.base import Canvas, Renderer, Scene, view_projection
 from fovsim.sim.render.raster.simd import as_bytes
@@ -129,7 +130,7 @@ class BulletRenderer(Renderer):
 
     def _texture_id(self, texture: Texture, level: int) -> int:
         if (texture, level) not in self._loaded:
-            with TemporaryDirectory() as folder:
+            with writing_scratch(), TemporaryDirectory() as folder:
                 path = Path(folder, f"{next(_file_numbers)}.bmp")
                 path.write_bytes(cv2.imencode(".bmp", texture.image(level)[..., ::-1])[1])
                 self._loaded[texture, level] = self.world.client.loadTexture(str(path))

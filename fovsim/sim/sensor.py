@@ -28,6 +28,7 @@ from fovsim.sim.render.raster.simd import (
     load,
     mix,
     padded_buffer,
+    prefetch,
     rgb_buffer,
     store,
     store_rgb,
@@ -157,6 +158,9 @@ def _remap(source: np.ndarray, offsets: np.ndarray, fractions: np.ndarray, out: 
     lower = upper + source.strides[0]
     for y in range(height):
         for x in range(0, width, WIDTH):
+            prefetch(offsets, (y + 1) * pitch + x)
+            prefetch(fractions, (y + 1) * pitch + x)
+            prefetch(source, (y + 2) * source.shape[1] + x)
             pixels = bilinear(offsets, offsets, y * pitch + x, (upper, lower), load(fractions, y * pitch + x))
             store_rgb(out, 3 * (y * width + x), pixels)
 

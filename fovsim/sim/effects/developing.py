@@ -24,6 +24,7 @@ from fovsim.sim.render.raster.simd import (
     floor,
     load,
     padded_buffer,
+    prefetch,
     rgb_buffer,
     square_root,
     store,
@@ -182,6 +183,7 @@ def _develop(
             y = min(max(top + row - 1, 0), height - 1)
             for x in range(0, width + 1, WIDTH):
                 pixels, at = load(packed, y * pitch + x), row * line + WIDTH + x
+                prefetch(packed, (y + 1) * pitch + x)
                 red, blue = _toned(pixels, 0, curve), _toned(pixels, 16, curve)
                 luma = red * _RED + _toned(pixels, 8, curve) * _GREEN + blue * _BLUE
                 store(strip, at, luma - 128)
@@ -209,4 +211,5 @@ def _develop(
                 red = load(tiles, 2 * _TILE + row * WIDTH) * (2 * (1 - _RED))
                 green = luma - red * (_RED / _GREEN) - blue * (_BLUE / _GREEN)
                 pixels = _byte(luma + red) | _byte(green) << 8 | _byte(luma + blue) << 16
+                prefetch(out, 3 * ((top + row + WIDTH) * width + x))
                 store_rgb(out, 3 * ((top + row) * width + x), pixels)

@@ -8,7 +8,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from fovsim.compiled import compiled
-from fovsim.sim.render.raster.simd import WIDTH, as_bits, load
+from fovsim.sim.render.raster.simd import WIDTH, as_bits, load, prefetch
 
 _MARGIN = 2
 
@@ -63,6 +63,7 @@ def smooth_edges(colour: np.ndarray, width: int) -> None:
     for y in range(_MARGIN, height - _MARGIN):
         for x in range(_MARGIN, width - _MARGIN, WIDTH):
             index, inside = y * pitch + x, (1 << min(width - _MARGIN - x, WIDTH)) - 1
+            prefetch(colour, index + 3 * pitch)
             here = load(colour, index) >> 24
             for along, across in ((1, pitch), (pitch, 1)):
                 beside = load(colour, index + across) >> 24

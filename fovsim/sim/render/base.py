@@ -163,8 +163,19 @@ class Renderer(ABC):
 def view_projection(camera: Camera, pose: Pose) -> tuple[np.ndarray, np.ndarray]:
     """The (3, 4) matrix from world points to homogeneous pixels, and the unit planes of its four sides."""
     axes, origin = camera.placement(pose)
-    matrix = np.empty((3, 4))
+    matrix, sides = np.empty((3, 4)), np.empty((4, 4))
     matrix[:, :3] = camera.matrix @ axes.T
     matrix[:, 3] = matrix[:, :3] @ -origin
-    sides = np.array([[1, 0, 1], [-1, 0, camera.width], [0, 1, 1], [0, -1, camera.height]]) @ matrix
-    return matrix, sides / np.sqrt(np.square(sides[:, :3]).sum(1, keepdims=True))
+    _sides(matrix, camera.width, camera.height, sides)
+    return matrix, sides
+
+
+@compiled(error_model="numpy")
+def _sides(matrix: np.ndarray, width: int, height: int, sides: np.ndarray) -> None:
+    for side in range(4):
+        axis, sign, limit = side >> 1, 1 - 2 * (side & 1), (1, width, 1, height)[side]
+        for column in range(4):
+            sides[side, column] = sign * matrix[axis, column] + limit * matrix[2, column]
+        length = np.sqrt(sides[side, 0] ** 2 + sides[side, 1] ** 2 + sides[side, 2] ** 2)
+        for column in range(4):
+            sides[side, column] /= length

@@ -12,13 +12,13 @@ from fovsim.sim.render.raster.simd import (
     Lanes,
     as_bits,
     at_least,
-    at_most,
     convert,
     floor,
     illuminate,
     lane_numbers,
     load,
     prefetch,
+    prefetch_first,
     store,
 )
 
@@ -33,7 +33,7 @@ def _plane(records: np.ndarray, record: np.uint32, field: int, xs: Lanes, y: flo
 @compiled(inline="always")
 def _texel_position(coordinate: Lanes, size: int) -> Lanes:
     """In 256ths of a texel, counting the one-texel border. Coordinates repeat outside [0, 1)."""
-    fraction = at_most(at_least(coordinate - floor(coordinate), 0), 1)
+    fraction = at_least(coordinate - floor(coordinate), 0)
     return convert(fraction * (256 * size) + 128, np.int32)
 
 
@@ -118,7 +118,7 @@ def shade(
             store(lights, x, light * (first + (second - first) * between))
             u, v = _texel_position(u, columns), _texel_position(v, rows)
             addresses = convert(((v >> 8) * (columns + 2) + (u >> 8)) << 2, np.int64) + address
-            prefetch(addresses + _ROWS_AHEAD * 4 * (columns + 2))
+            prefetch_first(addresses + _ROWS_AHEAD * 4 * (columns + 2))
             store(upper, x, addresses)
             store(lower, x, addresses + 4 * (columns + 2))
             store(fractions, x, (u & 255) | ((v & 255) << 8) | (part << 24))
@@ -126,6 +126,8 @@ def shade(
         # The last vector of the row reads past the last run's notes.
         upper[width : width + WIDTH] = lower[width : width + WIDTH] = upper[0]
         for x in range(0, width, WIDTH):
+            prefetch(colour, (y + 1) * stride + x)
+            prefetch(nearest, (y + 2) * stride + x)
             notes = load(fractions, x)
             albedo = bilinear(upper, lower, x, (0, 0), notes)
             store(colour, y * stride + x, illuminate(albedo, load(lights, x), gains) | (notes & 0xFF000000))

@@ -203,13 +203,27 @@ def as_bits(_: Any, mask: Any) -> Any:
     return types.int64(mask), generate
 
 
+def _prefetch(builder: Any, pointer: Any) -> None:
+    pointer = builder.bitcast(pointer, _I32.as_pointer())
+    call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _I32(0), _I32(3), _I32(1))
+
+
 @intrinsic
-def prefetch(_: Any, addresses: Any) -> Any:
-    """Starts to bring the memory at the first lane's address into the cache."""
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Starts to bring an element into the cache. The flat index may lie outside the array."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pointer = builder.inttoptr(builder.extract_element(values[0], _I32(0)), _I32.as_pointer())
-        call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _I32(0), _I32(3), _I32(1))
+        _prefetch(builder, _pointer(context, builder, array, *values))
+
+    return types.void(array, types.intp), generate
+
+
+@intrinsic
+def prefetch_first(_: Any, addresses: Any) -> Any:
+    """The same for the memory address in the first lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        _prefetch(builder, builder.inttoptr(builder.extract_element(values[0], _I32(0)), _I32.as_pointer()))
 
     return types.void(addresses), generate
 

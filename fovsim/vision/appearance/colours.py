@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 _OPPONENT = np.array([[1, -1, 0], [0.577, 0.577, -1.155]], np.float32) * 0.707
-_MOST_CAST = 0.7  # the length of the logarithms of the channels' gains: tungsten light, taken as daylight
+# The length of the logarithms of the channels' gains. A picture's many colours show a cast for what it is.
+_MOST_CAST = (0.5, 0.7)
 _COLOURED, _VIVID = 0.16, 0.55  # chroma over brightness
 _SAME_HUE = np.cos(np.radians(52))
 _HUES = (
@@ -33,14 +34,14 @@ def is_grey(pixels: np.ndarray) -> bool:
     return bool(np.abs(pixels.reshape(-1, 3) @ _OPPONENT.T).max(initial=0) < 2)
 
 
-def colour_clash(sample: np.ndarray, image: np.ndarray) -> ColourClash:
+def colour_clash(sample: np.ndarray, image: np.ndarray, pictorial: float) -> ColourClash:
     """Both are (n, 3) float RGB of the same places."""
     paleness = np.minimum(np.minimum(sample[:, 0], sample[:, 1]), sample[:, 2]) + sample[:, 1] / 2
     palest = np.argsort(paleness)[5 * len(sample) // 6 :]
     white, seen_white = sample[palest].mean(axis=0) + 1, image[palest].mean(axis=0) + 1
     cast = np.log(seen_white / white)
     cast -= cast.mean()
-    cast *= min(1, _MOST_CAST / (np.linalg.norm(cast) + 1e-6))
+    cast *= min(1, float(np.interp(pictorial, (0, 1), _MOST_CAST)) / (np.linalg.norm(cast) + 1e-6))
     # The cast is taken out of whichever picture has it.
     if _saturation(white) > _saturation(seen_white):
         sample = sample * np.exp(cast)
@@ -54,7 +55,13 @@ def colour_clash(sample: np.ndarray, image: np.ndarray) -> ColourClash:
     # Glare, clipping and darkness all take colour away, but they change the brightness too.
     steady = (np.abs(np.log(level / own_level)) < 0.4) & (np.minimum(level, own_level) > 0.3)
     faded = steady & (np.minimum(own_size, size) <= _COLOURED) & (np.maximum(own_size, size) > _VIVID)
-    clash = turned | faded
+    # White that is still this far from yellow once the cast is out was not tinted by the light.
+    dyed = (
+        (np.minimum(level, own_level) > 0.75)
+        & (np.abs(size - own_size) > 0.3)
+        & (np.minimum(own_size, size) < 0.45)
+    )
+    clash = turned | faded | (dyed & (pictorial < 0.5))
     if not clash.any():
         return ColourClash(0.0, "", "")
     share = clash.sum() / max((np.maximum(own_size, size) > _COLOURED).sum(), 0.15 * len(clash))

@@ -126,7 +126,7 @@ def _other_colours(
     own, seen = (rgb.reshape(-1, 3).take(rows, axis=0) for rgb in (sample.colours, colours))
     if template.is_grey or is_grey(seen):
         return 0.0, ""
-    clash = colour_clash(own, seen)
+    clash = colour_clash(own, seen, template.pictorial)
     if clash.image == clash.sample:
         return clash.share, "its colours are not the sample's"
     return clash.share, f"it is {clash.image} where the sample is {clash.sample}"

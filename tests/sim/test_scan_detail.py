@@ -32,6 +32,7 @@ def simulation(tmp_path_factory):
         "world": {"mesh": path},
         "robot": {"position": [-0.4, 0.3], "yaw_deg": 70},
         "target": {"image": ASSETS / "signs/exit.png"},
+        "randomise": {"moving_targets": {"speed": [0.2, 0.3], "share": 0.5}},
     }
     with closing(Simulation(scenario)) as opened:
         opened.reset(0)
@@ -47,7 +48,9 @@ def drawn(simulation, camera, pose):
 def test_a_wide_camera_sees_the_same_picture_from_far_fewer_faces(simulation):
     camera, renderer = simulation.scenario.rig.camera("left"), simulation.renderer
     signs, faces, covered = [body.id for body in simulation.truth.targets()], np.zeros(2), np.zeros(2)
+    assert simulation.world.sliding
     for pose in POSES:
+        simulation.head.wait(0.7)
         whole = renderer.render(camera, pose)
         faces[0] += renderer.canvas(*camera.size).labels.max()
         rgb, inverse_depth, count = drawn(simulation, camera, pose)

@@ -57,9 +57,15 @@ def picture_of(chart: np.ndarray, texels: np.ndarray) -> np.ndarray:
 
 
 @compiled(inline="always")
+def _along(axis: int, side: int) -> int:
+    """The axis of a chart's width (0) or height (1). A wall's rows are level, as a camera reads them."""
+    return side + (side >= axis)
+
+
+@compiled(inline="always")
 def in_texels(charts: np.ndarray, chart: int, points: np.ndarray, point: int) -> tuple[float, float]:
     axis, density = int(charts[chart, WAY]) // 2, charts[chart, DENSITY]
-    x, y = points[point, (axis + 1) % 3], points[point, (axis + 2) % 3]
+    x, y = points[point, _along(axis, 0)], points[point, _along(axis, 1)]
     return (x - charts[chart, LEFT]) * density, (y - charts[chart, TOP]) * density
 
 
@@ -128,7 +134,7 @@ def _extents(
         chart = owners[face]
         for corner in range(3 if chart >= 0 else 0):
             for side in range(2):
-                value = points[faces[face, corner], (ways[face] // 2 + 1 + side) % 3]
+                value = points[faces[face, corner], _along(ways[face] // 2, side)]
                 low[chart, side], high[chart, side] = (
                     min(low[chart, side], value),
                     max(high[chart, side], value),

@@ -109,6 +109,10 @@ class World:
         """The posters that move with the clock."""
         return [body for body, _ in self._slides]
 
+    def slide_paths(self, step: float) -> dict[Body, np.ndarray]:
+        """Places all along the way of each sliding poster."""
+        return {body: slide.path(step) for body, slide in self._slides}
+
     def slid_positions(self) -> dict[Body, tuple[float, ...]]:
         """Sooner than PyBullet would give them."""
         return {body: slide.position(self.slid_to) for body, slide in self._slides}

@@ -23,6 +23,9 @@ class Slide:
     most: float
     velocity: float
 
+    def path(self, step: float) -> np.ndarray:
+        return self.origin + np.arange(self.least, self.most + step, step)[:, None] * self.direction
+
     def position(self, time: float) -> tuple[float, ...]:
         length = self.most - self.least
         folded = abs((self.velocity * time - self.least + length) % (2 * length) - length)

@@ -9,6 +9,7 @@ from fovsim.head import Camera
 from fovsim.sim.render.base import Scene
 
 _FOCALS = (360, 720, 1440)  # in pixels; a longer lens sees few pieces, and gets all their detail
+_STEP = 0.2
 _SWAY = 0.2  # metres from the head's pivot, within which cameras share a simplified scan
 
 
@@ -49,15 +50,21 @@ class LayersByLens:
             self._known[key] = self._simplified(*key)
         return self._known[key]
 
+    def _spared(self, is_scenery: np.ndarray) -> np.ndarray:
+        """Spheres round every place of every other body. A flattened wall could swallow a sign on it."""
+        scene, spheres = self.scene, [self.scene.spheres[~is_scenery]]
+        for body, path in scene.world.slide_paths(_STEP).items():
+            radius = scene.spheres[scene.body_ids == body.id, 3].max() + _STEP / 2
+            spheres.append(np.column_stack([path, np.full(len(path), radius)]))
+        spared = np.vstack(spheres)
+        spared[:, :3] = scene.world.plan.stance.to_world(spared[:, :3])
+        return spared
+
     def _simplified(self, focal: float, height: float, sway: float) -> Layers:
         scene, plan = self.scene, self.scene.world.plan
         assert plan.simplify is not None
         is_scenery = np.array([body.item.kind == "scenery" for body, _, _ in scene.parts])
-        # A flattened wall could swallow a sign that hangs on it.
-        spared = scene.spheres.copy()
-        for body in scene.world.sliding:
-            spared[scene.body_ids == body.id, 3] += np.abs(body.item.leeway or np.inf).sum()
-        spared = np.column_stack([plan.stance.to_world(spared[:, :3]), spared[:, 3]])[~is_scenery]
+        spared = self._spared(is_scenery)
         scan = plan.simplify(np.array([*plan.stance.to_world((0, 0, height)), sway]), focal, spared)
         if scan is None:
             return Layers.whole(scene)

@@ -16,7 +16,7 @@ from fovsim.vision.core.kernel_options import kernel
 
 _SQUARE = np.ones((3, 3), np.uint8)
 _SHORTEST_CUT, _WIPED_OUT = 24, 30  # pixels
-_AS_EXPECTED, _SHADED, _INKED, _FOREIGN = range(4)
+_AS_EXPECTED, _NEARLY, _SHADED, _INKED, _FOREIGN = range(5)
 
 
 class Cover(NamedTuple):
@@ -35,9 +35,9 @@ def find_cover(
 ) -> Cover:
     """`sample` and `image` are equally blurred RGB. `rim` masks the outermost of the `valid` pixels."""
     kinds = _kinds_of_colour(sample, image, match, valid) * valid
-    off = kinds != _AS_EXPECTED
+    off = kinds > _NEARLY
     hidden = _things_in_front(kinds == _FOREIGN, match.outlines, valid & ~rim, rim) | _plain_things(
-        off, match, rim
+        kinds > _AS_EXPECTED, match, rim
     )
     lines = (match.missing > 0.4) | (match.outlines > 0.4)
     intruders = _reaching(_thick(off) | (lines & match.off_frame) | (match.missing > 0.4), rim)
@@ -112,9 +112,10 @@ def _classify(
         light, blend = min(max(shared / (own + 1), 0.35), 2.5), min(max(along / (span + 1), -0.1), 1.1)
         shaded = seen - 2 * light * shared + light**2 * own < 0.36 * tolerance
         inked = away - 2 * blend * along + blend**2 * span < 0.5 * tolerance
-        kinds[k] = (
-            _AS_EXPECTED if beyond < tolerance else _SHADED if shaded else _INKED if inked else _FOREIGN
-        )
+        if beyond >= tolerance:
+            kinds[k] = _SHADED if shaded else _INKED if inked else _FOREIGN
+        else:
+            kinds[k] = _AS_EXPECTED if seen - 2 * shared + own < 0.2 * tolerance else _NEARLY
 
 
 def _things_in_front(
@@ -133,9 +134,9 @@ def _things_in_front(
     return hidden.view(bool)
 
 
-def _plain_things(off: np.ndarray, match: EdgeMatch, rim: np.ndarray) -> np.ndarray:
+def _plain_things(unlike: np.ndarray, match: EdgeMatch, rim: np.ndarray) -> np.ndarray:
     """Patches of any colour that reach the rim, wipe out print, and have none of their own."""
-    patches = cv2.morphologyEx(off.view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    patches = cv2.morphologyEx(unlike.view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
     plain = patches.view(bool) & ~grown(match.extra > 0.2, 1)
     count, labels = cv2.connectedComponents(
         cv2.morphologyEx(plain.view(np.uint8), cv2.MORPH_OPEN, np.ones((9, 9), np.uint8))

@@ -56,7 +56,7 @@ def find_edges(grey: np.ndarray, near_sides: np.ndarray) -> Edges:
     across, down = (cv2.Sobel(grey, -1, *axis, scale=1 / 8) for axis in ((1, 0), (0, 1)))
     x, y = np.abs(across), np.abs(down)
     framing = (near_sides[0] & (x > 2.5 * y)) | (near_sides[1] & (y > 2.5 * x))
-    return Edges(across, down, cv2.magnitude(across, down), (~framing).astype(np.float32))
+    return Edges(across, down, _length(across, down), (~framing).astype(np.float32))
 
 
 def sample_edges(grey: np.ndarray, near_sides: np.ndarray, inside: np.ndarray) -> SampleEdges:
@@ -88,7 +88,7 @@ def match_edges(sample: SampleEdges, image: Edges, valid: np.ndarray) -> EdgeMat
 
     # The rim of a patch of glare is soft, so smoothing leaves it as it is.
     size = halved(strength)
-    sharp = 2.5 * (size - cv2.magnitude(*(smoothed(halved(part), 1.5) for part in (across, down)))) + 0.05
+    sharp = 2.5 * (size - _length(*(smoothed(halved(part), 1.5) for part in (across, down)))) + 0.05
     # Where glare has washed the contrast out, noise would pass for edges.
     trust = from_cells(ramp(gain / (shared[alike].sum() / expected[alike].sum()), 0.15, 0.4))
     pooled = [smoothed(cells, 0.6) for cells in (shared, expected, seen)]
@@ -101,6 +101,11 @@ def match_edges(sample: SampleEdges, image: Edges, valid: np.ndarray) -> EdgeMat
         halved(extra) * ramp(np.minimum(size, sharp), 0.07, 0.14) * trust,
         halved(image.off_frame) > 0.3,
     )
+
+
+def _length(across: np.ndarray, down: np.ndarray) -> np.ndarray:
+    """OpenCV's own rounds differently from one address in memory to another."""
+    return np.sqrt(across * across + down * down)
 
 
 @kernel

@@ -102,7 +102,7 @@ class Evidence:
 
     @cached_property
     def visible(self) -> float:
-        return self.share_of(np.minimum(np.maximum(self.agreed, self.clear), self.legible))
+        return round(self.share_of(np.minimum(np.maximum(self.agreed, self.clear), self.legible)), 3)
 
     @property
     def fit(self) -> float:

@@ -48,7 +48,7 @@ class ShadowMap:
         # Five taps keep it centred, and weigh the pattern's four columns and rows alike.
         taps = np.array([1, 2, 2, 2, 1]) / 8
         left = cv2.sepFilter2D(left[:, : self.columns], -1, taps, taps, borderType=cv2.BORDER_REFLECT_101)
-        factors = cv2.convertScaleAbs(cv2.sqrt(left), alpha=255 * lamps.depth, beta=255 * (1 - lamps.depth))
+        factors = cv2.convertScaleAbs(np.sqrt(left), alpha=255 * lamps.depth, beta=255 * (1 - lamps.depth))
         padded = cv2.copyMakeBorder(factors, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
         cv2.merge([padded[:-1, :-1], padded[:-1, 1:], padded[1:, :-1], padded[1:, 1:]], self.texels)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fovsim.vision.appearance.grids import CELL
+from fovsim.vision.appearance.grids import CELL, halved
 from fovsim.vision.core.homography import corners, design_matrix, is_plausible, jacobian, normaliser, project
 
 # How far the template is reduced, the most steps, and the flow's σ in cells.
@@ -68,10 +68,10 @@ class Aligner:
         if min(image.shape[:2]) < 4:
             return None
         warp, flow = np.linalg.solve(to_image, homography), np.zeros_like(self._nodes)
-        grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if image.ndim == 3 else image
+        grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
         for reduction, steps, stiffness in _STAGES:
             stage = self._stages[reduction]
-            source, shrink = _halved(grey, scales.min() * reduction)
+            source, shrink = _reduced(grey, scales.min() * reduction)
             source = cv2.GaussianBlur(
                 source.astype(np.float32), (5, 5), 0.7 * min(scales.min() * reduction / shrink, 1.6)
             )
@@ -103,7 +103,7 @@ class Aligner:
         outline, margin = project(homography, corners(self._shape)), 20 * scales.max()
         left, top = np.clip(outline.min(axis=0) - margin, 0, image.shape[1::-1]).astype(int)
         right, bottom = np.clip(outline.max(axis=0) + margin, 0, image.shape[1::-1]).astype(int)
-        part, shrink = _halved(image[top:bottom, left:right], scales.min())
+        part, shrink = _reduced(image[top:bottom, left:right], scales.min())
         offset = (shrink - 1) / 2
         return (
             part,
@@ -157,12 +157,11 @@ class Aligner:
         return nudge, new_flow if bends else np.zeros_like(flow), shift
 
 
-def _halved(image: np.ndarray, scale: float) -> tuple[np.ndarray, int]:
+def _reduced(image: np.ndarray, scale: float) -> tuple[np.ndarray, int]:
     """The image halved until a template pixel spans at most 1.5 of its own, and by how much in all."""
     shrink = 1
     while scale / shrink > 1.5 and min(image.shape[:2]) >= 8:
-        rows, columns = image.shape[0] // 2, image.shape[1] // 2
-        image = cv2.resize(image[: 2 * rows, : 2 * columns], (columns, rows), interpolation=cv2.INTER_AREA)
+        image = halved(image[: len(image) // 2 * 2, : image.shape[1] // 2 * 2])
         shrink *= 2
     return image, shrink
 

@@ -35,6 +35,11 @@ class Plate(NamedTuple):
         """(1, 2)."""
         return project(self.to_sample, np.full((1, 2), 0.5))
 
+    def box(self, left: float, top: float, width: float, height: float) -> "Plate":
+        """A rectangle of it, in shares of its sides. It may reach out into the margin."""
+        to_sample = self.to_sample @ [[width, 0, left], [0, height, top], [0, 0, 1]]
+        return Plate(to_sample, self.size * (width, height), UNIT_SQUARE)
+
     def pixels_to_sample(self, size: tuple[int, int]) -> np.ndarray:
         width, height = size
         return self.to_sample @ [[1 / width, 0, 0.5 / width], [0, 1 / height, 0.5 / height], [0, 0, 1]]

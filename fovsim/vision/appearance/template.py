@@ -9,7 +9,7 @@ from fovsim.vision.appearance.alignment import Aligner
 from fovsim.vision.appearance.colours import is_grey
 from fovsim.vision.appearance.edges import sample_edges
 from fovsim.vision.appearance.grids import CELL, halved, ramp, smoothed, to_cells
-from fovsim.vision.appearance.plate import UNIT_SQUARE, Plate
+from fovsim.vision.appearance.plate import Plate
 from fovsim.vision.appearance.windows import SMOOTHING, Windows, blurred
 from fovsim.vision.core.homography import project
 
@@ -90,10 +90,9 @@ class Template:
 
     def part(self, cells: np.ndarray) -> "Template":
         """Of the box round a mask of cells, and so at a finer scale."""
-        left, top, width, height = cv2.boundingRect(cells.astype(np.uint8)) / np.tile(cells.shape[::-1], 2)
-        box = self.plate.to_sample @ [[width, 0, left], [0, height, top], [0, 0, 1]]
+        shares = cv2.boundingRect(cells.astype(np.uint8)) / np.tile(cells.shape[::-1], 2)
         scale = min(_MAX_ENLARGEMENT, _MOST_ZOOM * len(self._grey) / self.plate.size[1])
-        part = Template(self._sample, Plate(box, self.plate.size * (width, height), UNIT_SQUARE), scale)
+        part = Template(self._sample, self.plate.box(*shares), scale)
         part.pictorial = self.pictorial
         return part
 

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from fovsim.inputs.errors import InputError
+from fovsim.vision.appearance.evidence import FOUND_INLIERS
 from fovsim.vision.appearance.plate import Plate, find_plate
 from fovsim.vision.appearance.template import Template
 from fovsim.vision.core.homography import resize
@@ -15,7 +16,7 @@ from fovsim.vision.sift.features import Level, full_frame_features, pyramid_feat
 from fovsim.vision.sift.matching import SAMPLE_PIXELS, HostFrame, Matcher, Pairs, Regions, sample_views
 from fovsim.vision.sift.pose import find_pose, fit_pose
 from fovsim.vision.sift.search import SampleSearch, Searched, first_pass
-from fovsim.vision.sift.sighting import FOUND_INLIERS, Sighting, absent, placed
+from fovsim.vision.sift.sighting import Sighting, absent, placed
 
 PAPER_RATIO, PAPER_MATCHES = 0.8, 15
 HINT_INLIERS = 4
@@ -101,12 +102,7 @@ def _from_the_front(grey: np.ndarray, plate: Plate) -> Level:
     if plate.size.prod() > 0.85 * grey.size:
         return Level(grey)
     margin = 0.08 * plate.size.min() / plate.size
-    widened = plate.to_sample @ [
-        [1 + 2 * margin[0], 0, -margin[0]],
-        [0, 1 + 2 * margin[1], -margin[1]],
-        [0, 0, 1],
-    ]
-    plate = plate._replace(to_sample=widened, size=plate.size * (1 + 2 * margin))
+    plate = plate.box(*-margin, *(1 + 2 * margin))
     width, height = (
         np.ceil(plate.size * min(1, (SAMPLE_PIXELS / plate.size.prod()) ** 0.5)).astype(int).tolist()
     )

@@ -3,9 +3,9 @@
 1. Features (`features`). SIFT one octave at a time, keeping the strongest keypoints of each tile. The
    sample is described once, as it is and squeezed along each axis, which covers slant and stretched prints.
 2. Coarse to fine. The first pass sees at most 100,000 pixels, and on the CPU a glance at a quarter of that
-   comes before it. Finer octaves are computed only inside the
-   outline of a lead. Images over 640×480 go on to full size until the sample is confirmed, or one octave
-   after it is first found. So do smaller ones for a packet or a banner, whose print the first pass loses.
+   comes before it. Finer octaves are computed only inside the outline of a lead. Images over 640×480 go on to
+   full size until the sample is confirmed, or one octave after it is first found. So do smaller ones for a
+   packet or a banner, whose print the first pass loses.
 3. Pose (`pose`). Each pair of features proposes an affine map and the others vote. The winner grows into
    a homography by reweighted least squares. It counts only if the image resembles the sample there or the
    inliers are spread out, so a few shared letters are not a find.
@@ -20,12 +20,13 @@ import cv2
 import numpy as np
 
 from fovsim.vision.appearance.comparison import Comparison
+from fovsim.vision.appearance.evidence import FOUND_INLIERS
 from fovsim.vision.appearance.template import Template
 from fovsim.vision.core.homography import corners, inside, project
 from fovsim.vision.sift.features import Features, Level, Region, join, pyramid_features, whole_levels
 from fovsim.vision.sift.matching import QUICK_DIMENSIONS, Matcher, Pairs, SearchedImage
 from fovsim.vision.sift.pose import Pose, find_pose, supporters
-from fovsim.vision.sift.sighting import FOUND_INLIERS, MOST_ROLL, Sighting, rolls
+from fovsim.vision.sift.sighting import MOST_ROLL, Sighting, rolls
 
 LEAD_INLIERS, GLANCE_INLIERS = 3, 15
 FILLING = 0.25  # of a frame: a look-alike this large ends the search
@@ -141,25 +142,24 @@ class SampleSearch:
         pose = find_pose(pairs, shape)
         if pose is None or len(pose.inliers.ratios) < least:
             return None
-        is_spread = (
-            len(pose.inliers.ratios) >= FOUND_INLIERS
-            and _coverage(pose, self._template, image.frame.shape) >= MIN_COVERAGE
-        )
         comparison = Comparison(self._template, image.rgb(), pose.homography)
         if comparison.resemblance >= LEAD_RESEMBLANCE:
             # Appearance vouches for the refined pose, which may fit more pairs.
             inliers = max(pose.inliers, supporters(comparison.homography, pairs), key=lambda p: len(p.ratios))
-        elif is_spread:
+        elif _is_spread(pose, self._template, image.frame.shape):
             inliers, comparison.homography = pose.inliers, pose.homography
         else:
             return None
         return Sighting(comparison, inliers, image.up)
 
 
-def _coverage(pose: Pose, template: Template, image_shape: tuple[int, ...]) -> float:
-    """The share of the sign's visible part that the inliers span."""
+def _is_spread(pose: Pose, template: Template, image_shape: tuple[int, ...]) -> bool:
+    """Whether there are enough inliers, and they span enough of the sign's visible part."""
+    if len(pose.inliers.ratios) < FOUND_INLIERS:
+        return False
     visible = _area_in(project(pose.homography, template.plate.outline), image_shape)
-    return cv2.contourArea(cv2.convexHull(pose.inliers.image_points.astype(np.float32))) / max(visible, 1)
+    spanned = cv2.contourArea(cv2.convexHull(pose.inliers.image_points.astype(np.float32)))
+    return spanned / max(visible, 1) >= MIN_COVERAGE
 
 
 def _area_in(outline: np.ndarray, image_shape: tuple[int, ...]) -> float:

@@ -2,6 +2,7 @@
 
 import inspect
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -14,11 +15,11 @@ from fovsim.envs import manual
 from fovsim.envs.appearance import Appearance
 from fovsim.envs.dashboard import Window, dashboard
 from fovsim.envs.forking import make_forking_safe
-from fovsim.envs.head_source import open_source
 from fovsim.envs.observations import OBSERVERS, choose, picture_sizes
 from fovsim.envs.picture_observers import Size
 from fovsim.envs.recordings import EpisodeFiles
 from fovsim.envs.reward import Ledger, Reward
+from fovsim.envs.stages import Stages, draw_scenario
 from fovsim.envs.tasks import Task
 from fovsim.envs.tasks.choice import resolve_settings
 from fovsim.gaze.attention import Attention
@@ -69,7 +70,9 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
         """As with Gymnasium's own physics envs, a copy has the same settings and needs a reset."""
         return self._remake, (), {"spec": self.spec}
 
-    def __init__(self, scenario: ScenarioSource | None = None, **options: Any) -> None:
+    def __init__(
+        self, scenario: ScenarioSource | Sequence[ScenarioSource] | None = None, **options: Any
+    ) -> None:
         self.settings = settings = resolve_settings(self.default_task, {"scenario": scenario, **options})
         if settings.render_mode not in (None, *self.metadata["render_modes"]):
             raise unknown_name("render mode", settings.render_mode, self.metadata["render_modes"])
@@ -80,14 +83,16 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
             )
         self.render_mode, self.preset = settings.render_mode, preset_for(settings.profile)
         self.reward_weights = validate(Reward, settings.reward or {}, "reward").model_dump()
-        self.task: Task = settings.task(settings)
+        self._stages = Stages(settings)
+        self.scenarios, self.scenario_index = self._stages.scenarios, 0
+        self.task: Task = self._stages.first_task
         self.observers = {**OBSERVERS, **self.task.observers}
         self._sizes = picture_sizes(self.observers, settings.resolution)
         wanted = self.default_observations if settings.observations is None else settings.observations
         self._observers = choose(self.observers, wanted)
         self.observation_space = spaces.Dict({name: o.space(self) for name, o in self._observers.items()})
         self.action_space = self._action_space()
-        self.attention_choice = self.task.attention() if settings.attention is None else settings.attention
+        self._choose_attention()
         self._attention(0)  # a bad choice should fail here, not at the first reset
         self.replayed = settings.replayed.run if settings.replayed else None
         self._episode_files: EpisodeFiles | None = None
@@ -95,13 +100,7 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
             self.record_to(settings.record)
         self._window: Window | None = None
         self.listeners: list[Listener] = []
-
-        self.source = open_source(self.task.scenario, settings.head, settings.renderer)
-        try:
-            self.task.prepare(self.source)
-        except BaseException:  # a real head's devices must not stay locked
-            self.close()
-            raise
+        self.source = self._stages.open(0).source
 
     @property
     def truth(self) -> GroundTruth | None:
@@ -123,11 +122,14 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """A seed gives the room that `open_head` gives for it; later unseeded resets follow from it."""
+        self.task.check_options(options := {} if options is None else options)
         self._finish_recording(complete=False)
         if seed is None and self.replayed:
             seed = self.replayed.seed
         super().reset(seed=seed)
         self.room_seed = int(self.np_random.integers(2**62)) if seed is None else seed
+        self._enter(draw_scenario(self.room_seed, len(self.scenarios)))
+        self.task.options = dict(options)
         self.task.begin(self.room_seed)
         self.appearance = Appearance(self.task.samples)
         head = self._recorded(self.source.reset(self.room_seed))
@@ -143,7 +145,7 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
         self._ledger = Ledger(self.reward_weights, self.search, self.referee)
         self._show()
         return self.observed, {
-            **self._ledger.settle(),
+            **self._info(),
             "reward_terms": dict.fromkeys(self.reward_weights, 0.0),
         }
 
@@ -173,7 +175,7 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
                 self.recorder.add_detection(detection)
         self._judged = len(self.search.detections)
         self.observed = self._observe()
-        return self._ledger.settle()
+        return self._info()
 
     def render(self) -> Any:
         """For "rgb_array", the dashboard: uint8 (272, 960, 3). For "human", each step shows it."""
@@ -186,7 +188,7 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
         try:
             self._finish_recording(complete=False)
         finally:
-            self.source.close()
+            self._stages.close()
 
     def size_of(self, picture: str) -> Size:
         return self._sizes[picture]
@@ -216,6 +218,21 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
         if np.size(action) != 1 or (number := np.asarray(action).item()) not in range(self.choices):
             raise InputError(f"An action is a whole number from 0 to {self.choices - 1}, not {action!r}.")
         return int(number)
+
+    def _enter(self, index: int) -> None:
+        """Makes that scenario the episode's, with its own task and source."""
+        stage, before = self._stages.open(index), self.task
+        self.scenario_index, self.task, self.source = index, stage.task, stage.source
+        if self.task is not before:
+            self._choose_attention()
+
+    def _choose_attention(self) -> None:
+        given = self.settings.attention
+        self.attention_choice = self.task.attention() if given is None else given
+
+    def _info(self) -> dict[str, Any]:
+        drawn = {"scenario": self.scenario_index} if len(self.scenarios) > 1 else {}
+        return self._ledger.settle() | drawn
 
     def _observe(self) -> Observation:
         return {name: observer.read(self) for name, observer in self._observers.items()}

@@ -7,7 +7,7 @@ None stands for the default. `env.unwrapped.settings` holds those in force.
 
 | Argument | Meaning |
 |---|---|
-| `scenario` | A built-in name, a YAML file, a mapping, or a photograph or panorama |
+| `scenario` | A built-in name, a YAML file, a mapping, a photograph or panorama; or a list to draw from |
 | `task` | What is sought: "posters", "objects", `module:name`, or a subclass of `fovsim.envs.tasks.Task` |
 | `head` | Instead of the simulated one: a rig file, "emulated", an open `Head`, or a .mcap file to replay |
 | `record` | A new .mcap file, for the first episode as a ROS 2 bag; later ones go to NAME.2.mcap and so on |
@@ -57,4 +57,5 @@ The sum of `info["reward_terms"]`. By default: `find` +1, once for each target; 
 ## Episode end
 
 Stopping terminates the episode, and `max_steps` truncates it. Finding the last target does neither.
+Where the run is scored, `info` has `targets` and `is_success`: by default, all found and no false report.
 """

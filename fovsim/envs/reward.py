@@ -35,7 +35,12 @@ class Ledger:
             "task_seconds": now["second"],
         }
         if self._referee:
-            info |= {"found": now["find"], "false_positives": now["false_report"]}
+            info |= {
+                "targets": len(self._referee.targets),
+                "found": now["find"],
+                "false_positives": now["false_report"],
+                "is_success": bool(self._referee.is_success()),
+            }
         terms = {name: weight * (now[name] - paid[name]) for name, weight in self._weights.items()}
         return {**info, "reward_terms": terms}
 

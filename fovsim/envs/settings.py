@@ -10,7 +10,6 @@ import numpy as np
 from fovsim.envs.recordings import Replayed
 from fovsim.head import Head
 from fovsim.inputs.errors import InputError
-from fovsim.sim.scenario.loading import ScenarioSource
 
 Progress = Callable[[range, str], Iterable[int]]
 """Wraps a slow loop, given its name, as `rich.progress.track` does."""
@@ -22,7 +21,8 @@ class EnvSettings:
 
     task: Any
     """A subclass of `Task`."""
-    scenario: ScenarioSource = "exit_signs"
+    scenario: Any = "exit_signs"
+    """A `ScenarioSource`. An env's may be a list of them, and then each task's settings hold one."""
     head: Head | str | Path | None = None
     record: str | Path | None = None
     attention: Any = None

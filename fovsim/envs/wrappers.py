@@ -25,17 +25,17 @@ class WithGroundTruth(gymnasium.ObservationWrapper, gymnasium.utils.RecordConstr
         if rows < 1:
             raise InputError(f"rows must be at least 1, not {rows}.")
         self._head_env, self._shape = cast(HeadEnv, env.unwrapped), (rows, len(TruthColumn))
-        if (truth := self._head_env.truth) is None:
+        if self._head_env.truth is None:
             raise InputError("This head has no ground truth. Use WithGroundTruth on a simulated room.")
-        self._truth = truth
         others = cast(spaces.Dict, env.observation_space).spaces
         self.observation_space = spaces.Dict({**others, "truth": spaces.Box(-1, 1, self._shape, np.float32)})
 
     def observation(self, observation: Any) -> Observation:
         table, referee = np.zeros(self._shape, np.float32), self._head_env.referee
-        if referee is None:
+        truth = self._head_env.truth  # each scenario of a list has its own
+        if referee is None or truth is None:
             raise InputError("This task has no referee, so there are no targets to show.")
         for row, body in zip(table, referee.targets, strict=False):
-            place = seen_from_gaze(self._head_env.search.head, self._truth.centre(body))
+            place = seen_from_gaze(self._head_env.search.head, truth.centre(body))
             row[:] = 1, body.id in referee.found, *place
         return {**observation, "truth": table.clip(-1, 1)}

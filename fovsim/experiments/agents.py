@@ -99,7 +99,8 @@ def make_env(agent: Agent, **overrides: Any) -> HeadEnv:
     env = _make(agent, given)
     try:
         if rig is None and env.source.scenario:
-            agent.check_rig(env.source.scenario.rig)
+            for scenario in env.scenarios if len(env.scenarios) > 1 else [env.source.scenario]:
+                agent.check_rig(scenario.rig)
         agent.check_spaces(env)
     except InputError:
         env.close()

@@ -43,6 +43,8 @@ def run_episode(env: HeadEnv, agent: Agent, seed: int) -> dict[str, Any]:
         "found": len(referee.found) if referee else None,
         "false_positives": referee.false_positives if referee else None,
     }
+    if len(env.scenarios) > 1:
+        result["scenario"] = env.scenarios[env.scenario_index].name
     if env.replayed:
         result["cut_short"] = cut_short
     result |= {"robot": env.stance.describe(), "out_of_sight": _out_of_sight(env)}

@@ -16,6 +16,7 @@ from fovsim.gaze.search import Examiner, Search
 from fovsim.head import Head, Rig
 from fovsim.head.camera import bearing
 from fovsim.head.source import HeadSource
+from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.sim.scenario.loading import load_scenario
 from fovsim.sim.scenario.samples import UNNAMED
 from fovsim.sim.scenario.schema import Scenario
@@ -25,12 +26,16 @@ TASKS = {"posters": "fovsim.envs.tasks.posters:PosterTask", "objects": "fovsim.e
 
 
 class Task(ABC):
-    """Each env makes one. Only `examiner` is required, and only `referee` is shown the ground truth."""
+    """An env makes one for each scenario. Only `examiner` is required, and only `referee` sees the truth."""
 
     defaults: ClassVar[Mapping[str, Any]] = {}
     """Settings that replace those of `EnvSettings`, such as `scenario` and `max_steps`."""
     takes: ClassVar[tuple[str, ...]] = ()
     """Which of the settings from `target` to `masks` it reads. The others are refused."""
+    reset_options: ClassVar[tuple[str, ...]] = ()
+    """Which keys `reset(options=...)` may hold. The others are refused."""
+    options: Mapping[str, Any] = {}
+    """Those given to this episode's reset. They are set before `begin`."""
     observers: ClassVar[Mapping[str, Observer]] = {}
     """Further keys that `observations` may ask for."""
     search_type: ClassVar[type[Search]] = Search
@@ -53,6 +58,17 @@ class Task(ABC):
 
     def prepare(self, source: HeadSource) -> None:  # noqa: B027
         """Runs once, after every setting has been checked: the place for slow work."""
+
+    @classmethod
+    def check_options(cls, options: Any) -> None:
+        """Runs first at each reset, so a refusal leaves the running episode as it was."""
+        if not isinstance(options, Mapping):
+            raise InputError(f"A reset's options must be a mapping, not {options!r:.60}.")
+        for name in options:
+            if not cls.reset_options:
+                raise InputError(f"The task '{cls.name()}' takes no reset options. Leave out {name!r}.")
+            if name not in cls.reset_options:
+                raise unknown_name("reset option", str(name), cls.reset_options)
 
     def begin(self, seed: int) -> None:  # noqa: B027
         """Runs at each reset, before `samples` is read and the examiner is made."""

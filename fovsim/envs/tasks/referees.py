@@ -38,6 +38,10 @@ class Referee(ABC):
     def judge(self, detection: Any) -> None:
         """Hears each report once, and adds to `found`, to `false_positives` or to neither."""
 
+    def is_success(self) -> bool:
+        """Whether the episode would be a success if it ended now."""
+        return len(self.found) >= len(self.targets) and not self.false_positives
+
 
 class ShareReferee(Referee):
     """A report is true if its frame holds at least half of a target, or is at least half filled by one.

@@ -107,7 +107,7 @@ class Trial:
         self.bench = EmulatedDevices(
             _NARROW_RIG if narrow else _FREE_RIG, hardware, emulator, self._draw, self.clock
         )
-        self.bench.controller.reset_marks = reset_marks
+        self.bench.unit.controller.reset_marks = reset_marks
         self.head, self.owned, self.may_sweep, self.tcp = (
             None,
             owned,
@@ -115,7 +115,7 @@ class Trial:
             ptu["port"] != "emulated",
         )
         self.lost_steps = self.asked_for_reset = False
-        self._write, self.bench.cable.write = self.bench.cable.write, self._overhear
+        self._write, self.bench.unit.cable.write = self.bench.unit.cable.write, self._overhear
 
     def run(self) -> Outcome:
         if self.outcome.kind in NOISE and self.random.random() < 0.3:
@@ -134,7 +134,7 @@ class Trial:
         self.outcome.injected = self._injected()
         self._check_limits()
         self._check_it_works_again()
-        if self.owned and self.head and self.bench.controller.limits != "owner":
+        if self.owned and self.head and self.bench.unit.controller.limits != "owner":
             self.outcome.violations.append("owner's limits off")
         return self.outcome
 
@@ -143,7 +143,7 @@ class Trial:
         return self._write(data)
 
     def _inject(self) -> None:
-        kind, draw, cable = self.outcome.kind, self.random, self.bench.cable
+        kind, draw, cable = self.outcome.kind, self.random, self.bench.unit.cable
         start = self.clock.now() + draw.uniform(0, 3)
         span = start, start + draw.choice((draw.uniform(0.1, 2), draw.uniform(2, 12), math.inf))
         chance = 10 ** draw.uniform(-2.7, -1.3)
@@ -163,13 +163,13 @@ class Trial:
             self.clock.event = start, self._restart if kind == "unit restarts" else self._strike
 
     def _restart(self, time: float) -> None:
-        self.bench.controller.power_up(time)
-        self.bench.cable.injected = 1
+        self.bench.unit.controller.power_up(time)
+        self.bench.unit.cable.injected = 1
         if self.tcp:
-            self.bench.cable.dropped_at = time
+            self.bench.unit.cable.dropped_at = time
 
     def _strike(self, time: float) -> None:
-        controller, cable = self.bench.controller, self.bench.cable
+        controller, cable = self.bench.unit.controller, self.bench.unit.cable
         controller.strike(self.random.choice("PT"), self.random.choice((0, 7, -40)), time)
         cable.injected, self.lost_steps = 1, True
         if self.outcome.kind == "!P, then socket dropped":  # once the mark has crossed the wire
@@ -180,9 +180,9 @@ class Trial:
         self.clock.sleep(0.2)
         if self.random.random() < 0.5:
             self.head.close()
-            self.bench.lost_steps = LostSteps()
+            self.bench.unit.lost_steps = LostSteps()
         else:
-            self.head.ptu.close()  # with no last word to the unit
+            self.head.mount.close()  # with no last word to the unit
         for camera in self.head.cameras.values():
             camera.close()
         self.head = None
@@ -191,7 +191,7 @@ class Trial:
             self._round()
 
     def _injected(self) -> int:
-        return self.bench.cable.injected + sum(c.faults.injected for c in self.bench.cameras.values())
+        return self.bench.unit.cable.injected + sum(c.faults.injected for c in self.bench.cameras.values())
 
     def _round(self) -> None:
         pan, tilt = self.random.uniform(-0.69, 0.69), self.random.uniform(-0.4, 0.4)
@@ -253,7 +253,7 @@ class Trial:
 
     def _check_limits(self) -> None:
         """Only a calibration may leave the limits, and the driver asks for none unless they allow it."""
-        shaft, (_, highest) = self.bench.controller.shafts["P"], self.bench.rig.pan.limits
+        shaft, (_, highest) = self.bench.unit.controller.shafts["P"], self.bench.rig.pan.limits
         has_calibrated = {shaft.lowest, shaft.highest} <= set(shaft.goals)
         if not has_calibrated and max(map(abs, shaft.goals)) * math.radians(shaft.step_deg) > highest + 1e-9:
             self.outcome.violations.append("past a limit")
@@ -266,8 +266,8 @@ class Trial:
 
     def _check_it_works_again(self) -> None:
         """Once the fault is gone, only a lost position that the rig may not recalibrate still stops it."""
-        self.bench.cable.add_noise(Noise())
-        self.bench.cable.unplugged = CameraFaults().unplugged
+        self.bench.unit.cable.add_noise(Noise())
+        self.bench.unit.cable.unplugged = CameraFaults().unplugged
         for camera in self.bench.cameras.values():
             camera.faults = CameraFaults()
         self.clock.sleep(20)

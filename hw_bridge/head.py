@@ -15,7 +15,7 @@ from hw_bridge.base import TurningBase
 from hw_bridge.cameras.device import CameraDevice, Shot
 from hw_bridge.clock import Clock
 from hw_bridge.eye_order import eye_order
-from hw_bridge.ptu.driver import PanTiltUnit
+from hw_bridge.motors.protocol import Mount
 
 _ATTEMPTS = 3
 _POLL_SECONDS = 0.02
@@ -31,15 +31,15 @@ class HardwareHead(ExposingHead):
 
     def __init__(
         self,
-        ptu: PanTiltUnit,
+        mount: Mount,
         cameras: Mapping[str, CameraDevice],
         base: TurningBase | None,
         clock: Clock,
         resources: ExitStack,
     ) -> None:
-        self.ptu, self.cameras, self.base, self.clock = ptu, cameras, base, clock
+        self.mount, self.cameras, self.base, self.clock = mount, cameras, base, clock
         slowest = min(camera.frame_rate for camera in cameras.values())
-        self.rig = ptu.rig.model_copy(update={"frame_rate": slowest})
+        self.rig = mount.rig.model_copy(update={"frame_rate": slowest})
         self.refuses_crossed_eyes = True
         """Each stereo pair is checked, until one has shown the eyes to be in order."""
         self._resources, self._opened = resources, clock.now()
@@ -49,7 +49,7 @@ class HardwareHead(ExposingHead):
     def move_to(self, pan: float, tilt: float, wait: bool = True) -> None:
         self.rig.check_reach(pan, tilt)
         with self._acting():
-            self.ptu.start_move(pan, tilt)
+            self.mount.start_move(pan, tilt)
             if wait:
                 self._settle()
 
@@ -79,7 +79,7 @@ class HardwareHead(ExposingHead):
             if self.base:
                 self.base.halt()
         finally:
-            self.ptu.halt()
+            self.mount.halt()
 
     def close(self) -> None:
         with self._resources:
@@ -101,7 +101,7 @@ class HardwareHead(ExposingHead):
             raise
 
     def _pose(self) -> Pose:
-        return Pose(*self.ptu.angles(), self.base.yaw() if self.base else 0.0)
+        return Pose(*self.mount.angles(), self.base.yaw() if self.base else 0.0)
 
     def _settle(self) -> None:
         if self.base and self.rig.base:
@@ -113,9 +113,9 @@ class HardwareHead(ExposingHead):
                 self.clock.sleep(_POLL_SECONDS)
                 self._turned_at = self.clock.now()
         for _ in range(_ATTEMPTS):
-            self.ptu.finish_move()
-            self.clock.sleep_until(max(self.ptu.stopped_at, self._turned_at) + self.rig.settle_seconds)
-            if self.ptu.is_at_rest():
+            self.mount.finish_move()
+            self.clock.sleep_until(max(self.mount.stopped_at, self._turned_at) + self.rig.settle_seconds)
+            if self.mount.is_at_rest():
                 return
         raise HeadError(_RESTLESS)
 
@@ -129,7 +129,7 @@ class HardwareHead(ExposingHead):
                 self._settle()
                 pose = self._pose()
                 shots = {device: self.cameras[device].grab()[0] for device in dict.fromkeys(devices)}
-                if self.ptu.has_stayed():
+                if self.mount.has_stayed():
                     break
             else:
                 raise HeadError(_RESTLESS)

@@ -7,7 +7,11 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from typing import Any
+
+import cv2
 
 from fovsim.head import Rig
 from fovsim.head.rig_file import RigFile, load_rig_file
@@ -22,33 +26,39 @@ from hw_bridge.cameras.genicam.camera import GenICamCamera, GenICamSettings
 from hw_bridge.cameras.opencv import OpenCvCamera
 from hw_bridge.clock import Clock
 from hw_bridge.head import HardwareHead
+from hw_bridge.motors.protocol import Motors, Mount
+from hw_bridge.motors.settings import OwnMotorsSettings
+from hw_bridge.motors.supervisor import Supervisor
 from hw_bridge.ptu.driver import PanTiltUnit
-from hw_bridge.ptu.link import Port, open_port
-from hw_bridge.ptu.lost_steps import LostSteps
 from hw_bridge.ptu.settings import PtuSettings
 from hw_bridge.settings import Hardware, hardware_of
 
 
 def open_head(
-    rig_file: RigFile | str | Path | None, base: TurningBase | None = None, **_: object
+    rig_file: RigFile | str | Path | None,
+    base: TurningBase | None = None,
+    motors: Motors | None = None,
+    **_: object,
 ) -> HardwareHead:
-    """The real head. `base` replaces the file's `hardware.base`. The head is halted when Python exits."""
+    """The real head, which is halted when Python exits.
+
+    `base` and `motors` replace the drivers that the file names in `hardware.base` and `hardware.motors`.
+    """
     if rig_file is None:
         raise InputError("Real hardware needs a rig file. `fovsim hw rig` writes one to start from.")
     file = rig_file if isinstance(rig_file, RigFile) else load_rig_file(rig_file)
     hardware = hardware_of(file)
     if bool(base or hardware.base) != bool(file.rig.base):
         raise InputError(f"{file.path}: a base needs both 'base', with its speed, and a driver for it.")
+    if motors and not hardware.motors:
+        raise InputError(
+            f"{file.path}: for motors of your own, put 'motors: {{}}' for hardware.{hardware.unit.KEY}."
+        )
     if hardware.base and not base:
-        open_base = find_plugin("base", hardware.base.driver)
-        try:
-            inspect.signature(open_base).bind(**hardware.base.options)
-        except TypeError as error:
-            takes = f"'{hardware.base.driver}' takes {inspect.signature(open_base)}"
-            raise InputError(f"{file.path}: hardware.base.options: {error}. {takes}.") from None
-        base = open_base(**hardware.base.options)
-    resources = ExitStack()
-    head = assemble(file.rig, hardware, Clock(), base, resources=resources)
+        base = _open_plugin(file, "base", hardware.base.driver, hardware.base.options)
+    resources, clock = ExitStack(), Clock()
+    open_mount = partial(_open_mount, file, hardware, clock, motors)
+    head = assemble(file.rig, hardware, clock, base, open_mount, resources=resources)
     atexit.register(head.close)
     resources.callback(atexit.unregister, head.close)
     if (
@@ -64,18 +74,18 @@ def assemble(
     hardware: Hardware,
     clock: Clock,
     base: TurningBase | None,
-    connect: Callable[[PtuSettings], Port] = open_port,
+    open_mount: Callable[[], Mount],
     library: Callable[[], Library] = Library,
+    open_capture: Callable = cv2.VideoCapture,
     resources: ExitStack | None = None,
-    lost: LostSteps | None = None,
 ) -> HardwareHead:
-    """`connect`, `library` and `lost` are where emulators take the devices' place."""
+    """`open_mount`, `library` and `open_capture` are where emulators take the devices' place."""
     resources = resources or ExitStack()
     try:
         if base:
             resources.callback(base.close)
-        ptu = PanTiltUnit(hardware.ptu, rig, clock, connect, lost=lost)
-        resources.callback(ptu.close)
+        mount = open_mount()
+        resources.callback(mount.close)
         cameras: dict[str, CameraDevice] = {}
         for settings, stream in hardware.cameras(rig):
             if isinstance(settings, FireWireSettings):
@@ -83,9 +93,31 @@ def assemble(
             elif isinstance(settings, GenICamSettings):
                 cameras[stream.name] = GenICamCamera(settings, stream, clock)
             else:
-                cameras[stream.name] = OpenCvCamera(settings, stream, clock)
+                cameras[stream.name] = OpenCvCamera(settings, stream, clock, open_capture)
             resources.callback(cameras[stream.name].close)
     except BaseException:
         resources.close()
         raise
-    return HardwareHead(ptu, cameras, base, clock, resources)
+    return HardwareHead(mount, cameras, base, clock, resources)
+
+
+def _open_mount(file: RigFile, hardware: Hardware, clock: Clock, motors: Motors | None) -> Mount:
+    unit = hardware.unit
+    if isinstance(unit, PtuSettings):
+        return PanTiltUnit(unit, file.rig, clock)
+    assert isinstance(unit, OwnMotorsSettings)
+    if motors is None:
+        if unit.driver is None:
+            raise InputError(f"{file.path}: hardware.motors: name a driver, or pass `motors` to `open_head`.")
+        motors = _open_plugin(file, "motors", unit.driver, unit.options)
+    return Supervisor(motors, unit, file.rig, clock)
+
+
+def _open_plugin(file: RigFile, key: str, driver: str, options: dict[str, Any]) -> Any:
+    opener = find_plugin(key.removesuffix("s"), driver)
+    try:
+        inspect.signature(opener).bind(**options)
+    except TypeError as error:
+        takes = f"'{driver}' takes {inspect.signature(opener)}"
+        raise InputError(f"{file.path}: hardware.{key}.options: {error}. {takes}.") from None
+    return opener(**options)

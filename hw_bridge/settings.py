@@ -13,9 +13,11 @@ from hw_bridge.cameras.dc1394.settings import FireWireSettings, check_streams
 from hw_bridge.cameras.device import Stream
 from hw_bridge.cameras.genicam.camera import GenICamSettings
 from hw_bridge.cameras.opencv import OpenCvSettings
+from hw_bridge.motors.settings import MountSettings, OwnMotorsSettings
 from hw_bridge.ptu.settings import PtuSettings
 
 AnyCamera = FireWireSettings | GenICamSettings | OpenCvSettings
+UNIT_KEYS = ("ptu", "motors")
 _DRIVERS = ("dc1394", "genicam", "opencv")
 
 
@@ -35,7 +37,8 @@ class BaseSettings(Settings):
 
 
 class Hardware(Settings):
-    ptu: PtuSettings
+    ptu: PtuSettings | None = None
+    motors: OwnMotorsSettings | None = None
     stereo: _Camera | None = None
     """One device with two eyes, in place of `left` and `right`."""
     left: _Camera | None = None
@@ -48,6 +51,16 @@ class Hardware(Settings):
         if (bool(self.left), bool(self.right)) != (not self.stereo,) * 2:
             raise ValueError("give either 'stereo', or both 'left' and 'right'")
         return self
+
+    @model_validator(mode="after")
+    def _check_one_unit(self) -> Self:
+        if sum(getattr(self, key) is not None for key in UNIT_KEYS) != 1:
+            raise ValueError(f"give one pan-tilt unit, under one of these keys: {', '.join(UNIT_KEYS)}")
+        return self
+
+    @property
+    def unit(self) -> MountSettings:
+        return next(filter(None, (getattr(self, key) for key in UNIT_KEYS)))
 
     def cameras(self, rig: Rig) -> list[tuple[AnyCamera, Stream]]:
         specs = {"stereo": rig.left, "left": rig.left, "right": rig.right, "tele": rig.tele}

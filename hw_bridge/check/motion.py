@@ -39,7 +39,8 @@ def check_sign(head: HardwareHead, axis: str) -> Finding:
         )
     if seen > 0:
         return Finding(name, "ok", detail)
-    return change(name, detail, f"hardware.ptu.{axis}_sign", -getattr(head.ptu.settings, f"{axis}_sign"))
+    unit = head.mount.settings
+    return change(name, detail, f"hardware.{unit.KEY}.{axis}_sign", -getattr(unit, f"{axis}_sign"))
 
 
 def check_settling(head: HardwareHead) -> Finding:
@@ -70,7 +71,7 @@ def _settling_time(head: HardwareHead, aim: Pose) -> float | None:
     rig = head.rig
     head.move_to(rig.pan.clamp(aim.pan - 3 * _SWING), rig.tilt.clamp(aim.tilt - _SWING))
     head.move_to(aim.pan, aim.tilt, wait=False)
-    head.ptu.finish_move()
+    head.mount.finish_move()
     shots = head.cameras["tele"].grab(min(max(round(_WATCH_SECONDS * rig.frame_rate), 3), 90))
     last = shots[-1].rgb()[..., 1].copy()
     if shift_of_middle(last, last) is None:
@@ -79,7 +80,7 @@ def _settling_time(head: HardwareHead, aim: Pose) -> float | None:
     for shot in shots[-2::-1]:
         shift = shift_of_middle(last, _middle_green(shot), least=0.5, share=_FOLLOWED / _FILMED)
         if shift is None or np.linalg.norm(shift) > _STILL_PIXELS:
-            return settled - head.ptu.stopped_at
+            return settled - head.mount.stopped_at
         settled = shot.time
     return 0.0
 

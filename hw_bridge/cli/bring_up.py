@@ -59,7 +59,9 @@ def reset(head: Annotated[Path, typer.Option(help="A rig file.", show_default=Fa
     file = load_rig_file(head)
     if file.driver != "hardware":
         raise InputError(f"{head}: its driver is '{file.driver}', so there is no unit to recalibrate.")
-    with closing(PanTiltUnit(hardware_of(file).ptu, file.rig, Clock(), reset=True)) as unit:
+    if not (ptu := hardware_of(file).ptu):
+        raise InputError(f"{head}: only a unit under hardware.ptu counts steps that it can lose.")
+    with closing(PanTiltUnit(ptu, file.rig, Clock(), reset=True)) as unit:
         for name, axis in (("Pan", unit.rig.pan), ("Tilt", unit.rig.tilt)):
             print(f"{name}: {axis.min_deg:.1f}° to {axis.max_deg:.1f}°, in steps of {axis.step_deg:.4f}°")
 

@@ -24,7 +24,7 @@ def emulate_ptu(
     from hw_bridge.clock import Clock
     from hw_bridge.emulators.ptu.controller import Controller
     from hw_bridge.emulators.ptu.server import serve_tcp, serve_terminal
-    from hw_bridge.emulators.ptu.shaft import Shaft
+    from hw_bridge.emulators.shaft import Shaft
 
     controller = Controller(Shaft(Axis(), 0), Shaft(TiltAxis(), 0), echo, verbose, baud, rate)
     announce = partial(print, flush=True)

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Literal
+from functools import partial
+from typing import Any
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat, NonPositiveFloat
 
 from fovsim.head import Camera, Pose, Rig
 from fovsim.head.rig_file import RigSetting
 from fovsim.inputs.errors import InputError
-from fovsim.inputs.settings import Settings
 from hw_bridge.cameras.bayer import MONO, Tile
 from hw_bridge.cameras.dc1394.settings import FireWireSettings
 from hw_bridge.cameras.device import Stream
@@ -19,12 +18,9 @@ from hw_bridge.emulators import props
 from hw_bridge.emulators.base import EmulatedBase
 from hw_bridge.emulators.firewire_bus import EmulatedBus
 from hw_bridge.emulators.firewire_camera import EmulatedCamera
-from hw_bridge.emulators.ptu.cable import Cable
-from hw_bridge.emulators.ptu.controller import D46_COMMAND_RATE, Controller
-from hw_bridge.emulators.ptu.shaft import Shaft
+from hw_bridge.emulators.units import UnitEmulator, emulate_unit
 from hw_bridge.head import HardwareHead
 from hw_bridge.opening import assemble
-from hw_bridge.ptu.lost_steps import LostSteps
 from hw_bridge.settings import Hardware
 
 DEFAULT_HARDWARE: dict[str, Any] = {
@@ -36,19 +32,10 @@ Draw = Callable[[str, tuple[Pose, Pose, Pose], float, float], np.ndarray]
 """A camera's RGB picture from its name, its poses over an exposure, and that exposure's start and length."""
 
 
-class Emulator(Settings):
+class Emulator(UnitEmulator):
     """The `emulator` section of a rig file: what the devices are really like, whatever the rest claims."""
 
     rig: RigSetting | None = None
-    pan_sign: Literal[1, -1] = 1
-    tilt_sign: Literal[1, -1] = 1
-    echo: bool = True
-    verbose: bool = True
-    commands_per_second: float = Field(default=D46_COMMAND_RATE, ge=5)
-    owner_limits_deg: dict[Literal["pan", "tilt"], tuple[NonPositiveFloat, NonNegativeFloat]] = Field(
-        default_factory=dict
-    )
-    """Stored in the unit with `LU`, in its own angles."""
     eyes_crossed: bool = False
     tile: Tile = "GRBG"
     reported_tile: Tile | None = None
@@ -72,17 +59,7 @@ class EmulatedDevices:
         self._has_props = emulator.props
         self._prop: props.Prop | None = None
         self.true_rig = true = emulator.rig or rig
-        pan = Shaft(true.pan, true.settle_seconds, emulator.pan_sign, hardware.ptu.pan_zero_deg)
-        tilt = Shaft(true.tilt, true.settle_seconds, emulator.tilt_sign, hardware.ptu.tilt_zero_deg)
-        self.controller = Controller(
-            pan, tilt, emulator.echo, emulator.verbose, hardware.ptu.baud, emulator.commands_per_second
-        )
-        for name, (lowest, highest) in emulator.owner_limits_deg.items():
-            step = getattr(true, name).step_deg
-            self.controller.store_owner_limits(name[0].upper(), int(lowest / step), int(highest / step))
-        self.cable = Cable(self.controller, clock, is_tcp=hardware.ptu.port.startswith("socket://"))
-        self.lost_steps = LostSteps()
-        """In place of the user's own notes, which are about real units."""
+        self.unit = emulate_unit(hardware.unit, true, emulator, clock)
         self.base = EmulatedBase((true.base or rig.base).speed_deg, clock) if rig.base else None
         self.cameras: dict[str, EmulatedCamera] = {}
         guids, adapters = {}, {}
@@ -99,8 +76,8 @@ class EmulatedDevices:
         self.bus.adapters = adapters
 
     def open_head(self) -> HardwareHead:
-        devices = self.base, self.cable.connect, lambda: self.bus
-        return assemble(self.rig, self.hardware, self.clock, *devices, lost=self.lost_steps)
+        open_mount = partial(self.unit.open, self.rig)
+        return assemble(self.rig, self.hardware, self.clock, self.base, open_mount, lambda: self.bus)
 
     def hold_red_card(self) -> None:
         self._prop = props.red_card if self._has_props else None
@@ -115,8 +92,7 @@ class EmulatedDevices:
         return replace(whole, width=width, height=height, cx=whole.cx - left, cy=whole.cy - top)
 
     def true_pose(self, time: float) -> Pose:
-        pan, tilt = (shaft.true_angle(time) for shaft in self.controller.shafts.values())
-        return Pose(pan, tilt, self.base.yaw_at(time) if self.base else 0.0)
+        return Pose(*self.unit.true_angles(time), self.base.yaw_at(time) if self.base else 0.0)
 
     def _camera(self, stream: Stream, shutter: float) -> EmulatedCamera:
         names = ("left", "right") if stream.eyes == 2 else (stream.name,)

@@ -16,6 +16,7 @@ from functools import partial
 from fovsim.head import HeadError, Pose, Rig
 from fovsim.head.axis import Axis
 from hw_bridge.clock import Clock
+from hw_bridge.motors.protocol import Mount
 from hw_bridge.ptu.joint import NAMES, Joint, read_joint
 from hw_bridge.ptu.link import Link, Port, Refused, open_port
 from hw_bridge.ptu.lost_steps import LostSteps
@@ -30,12 +31,14 @@ _MOVE_ATTEMPTS = 3
 _LATE_READINGS = 8
 
 
-class PanTiltUnit:
+class PanTiltUnit(Mount):
     """`rig` is the given one with the unit's own steps, limits and ramps.
 
     Lost steps are noted twice. `lost`, by default in the user's state folder, needs no line to the unit. The
     unit's own speed setting reaches other users, containers and computers.
     """
+
+    settings: PtuSettings
 
     def __init__(
         self,

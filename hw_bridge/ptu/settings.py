@@ -5,22 +5,16 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from fovsim.inputs.settings import Settings
+from hw_bridge.motors.settings import MountSettings
 
 Baud = Literal[600, 1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200]
 
 
-class PtuSettings(Settings):
+class PtuSettings(MountSettings):
+    KEY = "ptu"
     port: str
     """A serial device, or socket://HOST:4000."""
     baud: Baud = 9600
-    pan_sign: Literal[1, -1] = 1
-    """1 if the unit's positive pan turns the cameras left."""
-    tilt_sign: Literal[1, -1] = 1
-    """1 if its positive tilt looks up."""
-    pan_zero_deg: float = Field(default=0, ge=-180, le=180)
-    """The unit's own angle when the cameras face forward."""
-    tilt_zero_deg: float = Field(default=0, ge=-90, le=90)
     echo: bool = True
     """The mode to put the unit in. An echo proves what it received; without one, targets are read back."""
     verbose: bool = False

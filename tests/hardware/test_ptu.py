@@ -10,7 +10,7 @@ from benchmarks.hardware_faults import KINDS, Trial
 from fovsim.head import HeadError
 from fovsim.head.axis import Axis, TiltAxis
 from hw_bridge.emulators.ptu.controller import Controller
-from hw_bridge.emulators.ptu.shaft import Shaft
+from hw_bridge.emulators.shaft import Shaft
 from hw_bridge.ptu.driver import PanTiltUnit
 
 NARROW = {"pan": {"max_deg": 40}}
@@ -23,8 +23,8 @@ def truth(bench):
 
 
 def overhear(bench):
-    sent, write = [], bench.cable.write
-    bench.cable.write = lambda data: (sent.extend(data.decode().split()), write(data))[1]
+    sent, write = [], bench.unit.cable.write
+    bench.unit.cable.write = lambda data: (sent.extend(data.decode().split()), write(data))[1]
     return sent
 
 
@@ -60,7 +60,7 @@ def test_every_mode_from_every_mode(make_bench, found, used):
     head.move_to(-0.4, 0.3)
     assert head.pose() == pytest.approx(truth(bench))
     assert truth(bench) == pytest.approx((-0.4, 0.3, 0), abs=5e-4)
-    assert (bench.controller.echo, bench.controller.verbose) == used
+    assert (bench.unit.controller.echo, bench.unit.controller.verbose) == used
     assert not {"DS", "LD", "R", "A"} & set(sent)
 
 
@@ -83,7 +83,7 @@ def test_steps_and_limits_come_from_the_unit_and_the_rig_narrows_them(make_bench
 
 def test_it_waits_for_a_unit_that_is_starting_up(make_bench):
     bench = make_bench({"pan": {"max_deg": 20}}, rig={})
-    bench.controller.power_up(0)
+    bench.unit.controller.power_up(0)
     bench.open_head().move_to(0.1, 0)
     assert truth(bench).pan == pytest.approx(0.1, abs=5e-4)
 
@@ -92,7 +92,7 @@ def test_lost_steps_are_recalibrated_if_the_rig_has_room(make_bench):
     bench = make_bench()
     head = bench.open_head()
     head.move_to(0.5, 0.1, wait=False)
-    bench.controller.strike("P", 60, bench.clock.now())
+    bench.unit.controller.strike("P", 60, bench.clock.now())
     assert head.grab("tele").pose == pytest.approx(truth(bench))
     assert truth(bench) == pytest.approx((0.5, 0.1, 0), abs=5e-4)
 
@@ -100,7 +100,7 @@ def test_lost_steps_are_recalibrated_if_the_rig_has_room(make_bench):
 def test_lost_steps_stop_a_rig_with_narrow_limits(make_bench):
     bench = make_bench({"pan": {"max_deg": 40}}, rig={})
     sent, head = overhear(bench), bench.open_head()
-    bench.controller.strike("T", 60, bench.clock.now())
+    bench.unit.controller.strike("T", 60, bench.clock.now())
     head.wait(0.1)
     for call in (head.pose, lambda: head.move_to(0, 0), lambda: head.grab("left")):
         with pytest.raises(HeadError, match=r"end stop \(tilt\).*fovsim hw reset"):
@@ -113,8 +113,8 @@ def test_lost_steps_stop_a_rig_with_narrow_limits(make_bench):
 def test_a_reconnect_does_not_erase_lost_steps(make_bench, rig, read_first):
     bench = make_bench(rig, TCP, rig={})
     head = bench.open_head()
-    bench.controller.strike("P", 400, bench.clock.now())
-    bench.cable.dropped_at = bench.clock.now() + 0.01
+    bench.unit.controller.strike("P", 400, bench.clock.now())
+    bench.unit.cable.dropped_at = bench.clock.now() + 0.01
     head.wait(0.1)
     with pytest.raises(HeadError, match="lost its position") if rig else nullcontext():
         if read_first:
@@ -127,23 +127,23 @@ def test_a_reconnect_does_not_erase_lost_steps(make_bench, rig, read_first):
 def test_a_reconnect_alone_costs_nothing(make_bench):
     bench = make_bench(NARROW, TCP, rig={})
     sent, head = overhear(bench), bench.open_head()
-    bench.cable.dropped_at = bench.clock.now() + 0.5
+    bench.unit.cable.dropped_at = bench.clock.now() + 0.5
     head.move_to(0.6, 0)
-    assert bench.cable.injected and head.pose() == pytest.approx(truth(bench)) and "R" not in sent
+    assert bench.unit.cable.injected and head.pose() == pytest.approx(truth(bench)) and "R" not in sent
 
 
 @pytest.mark.parametrize("witness", ["file", "unit"])
 def test_a_new_program_knows_of_lost_steps_until_a_reset(make_bench, state_folder, witness):
     bench = make_bench(NARROW, TCP, rig={})
-    opening = partial(PanTiltUnit, bench.hardware.ptu, bench.rig, bench.clock, bench.cable.connect)
+    opening = partial(PanTiltUnit, bench.hardware.ptu, bench.rig, bench.clock, bench.unit.cable.connect)
     unit = opening()
-    bench.controller.strike("P", 400, bench.clock.now())
+    bench.unit.controller.strike("P", 400, bench.clock.now())
     bench.clock.sleep(0.1)
     if witness == "unit":
         unit.halt()
         shutil.rmtree(state_folder)  # as for another user, or in a new container
     else:
-        bench.cable.dropped_at = bench.clock.now()
+        bench.unit.cable.dropped_at = bench.clock.now()
     unit.close()
     with pytest.raises(HeadError, match=r"\(pan\).*fovsim hw reset"):
         opening()
@@ -153,7 +153,7 @@ def test_a_new_program_knows_of_lost_steps_until_a_reset(make_bench, state_folde
 
 def test_a_strike_while_opening_is_not_taken_for_a_start_up(make_bench):
     bench = make_bench(NARROW, rig={})
-    bench.controller.strike("T", 60, 0.05)
+    bench.unit.controller.strike("T", 60, 0.05)
     with pytest.raises(HeadError, match="lost its position"):
         bench.open_head()
 
@@ -161,8 +161,8 @@ def test_a_strike_while_opening_is_not_taken_for_a_start_up(make_bench):
 def test_a_restart_finds_the_lost_position(make_bench):
     bench = make_bench(NARROW, rig={})
     head = bench.open_head()
-    bench.controller.strike("P", 60, bench.clock.now())
-    bench.controller.power_up(bench.clock.now() + 1)
+    bench.unit.controller.strike("P", 60, bench.clock.now())
+    bench.unit.controller.power_up(bench.clock.now() + 1)
     head.wait(20)
     head.move_to(0.1, 0)
     assert head.pose() == pytest.approx(truth(bench))
@@ -172,9 +172,9 @@ def test_a_restart_finds_the_lost_position(make_bench):
 @pytest.mark.parametrize("axes", ["TP", "P", "T"])
 def test_a_reset_counts_if_it_took_in_the_lost_axis(make_bench, marks, axes):
     bench = make_bench()
-    bench.controller.reset_marks, bench.controller.reset_axes = marks, axes
+    bench.unit.controller.reset_marks, bench.unit.controller.reset_axes = marks, axes
     head = bench.open_head()
-    bench.controller.strike("P", 60, bench.clock.now())  # at step 0, where a reset would also leave it
+    bench.unit.controller.strike("P", 60, bench.clock.now())  # at step 0, where a reset would also leave it
     head.wait(0.1)
     for _ in range(2):
         with nullcontext() if "P" in axes else pytest.raises(HeadError, match="left out its pan axis"):
@@ -191,16 +191,16 @@ def test_the_owners_limits_are_kept_and_obeyed(make_bench, sign):
     head.move_to(head.rig.pan.limits[0], head.rig.tilt.limits[1])
     with pytest.raises(HeadError, match="limits"):
         head.move_to(0, math.radians(6))
-    bench.controller.strike("P", 60, bench.clock.now())
+    bench.unit.controller.strike("P", 60, bench.clock.now())
     with pytest.raises(HeadError, match="fovsim hw reset"):  # a sweep would leave them
         head.grab("tele")
-    assert bench.controller.limits == "owner" and not {"LE", "LD", "R"} & set(sent)
+    assert bench.unit.controller.limits == "owner" and not {"LE", "LD", "R"} & set(sent)
 
 
 def test_limits_are_switched_on_only_if_they_are_off(make_bench):
     for found, wanted in (("factory", []), ("off", ["LE"])):
         bench = make_bench()
-        bench.controller.limits, sent = found, overhear(bench)
+        bench.unit.controller.limits, sent = found, overhear(bench)
         bench.open_head().close()
         assert [command for command in sent if command in ("LE", "LU", "PNU")] == wanted
 
@@ -213,17 +213,17 @@ def test_a_saccade_takes_eight_commands_at_ten_a_second(make_bench):
     head.move_to(0.2, 0)
     head.grab("tele")
     assert sent == ["S", "PP223", "TP0", "I", "PP", "TP", "PP", "TP"]
-    bench.controller.receive(b"H " * 21, 1000)
-    assert bench.controller.take_output(1001.95).count(b"*") == 20
+    bench.unit.controller.receive(b"H " * 21, 1000)
+    assert bench.unit.controller.take_output(1001.95).count(b"*") == 20
 
 
 @pytest.mark.parametrize("echo", [True, False])
 def test_a_corrupted_target_is_never_released(make_bench, echo):
     bench = make_bench({"pan": {"max_deg": 20}}, {"ptu": {"echo": echo}}, rig={})
-    head, write, swaps = bench.open_head(), bench.cable.write, iter([b"PP911 "])
-    bench.cable.write = lambda data: write(next(swaps, data) if data == b"PP111 " else data)
+    head, write, swaps = bench.open_head(), bench.unit.cable.write, iter([b"PP911 "])
+    bench.unit.cable.write = lambda data: write(next(swaps, data) if data == b"PP111 " else data)
     head.move_to(0.1, 0)
-    assert next(swaps, None) is None and set(bench.controller.shafts["P"].goals) == {0, 111}
+    assert next(swaps, None) is None and set(bench.unit.controller.shafts["P"].goals) == {0, 111}
 
 
 @pytest.mark.parametrize("ending", ["interrupt", "error", "close"])

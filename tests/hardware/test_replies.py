@@ -7,7 +7,7 @@ import pytest
 
 from fovsim.head.axis import Axis, TiltAxis
 from hw_bridge.emulators.ptu.controller import Controller
-from hw_bridge.emulators.ptu.shaft import Shaft
+from hw_bridge.emulators.shaft import Shaft
 from hw_bridge.ptu.lost_steps import EndStops, LostSteps
 from hw_bridge.ptu.replies import WireFault, parse_reply
 

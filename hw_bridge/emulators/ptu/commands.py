@@ -1,6 +1,6 @@
 """The pan-tilt controller's commands for one axis, and the sentences that answer them."""
 
-from hw_bridge.emulators.ptu.shaft import Shaft
+from hw_bridge.emulators.shaft import Shaft
 
 ILLEGAL = "Illegal Command Entered"
 _SETTINGS = {"S": "speed", "A": "acceleration", "B": "base_speed", "U": "top_speed", "L": "least_speed"}

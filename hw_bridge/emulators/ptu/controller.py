@@ -14,7 +14,7 @@ from hw_bridge.emulators.ptu.commands import (
     check_speed,
     query,
 )
-from hw_bridge.emulators.ptu.shaft import Shaft
+from hw_bridge.emulators.shaft import Shaft
 from hw_bridge.ptu.settings import Baud
 
 BANNER = b"\r\n\r\n### PAN-TILT CONTROLLER\r\n### emulated by fovsim\r\nInitializing..."

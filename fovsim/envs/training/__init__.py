@@ -1,0 +1,1 @@
+"""Trains a recogniser on the user's meshes and photographs."""

@@ -67,7 +67,7 @@ class Hardware(Settings):
         return [
             (settings, Stream(name, spec.resolution, rig.frame_rate))
             for name, spec in specs.items()
-            if (settings := getattr(self, name))
+            if spec and (settings := getattr(self, name))
         ]
 
 
@@ -75,7 +75,7 @@ def hardware_of(file: RigFile) -> Hardware:
     if "hardware" not in file.sections:
         raise InputError(f"{file.path}: there is no 'hardware' section. `fovsim hw rig` writes an example.")
     hardware = validate(Hardware, file.sections["hardware"], f"{file.path}: hardware")
-    if hardware.stereo and file.rig.left.resolution != file.rig.right.resolution:
+    if hardware.stereo and file.rig.camera("left").size != file.rig.camera("right").size:
         raise InputError(f"{file.path}: the two eyes of one stereo camera need the same resolution.")
     cameras = hardware.cameras(file.rig)
     for (first, one), (second, other) in combinations(cameras, 2):

@@ -24,7 +24,6 @@ from pydantic import Field
 
 from fovsim.envs.base import HeadEnv, Observation
 from fovsim.head import Rig
-from fovsim.head.rig import CAMERA_NAMES
 from fovsim.inputs.errors import InputError, needs_extra, unknown_name
 from fovsim.inputs.settings import Settings, validate
 
@@ -36,14 +35,15 @@ _TOLERANCE = 0.05  # more than a calibration changes, and less than another lens
 
 
 class Geometry(Settings):
-    fov_deg: dict[Literal["left", "right", "tele"], tuple[float, float]] = Field(min_length=3)
+    fov_deg: dict[Literal["left", "right", "tele"], tuple[float, float]] = Field(min_length=2)
     baseline: float
+    """0 without stereo."""
     base: bool
 
     @classmethod
     def of(cls, rig: Rig) -> "Geometry":
-        fields = {name: tuple(map(math.degrees, rig.camera(name).fov)) for name in CAMERA_NAMES}
-        baseline = math.dist(rig.left.position, rig.right.position)
+        fields = {name: tuple(map(math.degrees, rig.camera(name).fov)) for name in rig.camera_names}
+        baseline = math.dist(rig.spec("left").position, rig.right.position) if rig.right else 0.0
         return cls.model_validate({"fov_deg": fields, "baseline": baseline, "base": rig.base is not None})
 
     def differences(self, other: "Geometry") -> list[str]:
@@ -53,9 +53,11 @@ class Geometry(Settings):
                 name, *other.fov_deg[name], *fov
             )
             for name, fov in self.fov_deg.items()
-            if not np.allclose(other.fov_deg[name], fov, rtol=_TOLERANCE)
+            if name in other.fov_deg and not np.allclose(other.fov_deg[name], fov, rtol=_TOLERANCE)
         ]
-        if not np.isclose(other.baseline, self.baseline, rtol=_TOLERANCE):
+        if bool(other.baseline) != bool(self.baseline):
+            found.append("it has stereo" if other.baseline else "it has no stereo")
+        elif not np.isclose(other.baseline, self.baseline, rtol=_TOLERANCE):
             found.append(f"the stereo baseline is {other.baseline:.3f} m, not {self.baseline:.3f} m")
         if other.base != self.base:
             found.append("it has a turning base" if other.base else "it has no turning base")

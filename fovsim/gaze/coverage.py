@@ -18,14 +18,17 @@ def plan_views(rig: Rig, overlap: float, by_pan: bool = False) -> list[Pose]:
 
     Turning the base is slow, so `by_pan` plans the circle as pan angles: ahead, to the left, then the right.
     It also tilts the views, in several rows if need be, to take in the highest that the telephoto can aim.
+    Only the base can turn a fixed wide camera.
     """
     left = rig.camera("left")
     width = (min(left.fov[0], WIDEST_STEREO) if left.model == FISHEYE else left.fov[0]) * (1 - overlap)
+    if left.fixed and not rig.base:
+        return [Pose()]
     lowest, highest = (-math.pi, math.pi) if rig.base else rig.pan.limits
     span = min(highest - lowest, math.tau)
     count = math.ceil(span / width)
     steps = np.arange(count) * span / count
-    if rig.base and not by_pan:
+    if rig.base and (left.fixed or not by_pan):
         return [Pose(yaw=yaw) for yaw in steps.tolist()]
     pans = [wrap_angle(step) if rig.base else lowest + step + span / count / 2 for step in steps.tolist()]
     if not by_pan:

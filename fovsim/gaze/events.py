@@ -61,6 +61,8 @@ class Detection:
     label: str | None = None
     visible: float = 1.0
     """The share of it that was seen."""
+    has_range: bool = True
+    """False if only its direction from the camera was measured. `position` is then a guess along that."""
 
 
 @dataclass(frozen=True, eq=False)

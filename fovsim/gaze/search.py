@@ -84,7 +84,7 @@ class Search:
 
     def scan(self) -> None:
         """Takes a wide view where the head points now, and ranks its candidates."""
-        self.view = View(*self.head.grab_stereo(), self.view_index)
+        self.view = View.take(self.head, self.view_index)
         self._rank(announce=True)
 
     def saccade(self, pan: float, tilt: float) -> None:

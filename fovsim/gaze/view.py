@@ -1,12 +1,12 @@
-"""One stereo look at the room, and the range to anything in it."""
+"""One wide look at the room, and the range to anything in it."""
 
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from fovsim.head import Frame
-from fovsim.head.rectify import rectifier_for
+from fovsim.head import Frame, Head
+from fovsim.head.rectify import Rectifier, rectifier_for
 from fovsim.vision.stereo import disparity_at
 
 ASSUMED_RANGE = 3.0
@@ -17,12 +17,22 @@ _NEAREST_SIGN, _HANDICAP = 0.2, 0.15
 
 
 class View:
-    def __init__(self, left: Frame, right: Frame, index: int) -> None:
+    def __init__(self, left: Frame, right: Frame | None, index: int) -> None:
+        """`right` is None without stereo."""
         self.left, self.right = left, right
         self.index = index
         """Its place in the coverage plan."""
-        self.rectifier = rectifier_for(left.camera, right.camera)
         self._points: dict[tuple[float, float], np.ndarray] = {}
+
+    @classmethod
+    def take(cls, head: Head, index: int = -1) -> "View":
+        """A new one, where the head points now."""
+        return cls(*head.grab_stereo(), index) if head.rig.right else cls(head.grab("left"), None, index)
+
+    @cached_property
+    def rectifier(self) -> Rectifier:
+        assert self.right
+        return rectifier_for(self.left.camera, self.right.camera)
 
     @property
     def image(self) -> np.ndarray:
@@ -31,6 +41,7 @@ class View:
     @cached_property
     def rectified(self) -> tuple[np.ndarray, np.ndarray]:
         """The grey pair."""
+        assert self.right
         return self.rectifier.rectify(
             *(cv2.cvtColor(f.image, cv2.COLOR_RGB2GRAY) for f in (self.left, self.right))
         )
@@ -49,6 +60,8 @@ class View:
 
     def measure(self, guess: np.ndarray, half_patch: tuple[int, int] | None = None) -> np.ndarray:
         """The surface on the left camera's ray through a world point; the point itself without a match."""
+        if self.right is None:
+            return guess
         camera, pose = self.rectifier.camera, self.left.pose
         scale = camera.fx * self.rectifier.baseline
         x, y = np.nan_to_num(camera.project(guess, pose), nan=-1)

@@ -71,6 +71,8 @@ class Camera:
     rotation: Vector = (0.0, 0.0, 0.0)
     """Azimuth, elevation and roll on the platform."""
     pivot_height: float = 0.0
+    fixed: bool = False
+    """Whether it stands on the base, so that it neither pans nor tilts."""
 
     @property
     def size(self) -> tuple[int, int]:
@@ -123,9 +125,14 @@ class Camera:
     def cropped(self, left: int, top: int, width: int, height: int) -> "Camera":
         return replace(self, width=width, height=height, cx=self.cx - left, cy=self.cy - top)
 
+    def carried(self, pose: Pose) -> Pose:
+        """As much of the head's pose as moves this camera."""
+        return Pose(yaw=pose.yaw) if self.fixed else pose
+
     def placement(self, pose: Pose) -> tuple[np.ndarray, np.ndarray]:
         """The optical frame's axes (as columns) and origin, in the world."""
-        platform = gaze_rotation(pose.yaw + pose.pan, pose.tilt)
+        pan, tilt, yaw = self.carried(pose)
+        platform = gaze_rotation(yaw + pan, tilt)
         origin = platform @ self.position
         origin[2] += self.pivot_height
         return platform @ self._mounting, origin

@@ -30,7 +30,10 @@ class Frame:
 
 
 class Head(Protocol):
-    """Three cameras on a pan-tilt unit, on an optional turning base. Failures raise `HeadError`."""
+    """A wide and a narrow view, a pan-tilt unit, and perhaps a turning base. Failures raise `HeadError`.
+
+    `grab_stereo` is needed only if the rig has a `right` camera; `zoom_to` and `zoom` only with a `zoom`.
+    """
 
     rig: Rig
 
@@ -43,8 +46,19 @@ class Head(Protocol):
     def pose(self) -> Pose:
         """The measured pose, now."""
 
+    def zoom_to(self, fov: float, wait: bool = True) -> None:
+        """Sets the telephoto's field, in radians across. One past the zoom's limits is refused."""
+        raise HeadError("Cannot zoom: this head has no zoom.")
+
+    def zoom(self) -> float:
+        """The measured field of the telephoto's lens, now."""
+        return self.rig.camera("tele").fov[0]
+
     def grab(self, camera: str, resolution: tuple[int, int] | None = None) -> Frame:
-        """A frame from "left", "right" or "tele" whose exposure began after this call."""
+        """A frame from "left", "right" or "tele" whose exposure began after this call.
+
+        A zoom first comes to rest: for "tele" at the field last set, and for "left" at its widest.
+        """
 
     def grab_stereo(self, resolution: tuple[int, int] | None = None) -> tuple[Frame, Frame]:
         """The left and right frames of one exposure."""
@@ -66,9 +80,17 @@ class Head(Protocol):
 
 
 class ExposingHead(Head):
-    """What fovsim's own heads share: the two grabs as one method, and the check of a wait."""
+    """What fovsim's own heads share: the two grabs as one method, each view's zoom, and checking a wait."""
+
+    _tele_field: float | None = None
+
+    def zoom_to(self, fov: float, wait: bool = True) -> None:
+        self._tele_field = self.rig.check_zoom(fov)
+        self._move_zoom(self._tele_field, wait)
 
     def grab(self, camera: str, resolution: tuple[int, int] | None = None) -> Frame:
+        if self.rig.has_zoom(camera):
+            self._move_zoom(self._field_of(camera), wait=True)
         return self._expose((camera,), resolution)[0]
 
     def grab_stereo(self, resolution: tuple[int, int] | None = None) -> tuple[Frame, Frame]:
@@ -77,7 +99,14 @@ class ExposingHead(Head):
 
     @abstractmethod
     def _expose(self, names: tuple[str, ...], resolution: tuple[int, int] | None) -> list[Frame]:
-        """A frame from each named camera, all at one pose."""
+        """A frame from each named camera, all at one pose. Any zoom is where they need it."""
+
+    def _move_zoom(self, fov: float, wait: bool) -> None:
+        """For a head with a zoom. The lens may be there already, or on its way."""
+        raise HeadError("This head cannot drive the rig's zoom. Remove 'zoom' from the rig.")
+
+    def _field_of(self, camera: str) -> float:
+        return self.rig.check_zoom((camera == "tele" and self._tele_field) or self.rig.camera(camera).fov[0])
 
     @staticmethod
     def _check_wait(seconds: float) -> None:

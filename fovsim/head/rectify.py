@@ -35,7 +35,9 @@ class Rectifier:
         width = 2 * round(np.abs(extent[:, 0]).max() * left.fx)
         height = 2 * round(np.abs(extent[:, 1]).max() * left.fx)
         lens = Camera(width, height, left.fx, left.fx, (width - 1) / 2, (height - 1) / 2)
-        self.camera = replace(lens, position=left.position, rotation=rotation, pivot_height=left.pivot_height)
+        self.camera = replace(
+            lens, position=left.position, rotation=rotation, pivot_height=left.pivot_height, fixed=left.fixed
+        )
         self._maps = [self._map_from(camera) for camera in (left, right)]
 
     def _map_from(self, source: Camera) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """What the stack believes about a head: cameras, limits and declared times."""
 
 import math
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -10,12 +11,14 @@ from pydantic import Field, SerializerFunctionWrapHandler, field_validator, mode
 from fovsim.head.axis import Axis, TiltAxis
 from fovsim.head.camera import Camera, Pose, Vector, bearing, wrap_angle
 from fovsim.head.distortion import COUNTS, FISHEYE, PLUMB_BOB, reach
+from fovsim.head.zoom import Zoom
 from fovsim.inputs.errors import HeadError, InputError, unknown_name
 from fovsim.inputs.settings import Settings, merge
 
 CAMERA_NAMES = ("left", "right", "tele")
 MAX_IMAGE_SIDE = 4096
 Side = Annotated[int, Field(ge=32, le=MAX_IMAGE_SIDE)]
+SensorSide = Annotated[int, Field(ge=64, le=16384)]
 _FARTHEST_CAMERA = 1.5
 _WIDEST_PINHOLE_DEG = 140
 Seconds = Annotated[float, Field(ge=0, le=3600)]
@@ -44,6 +47,8 @@ class CameraSpec(Settings):
     aperture: float = Field(default=0, ge=0, le=0.1)
     """Diameter of the entrance pupil in metres; 0 keeps everything sharp."""
     focus: float = Field(default=3, ge=0.1)
+    fixed: bool = False
+    """Whether it stands on the base, beside the pan-tilt unit."""
 
     @field_validator("position")
     @classmethod
@@ -59,7 +64,7 @@ class CameraSpec(Settings):
         left, up, roll = map(math.radians, self.rotation_deg)
         cx, cy = self.principal_point or ((width - 1) / 2, (height - 1) / 2)
         lens = width, height, focal, focal * self.pixel_aspect, cx, cy
-        return Camera(*lens, self.distortion, self.position, (left, up, roll), pivot_height)
+        return Camera(*lens, self.distortion, self.position, (left, up, roll), pivot_height, self.fixed)
 
     @model_validator(mode="after")
     def _check_lens(self) -> Self:
@@ -86,11 +91,13 @@ class CameraSpec(Settings):
         return self
 
     @model_serializer(mode="wrap")
-    def _omit_usual_model(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+    def _omit_later_fields(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
         """Stored studies, recordings and recognisers are matched by this, so it stays as they hold it."""
         values = dump(self)
         if self.distortion_model == PLUMB_BOB:
             values.pop("distortion_model", None)
+        if not self.fixed:
+            values.pop("fixed", None)
         return values
 
 
@@ -115,6 +122,36 @@ DEFAULT_CAMERAS: dict[str, dict[str, Any]] = {
 }
 
 
+def with_default_cameras(values: Mapping[str, Any]) -> dict[str, Any]:
+    """One camera that gives both views has no fellows, unless they are stated."""
+    absent = ["right", "tele"] if values.get("crop") else ["right"] if values.get("left", {}) is None else []
+    defaults = {
+        name: None if name in absent and name not in values else spec
+        for name, spec in DEFAULT_CAMERAS.items()
+    }
+    return merge(defaults, values)
+
+
+class Crop(Settings):
+    """The narrow view as a window on the wide camera's sensor, at its full detail."""
+
+    sensor: tuple[SensorSide, SensorSide]
+    """All its pixels. The wide view is these, scaled down to `left.resolution`."""
+    window: tuple[Side, Side] = (640, 480)
+
+    def corner(self, wide: Camera) -> tuple[int, int]:
+        """Left and top, so that the window lies round the optical axis."""
+        sensor = wide.resized(*self.sensor)
+        wanted = np.rint(np.array([sensor.cx, sensor.cy]) - np.subtract(self.window, 1) / 2)
+        left, top = wanted.clip(0, np.subtract(self.sensor, self.window)).astype(int).tolist()
+        return left, top
+
+    def of(self, wide: CameraSpec) -> CameraSpec:
+        lens = wide.camera().resized(*self.sensor).cropped(*self.corner(wide.camera()), *self.window)
+        window = {"resolution": self.window, "fov_deg": lens.fov_deg, "principal_point": (lens.cx, lens.cy)}
+        return wide.model_copy(update={**window, "pixel_aspect": lens.fy / lens.fx})
+
+
 class Base(Settings):
     speed_deg: float = Field(default=18, ge=0.1)
     """The paper's robot takes 5 s for a quarter turn."""
@@ -130,9 +167,17 @@ class ComputeTimes(Settings):
 
 
 class Rig(Settings):
-    left: CameraSpec
-    right: CameraSpec
-    tele: CameraSpec
+    """Every rig has a wide view, "left", and a narrow one, "tele". `spec` and `camera` describe them."""
+
+    left: CameraSpec | None
+    """None if the wide view is the telephoto's `zoom` at its widest."""
+    right: CameraSpec | None
+    """None without stereo."""
+    tele: CameraSpec | None
+    """None if the narrow view is a `crop`."""
+    zoom: Zoom | None = None
+    """Of the telephoto, which starts at `tele.fov_deg`."""
+    crop: Crop | None = None
     frame_rate: float = Field(default=30, ge=0.1, le=1000)
     height: float = Field(default=1.3, ge=0.1, le=10)
     """Of the pivot, where the pan and tilt axes meet, above the floor."""
@@ -145,22 +190,105 @@ class Rig(Settings):
     @model_validator(mode="before")
     @classmethod
     def _complete_cameras(cls, values: Any) -> Any:
-        return merge(DEFAULT_CAMERAS, values) if isinstance(values, dict) else values
+        return with_default_cameras(values) if isinstance(values, dict) else values
 
     @model_validator(mode="after")
-    def _check_baseline(self) -> Self:
-        if self.left.position[1] - self.right.position[1] < 0.005:
-            raise ValueError("left.position must be at least 5 mm to the left (+y) of right.position")
+    def _check_roles(self) -> Self:
+        if self.left is None and (self.zoom is None or self.right):
+            raise ValueError("'left: null' is for one zoom camera. Describe the 'zoom', and give no 'right'")
+        if (self.tele is None) != (self.crop is not None) or (self.crop and self.zoom):
+            raise ValueError("give either 'tele', which may have a 'zoom', or a 'crop' with 'tele: null'")
+        if self.spec("tele").fixed:
+            raise ValueError("the narrow view must pan and tilt. Remove 'fixed' from its camera")
         return self
+
+    @model_validator(mode="after")
+    def _check_pair(self) -> Self:
+        if self.left and self.right:
+            if self.left.position[1] - self.right.position[1] < 0.005:
+                raise ValueError("left.position must be at least 5 mm to the left (+y) of right.position")
+            if self.left.fixed != self.right.fixed:
+                raise ValueError("only one eye is fixed. Fix both, or say 'right: null' if there is no pair")
+        return self
+
+    @model_validator(mode="after")
+    def _check_zoom(self) -> Self:
+        if self.zoom and self.tele:
+            if not self.zoom.narrowest_deg <= self.tele.fov_deg <= self.zoom.widest_deg:
+                raise ValueError(
+                    f"tele.fov_deg, {self.tele.fov_deg:g}, is the zoom's usual field. Give one from "
+                    "zoom.narrowest_deg to zoom.widest_deg"
+                )
+            if self.tele.distortion_model != PLUMB_BOB:
+                raise ValueError(f"a zoom needs 'tele.distortion_model: {PLUMB_BOB}'")
+            with np.errstate(all="ignore"):
+                if _folds(self._zoomed(self.zoom.widest_deg).camera()):
+                    raise ValueError("zoom.distortion folds the image's corners over. Use a weaker k1")
+        return self
+
+    @model_validator(mode="after")
+    def _check_crop(self) -> Self:
+        if self.crop and self.left:
+            sensor, scales = self.crop.sensor, np.divide(self.crop.sensor, self.left.resolution)
+            if scales.min() <= 1 or abs(scales[0] / scales[1] - 1) > 0.005:
+                raise ValueError(
+                    f"left.resolution is crop.sensor scaled down. Give it that shape, as in "
+                    f"[{sensor[0] // 4}, {sensor[1] // 4}]"
+                )
+            if (np.array(self.crop.window) >= sensor).any():
+                raise ValueError("crop.window must be smaller than crop.sensor")
+        return self
+
+    @model_serializer(mode="wrap")
+    def _omit_absent_parts(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """As for a camera: what stored files hold must match."""
+        return {key: value for key, value in dump(self).items() if value or key not in ("zoom", "crop")}
+
+    @property
+    def camera_names(self) -> tuple[str, ...]:
+        return CAMERA_NAMES if self.right else ("left", "tele")
+
+    def device_of(self, name: str) -> str:
+        """The camera that really takes the pictures of a view. One may take both."""
+        self._check_name(name)
+        return name if getattr(self, name) else "tele" if name == "left" else "left"
+
+    def spec(self, name: str) -> CameraSpec:
+        """Also of a view that another camera gives."""
+        spec = getattr(self, device := self.device_of(name))
+        if device == name:
+            return spec
+        if self.crop:
+            return self.crop.of(spec)
+        assert self.zoom
+        return self._zoomed(self.zoom.widest_deg)
 
     @cached_property
     def cameras(self) -> dict[str, Camera]:
-        return {name: getattr(self, name).camera(self.height) for name in CAMERA_NAMES}
+        return {name: self.spec(name).camera(self.height) for name in self.camera_names}
 
-    def camera(self, name: str) -> Camera:
+    def camera(self, name: str, zoom: float | None = None) -> Camera:
+        """`zoom` is the field that the zoom lens has, in radians. It changes only a view through that."""
+        self._check_name(name)
+        usual = self.cameras[name]
+        if zoom is None or not self.has_zoom(name) or math.isclose(zoom, usual.fov[0]):
+            return usual
+        return self._zoomed(math.degrees(zoom)).camera(self.height)
+
+    def has_zoom(self, name: str) -> bool:
+        return self.zoom is not None and self.device_of(name) == "tele"
+
+    def _zoomed(self, fov_deg: float) -> CameraSpec:
+        """The widest field's distortion fades by itself, as the picture keeps ever nearer to the axis."""
+        assert self.tele and self.zoom
+        distortion = self.zoom.distortion if fov_deg > self.tele.fov_deg else self.tele.distortion
+        return self.tele.model_copy(update={"fov_deg": fov_deg, "distortion": distortion})
+
+    def _check_name(self, name: str) -> None:
+        if name == "right" and self.right is None:
+            raise InputError("This rig has no stereo ('right: null'). Use 'left' or 'tele'.")
         if name not in CAMERA_NAMES:
-            raise unknown_name("camera", name, CAMERA_NAMES)
-        return self.cameras[name]
+            raise unknown_name("camera", name, self.camera_names)
 
     @property
     def pivot(self) -> np.ndarray:
@@ -177,6 +305,15 @@ class Rig(Settings):
     def check_turn(self, yaw: float) -> None:
         if not math.isfinite(yaw) or (yaw and self.base is None):
             raise HeadError(f"Cannot turn to {yaw}: that needs a finite angle and a rig with a base.")
+
+    def check_zoom(self, fov: float) -> float:
+        """A field past the limits is refused, unless only by rounding."""
+        if self.zoom is None:
+            raise HeadError("Cannot zoom: this rig has no 'zoom'.")
+        if not math.isclose(self.zoom.clamp(fov), fov):
+            limits = "{:.4f} to {:.4f}".format(*self.zoom.limits)
+            raise HeadError(f"Cannot zoom to {fov:.4g}: the limits are {limits} radians.")
+        return self.zoom.clamp(fov)
 
     def travel_time(self, start: Pose, end: Pose) -> float:
         """Seconds until pan and tilt have both arrived, before settling."""

@@ -11,7 +11,7 @@ from fovsim.head.calibration.fields import check_pair, mounting_fields, offset_b
 from fovsim.head.calibration.reading import blaming, read_calibration
 from fovsim.head.other_bags import refuse_other_bags
 from fovsim.head.protocol import is_recording
-from fovsim.head.rig import CAMERA_NAMES, DEFAULT_CAMERAS, CameraSpec, Rig
+from fovsim.head.rig import CAMERA_NAMES, CameraSpec, Rig, with_default_cameras
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.plugins import find_plugin
 from fovsim.inputs.settings import Settings, merge, unknown_key, validate
@@ -127,9 +127,11 @@ def _resolve(values: Mapping[str, Any], chain: list[Path]) -> dict[str, Any]:
 
 
 def _calibrated(files: CalibrationFiles, stated: Mapping[str, Any], source: object) -> dict[str, Any]:
-    stated = merge(DEFAULT_CAMERAS, stated)
+    stated = with_default_cameras(stated)
     cameras, fields = {}, {}
     for name, paths in files.paths.items():
+        if stated[name] is None:
+            raise InputError(f"{source}: calibration: this rig has no {name} camera. Remove that file.")
         cameras[name] = read_calibration(*paths, role=name, name=files.names.get(name))
         spec = validate(CameraSpec, stated[name], f"{source}: {name}")
         with blaming(*paths):

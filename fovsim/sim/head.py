@@ -13,6 +13,7 @@ from fovsim.head.axis import Axis
 from fovsim.head.camera import wrap_angle
 from fovsim.head.protocol import ExposingHead
 from fovsim.head.rig import check_resolution
+from fovsim.head.zoom import Zoom
 from fovsim.sim.effects.cameras import draw_processors
 from fovsim.sim.render.base import Renderer
 from fovsim.sim.scenario.randomisation import CameraError, draw_faults
@@ -67,6 +68,21 @@ class Motor:
         return min(max(self._load_at_start, shaft - self._play), shaft + self._play)
 
 
+class ZoomMotor:
+    def __init__(self, zoom: Zoom, fov: float) -> None:
+        self._zoom, self._start, self.target = zoom, fov, fov
+        self._start_time = self.arrival = -math.inf
+
+    def move(self, target: float, now: float) -> None:
+        self._start, self.target, self._start_time = self.field(now), target, now
+        self.arrival = now + self._zoom.travel_time(self._start, target)
+
+    def field(self, time: float) -> float:
+        if time >= self.arrival:
+            return self.target
+        return self._zoom.field_after(self._start, self.target, time - self._start_time)
+
+
 _resized = lru_cache(maxsize=32)(Camera.resized)
 
 
@@ -83,6 +99,7 @@ class SimHead(ExposingHead):
         base_axis = Axis(step_deg=1e-6, base_speed_deg=turning, speed_deg=turning)
         joints = zip((rig.pan, rig.tilt, base_axis), (*faults.backlash, 0.0), strict=True)
         self._motors = [Motor(axis, rig.settle_seconds, backlash) for axis, backlash in joints]
+        self._lens = ZoomMotor(rig.zoom, rig.camera("tele").fov[0]) if rig.zoom else None
         self._time = 0.0
         self._closed = False
 
@@ -106,6 +123,9 @@ class SimHead(ExposingHead):
     def pose(self) -> Pose:
         return self._measured_pose(self._time)
 
+    def zoom(self) -> float:
+        return self._lens.field(self._time) if self._lens else super().zoom()
+
     def now(self) -> float:
         return self._time
 
@@ -117,6 +137,8 @@ class SimHead(ExposingHead):
     def halt(self) -> None:
         for motor in self._motors:
             motor.move(motor.position(self._time), self._time)
+        if self._lens:
+            self._lens.move(self.zoom(), self._time)
 
     def close(self) -> None:
         self._closed = True
@@ -145,8 +167,23 @@ class SimHead(ExposingHead):
         key = int.from_bytes(
             hashlib.blake2b(f"{self._seed} {name} {moment}".encode(), digest_size=8).digest()
         )
-        spec, error = getattr(self.rig, name), self._faults.cameras.get(name)
-        return expose(self._renderer, sensor, spec, camera, poses, key, error, self._processors[name])
+        spec, processor = self.rig.spec(name), self._processors[self.rig.device_of(name)]
+        if self.rig.crop and name == "left":  # scaling the sensor's picture down averages its noise
+            spec = spec.model_copy(update={"resolution": self.rig.crop.sensor})
+        return expose(self._renderer, sensor, spec, camera, poses, key, self.error_of(name), processor)
+
+    def error_of(self, name: str) -> CameraError | None:
+        """Two views from one camera are wrong alike."""
+        return self._faults.cameras.get(self.rig.device_of(name))
+
+    def _move_zoom(self, fov: float, wait: bool) -> None:
+        self._check_open()
+        assert self._lens
+        if not math.isclose(fov, self._lens.target):
+            self._lag()
+            self._lens.move(fov, self._time)
+        if wait and self._lens.arrival > self._time:
+            self._advance_to(self._lens.arrival)
 
     def _lag(self) -> None:
         if self._faults.latency:
@@ -175,7 +212,7 @@ class SimHead(ExposingHead):
     def _expose(self, names: tuple[str, ...], resolution: tuple[int, int] | None) -> list[Frame]:
         """Waits for the free-running cameras' next exposure, and for its read-out."""
         self._check_open()
-        cameras = [self.rig.camera(name) for name in names]
+        cameras = [self.rig.camera(name, self.zoom()) for name in names]
         if resolution is not None:
             cameras = [_resized(camera, *check_resolution(resolution)) for camera in cameras]
         number = math.ceil(self._time * self.rig.frame_rate - 1e-6)
@@ -190,6 +227,6 @@ class SimHead(ExposingHead):
         for name, camera in zip(names, cameras, strict=True):
             image = self.picture(name, camera, poses, str(number))
             frames.append(Frame(image, middle, *measured, camera))
-            self._exposures[frames[-1]] = poses[1], self._faults.cameras.get(name)
+            self._exposures[frames[-1]] = poses[1], self.error_of(name)
         self._advance_to((number + 1) / self.rig.frame_rate + self._faults.latency)
         return frames

@@ -32,7 +32,7 @@ def chessboard(rig: Rig, number: int) -> Prop:
     texture = cv2.blur(np.kron(squares, np.ones((_TEXELS, _TEXELS))).astype(np.uint8), (3, 3))
     size = np.array(squares.shape[::-1]) * _SQUARE
     field = np.minimum((eye.width / eye.fx, eye.height / eye.fy), 2)
-    room = size + np.array([math.dist(eye.position, rig.right.position), 0])
+    room = size + np.array([math.dist(eye.position, rig.camera("right").position), 0])
     distance = 1.5 * (room / field).max()
     across, down = math.cos(number * _GOLDEN_ANGLE), math.sin(number * _GOLDEN_ANGLE)
     offset = 0.4 * (field * distance - room) * np.clip((1.4 * across, 1.4 * down), -1, 1)

@@ -63,7 +63,7 @@ def views_of_room(
     for index, pose in enumerate(plan):
         head.turn_to(pose.yaw)
         head.move_to(pose.pan, pose.tilt)
-        view = View(*head.grab_stereo(), index)
+        view = View.take(head, index)
         peaks = [proposal.pixel for proposal in attention.propose(view)]
         ids = simulation.truth.ids(view.left.camera, view.left.pose)
         for pixel in _choose_pixels(peaks, ids, list(referee.labels), rng):

@@ -149,7 +149,7 @@ class EvidenceExaminer(SignExaminer):
 
     def _fresh_wide_frame(self, sign: Sign, frame: Frame) -> Frame:
         """Without a candidate the range was only assumed, so the sign is also moved to its true one."""
-        view, origin = View(*self._head.grab_stereo(), index=-1), frame.camera.placement(frame.pose)[1]
+        view, origin = View.take(self._head), frame.camera.placement(frame.pose)[1]
         self._distance = float(np.linalg.norm(ranged(axis_of(frame, self._distance), frame, view) - origin))
         sign.corners = self._in_world(sign.outline_in(frame), frame)
         return view.left

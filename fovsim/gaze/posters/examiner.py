@@ -71,7 +71,7 @@ class SignExaminer:
     def _report(self, guess: np.ndarray, radius: float, frame: Frame) -> np.ndarray:
         """Where the sign is: in the telephoto's direction, at the range of a fresh stereo pair."""
         self._reported.add(guess, radius)
-        view = View(*self._head.grab_stereo(), index=-1)
+        view = View.take(self._head)
         with taking(self._head, self._head.rig.compute_seconds.stereo):
             return ranged(guess, frame, view)
 

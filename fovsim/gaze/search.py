@@ -52,6 +52,8 @@ class Search:
     """The latest one since the head last left a view."""
     takes_answers = False
     """Whether a fixation lasts until the caller ends it."""
+    is_tentative = False
+    """For a person's rough aim: a look that reports nothing leaves its place open to be proposed again."""
     _most_proposals: int | None = None
 
     def __init__(
@@ -98,7 +100,8 @@ class Search:
         rig = self.head.rig
         pose = rig.aim(point, self._yaw_to_reach(bearing(point - rig.pivot)[0]))
         self._move(pose)
-        self._visited.add(point, self._radius_of(candidate))
+        if not self.is_tentative:
+            self._visited.add(point, self._radius_of(candidate))
         origin = rig.camera("tele").placement(pose)[1]
         return self.fixate(float(np.linalg.norm(point - origin)), candidate)
 
@@ -117,7 +120,8 @@ class Search:
         self.fixation = fixation
         self.fixations += 1
         self.attempts += fixation.attempts
-        self._visited.add(fixation.point, self._radius_of(candidate))
+        if not self.is_tentative:
+            self._visited.add(fixation.point, self._radius_of(candidate))
         self._conclude(fixation)
         if self.view:
             self._rank(announce=fixation.detection is not None)
@@ -130,7 +134,10 @@ class Search:
     def _conclude(self, fixation: Fixation) -> None:
         if fixation.detection:
             self.detections.append(fixation.detection)
-        self.attention.learn(fixation)
+            if self.is_tentative:
+                self._visited.add(fixation.point, self._radius)
+        if fixation.detection or not self.is_tentative:
+            self.attention.learn(fixation)
         self._tell(fixation)
 
     def _enter_view(self, index: int) -> None:

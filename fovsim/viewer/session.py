@@ -17,6 +17,8 @@ from fovsim.inputs.errors import HeadError
 from fovsim.report.log import EpisodeLog
 from fovsim.viewer.cutaway import Cutaway
 
+_MOST_FURTHER_LOOKS = 100  # a user's examiner might ask for ever
+
 
 class Session:
     """Until someone points, it takes exactly the steps of `run_episode`."""
@@ -44,7 +46,9 @@ class Session:
 
     def step(self) -> None:
         """The agent's next action. After a person's detour, the head first returns to the agent's view."""
-        self.is_naming = False
+        if self.is_naming:
+            self._finish_looking()
+        self.search.is_tentative = False
         if self._has_strayed:
             self.search.view_index -= 1
             self.search.turn()
@@ -56,20 +60,27 @@ class Session:
             self._note(info)
 
     def visit(self, candidate: Candidate) -> None:
+        self._finish_looking()
         if isinstance(self.env.unwrapped, GazeEnv) or candidate not in self.search.candidates:
             self.look_at(candidate.point)
             return
+        self.search.is_tentative = False
         self._step(self.search.candidates.index(candidate))
         self.is_naming = isinstance(self.search, NamingSearch)
+        if not self.is_naming:
+            self._finish_looking()
 
     def look_at(self, point: np.ndarray) -> None:
         """Fixates a world point. If the wide view does not show it, takes a new one there."""
         search = self.search
         self._check_reach(point)
+        self._finish_looking()
+        search.is_tentative = True
         if isinstance(search, NamingSearch):
             self._start_naming(search, point)
         else:
             search.look_at(point)
+            self._finish_looking()
             if search.view and not self._is_in_view(point):
                 self._stray()
             self._note_detour(self.env.catch_up())
@@ -81,8 +92,19 @@ class Session:
         self._step(NamingAction.ANSWER if naming.is_final else NamingAction.KEEP_LOOKING)
         self.is_naming = self.search.open is not None
 
+    def _finish_looking(self) -> None:
+        """The agent never returns to a visited place, so a sign or an object left half seen would be lost."""
+        search = self.search
+        for _ in range(_MOST_FURTHER_LOOKS):
+            if isinstance(search, NamingSearch) and search.open:
+                self.go_on_naming()
+            elif search.fixation and search.fixation.next_aim is not None:
+                search.look_again()
+                self._note_detour(self.env.catch_up())
+            else:
+                return
+
     def _start_naming(self, search: NamingSearch, point: np.ndarray) -> None:
-        search.end_fixation()
         if not self._is_in_view(point):
             rig, head = search.head.rig, search.head
             if rig.base:

@@ -7,6 +7,7 @@ from PIL import Image, ImageSequence
 from fovsim.cli.animate import animate
 from fovsim.inputs.errors import HeadError, InputError
 from fovsim.sim.models.shipped import ASSETS
+from fovsim.viewer.camera_panels import wide_shot
 from fovsim.viewer.choices import Menu
 
 
@@ -36,6 +37,19 @@ def test_after_a_detour_the_agent_searches_the_view_that_it_left(open_session):
     while not session.is_over:
         session.step()
     assert len(session.env.referee.found) == len(session.search.detections) == 4
+
+
+@pytest.mark.parametrize(("agent", "pixels_off"), [("predictive", 5), ("kalman", 5), ("kalman", 13)])
+def test_a_rough_click_and_one_elsewhere_cost_the_agent_no_sign(open_session, agent, pixels_off):
+    session = open_session(agent)
+    session.search.scan()
+    shot, sign = wide_shot(session), signs(session)[-1]
+    x, y = shot.camera.project(sign, shot.pose) + 0.5
+    session.look_at(shot.point_under((x + pixels_off) / 640, (y + pixels_off) / 480))
+    session.look_at(shot.point_under(0.5, 0.9))
+    while not session.is_over:
+        session.step()
+    assert session.env.referee.rulings == ["true"] * 4
 
 
 def test_a_gaze_out_of_reach_is_refused_before_anything_moves(open_session):

@@ -170,7 +170,7 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
         """Judges, records and observes what `search` has done since the last step, and gives its info."""
         for detection in self.search.detections[self._judged :]:
             if self.referee:
-                self.referee.judge(detection)
+                self.referee.rule_on(detection)
             if self.recorder:
                 self.recorder.add_detection(detection)
         self._judged = len(self.search.detections)

@@ -47,11 +47,23 @@ def run_episode(env: HeadEnv, agent: Agent, seed: int) -> dict[str, Any]:
         result["scenario"] = env.scenarios[env.scenario_index].name
     if env.replayed:
         result["cut_short"] = cut_short
+    if referee:
+        result |= {"rulings": list(referee.rulings), "missed_targets": _missed(env)}
     result |= {"robot": env.stance.describe(), "out_of_sight": _out_of_sight(env)}
     return {
         key: _in_world(value, env.stance)
         for key, value in (result | env.task.summary(search, referee)).items()
     }
+
+
+def _missed(env: HeadEnv) -> list[dict[str, Any]]:
+    assert env.referee
+    rig, picture, entries = env.search.head.rig, env.truth and env.truth.picture, []
+    for label, centre in env.referee.missed(env.truth):
+        entries.append({"label": label, **place_of(centre, rig)})
+        if picture and (pixel := picture.pixel_of(centre, rig.pivot)) is not None:
+            entries[-1]["pixel"] = pixel.round(1).tolist()
+    return entries
 
 
 def _out_of_sight(env: HeadEnv) -> list[dict[str, Any]]:

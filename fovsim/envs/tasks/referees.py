@@ -33,6 +33,19 @@ class Referee(ABC):
         self.targets = [each for each in targets if each not in out_of_sight] if out_of_sight else targets
         self.found: set[int] = set()
         self.false_positives = 0
+        self.rulings: list[str] = []
+        """For each report: "true", "false", or "neither", as for a second one of the same target."""
+
+    def rule_on(self, detection: Any) -> None:
+        found, false = len(self.found), self.false_positives
+        self.judge(detection)
+        is_true, is_false = len(self.found) > found, self.false_positives > false
+        self.rulings.append("true" if is_true else "false" if is_false else "neither")
+
+    def missed(self, truth: GroundTruth | None) -> list[tuple[str | None, np.ndarray]]:
+        """The label and the centre of each target that has not been found."""
+        left = [each for each in self.targets if isinstance(each, Body) and each.id not in self.found]
+        return [(body.item.label, truth.centre(body)) for body in left] if truth else []
 
     @abstractmethod
     def judge(self, detection: Any) -> None:
@@ -136,6 +149,10 @@ class SurveyReferee(Referee):
     def __init__(self, survey: Survey, labels: Collection[str]) -> None:
         super().__init__([each for each in survey.targets if each.label is None or each.label in labels])
         self._survey = survey
+
+    def missed(self, truth: GroundTruth | None) -> list[tuple[str | None, np.ndarray]]:
+        left = (each for index, each in enumerate(self._survey.targets) if index not in self.found)
+        return [(each.label, np.array(each.position)) for each in left if each in self.targets]
 
     def judge(self, detection: Detection) -> None:
         surveyed = self._survey.targets

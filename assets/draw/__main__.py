@@ -4,7 +4,7 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("signs", "station", "surfaces", "posters", "models")
+PARTS = ("signs", "signage", "station", "surfaces", "posters", "models")
 
 
 def main() -> None:

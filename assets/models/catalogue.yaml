@@ -267,3 +267,9 @@ watering_can:
 pumpkin:
   kind: stranger
   size: [0.1667, 0.168, 0.1505]
+switch_cabinet:
+  kind: machine
+  size: [0.391, 0.8, 1.95]
+boiler:
+  kind: machine
+  size: [0.578, 0.6, 2.25]

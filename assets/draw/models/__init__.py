@@ -5,10 +5,10 @@ from pathlib import Path
 import yaml
 
 from ..chance import rng_for
-from . import clutter, fixtures, kitchenware, openings, seating, storage, strangers, tables, toys
+from . import clutter, fixtures, kitchenware, machines, openings, seating, storage, strangers, tables, toys
 from .export import export
 
-MODULES = (openings, fixtures, storage, seating, tables, clutter, kitchenware, toys, strangers)
+MODULES = (openings, fixtures, storage, seating, tables, clutter, kitchenware, toys, strangers, machines)
 BUILDERS = {builder.__name__: builder for module in MODULES for builder in module.BUILDERS}
 
 

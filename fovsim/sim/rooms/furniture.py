@@ -8,7 +8,7 @@ import numpy as np
 
 from fovsim.head.camera import Vector, gaze_rotation
 from fovsim.sim.models.catalogue import Entry, entries_of
-from fovsim.sim.rooms.placement import Boxes, FreeSpace, deal, draw_count
+from fovsim.sim.rooms.placement import Boxes, FreeSpace, Wall, deal, draw_count
 from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.world.plan import Item
 
@@ -46,13 +46,13 @@ def furnish(scenario: Scenario, space: FreeSpace, rng: np.random.Generator) -> P
         for entry in deal(rng, entries_of(kind), draw_count(rng, count)):
             for _ in range(_TRIES):
                 item = propose(entry)
-                if item and space.take(_with_headroom(entry, item)):
+                if item and space.take(with_headroom(entry, item)):
                     pieces.append((entry, item))
                     break
     return pieces
 
 
-def _with_headroom(entry: Entry, item: Item) -> np.ndarray:
+def with_headroom(entry: Entry, item: Item) -> np.ndarray:
     """Corners that include what may stand on top, and the floor that a door swings over."""
     corners = item.corners
     if entry.surfaces:
@@ -65,9 +65,16 @@ def _with_headroom(entry: Entry, item: Item) -> np.ndarray:
 
 def _by_a_wall(space: FreeSpace, rng: np.random.Generator, deepest: float, entry: Entry) -> Item | None:
     wall = space.walls[rng.integers(len(space.walls))]
+    return against(wall, space, rng, entry) if entry.size[0] <= deepest else None
+
+
+def against(
+    wall: Wall, space: FreeSpace, rng: np.random.Generator, entry: Entry, margin: float = 0.05
+) -> Item | None:
+    """Anywhere along the wall, at least `margin` from its ends."""
     depth, width, height = entry.size
-    slack = wall.half_width - width / 2 - 0.05
-    if slack < 0 or entry.elevation + height > space.size[2] or depth > deepest:
+    slack = wall.half_width - width / 2 - margin
+    if slack < 0 or entry.elevation + height > space.size[2]:
         return None
     position = wall.point(rng.uniform(-slack, slack), entry.elevation, depth / 2 + _HAIR)
     return place_entry(entry, position, wall.facing)

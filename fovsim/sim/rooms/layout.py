@@ -16,6 +16,7 @@ from fovsim.sim.rooms.placement import FreeSpace, deal
 from fovsim.sim.rooms.posters import hang_distractors, hang_signs
 from fovsim.sim.rooms.user_objects import user_objects
 from fovsim.sim.scenario.schema import Light, Scenario
+from fovsim.sim.signage.hanging import hang_signage
 from fovsim.sim.signs.hanging import Hanger, until_signs_fit, with_boards
 from fovsim.sim.signs.site import Site
 from fovsim.sim.world.plan import Item, Lighting, WorldPlan
@@ -40,7 +41,7 @@ def _lay_out(scenario: Scenario, seed: int, standing: np.random.Generator) -> Wo
     space = FreeSpace(floor.size, floor.outline, stance.to_world(scenario.rig.pivot), floor.notch)
     items = list(_shell(scenario, floor, space, shell))
     site = Site(scenario.rig, stance, Triangles.of_panels([item.corners for item in items]), floor.size[2])
-    hanger = None if _is_centred(scenario) else Hanger(scenario, site)
+    hanger = None if scenario.signage or _is_centred(scenario) else Hanger(scenario, site)
     for item in objects:
         corners = item.corners
         corners[corners[:, 2].argmin(), 2] = 0  # it may fall, or have a stand
@@ -53,7 +54,9 @@ def _lay_out(scenario: Scenario, seed: int, standing: np.random.Generator) -> Wo
     else:
         hung = list(hang_signs(scenario, space, signs))
     items += [*objects, *(item for _, item in hung)]
-    pieces = furnish(scenario, space, furniture)
+    landmarks, generated = hang_signage(scenario, space, seed) if scenario.signage else ([], [])
+    items += generated
+    pieces = landmarks + furnish(scenario, space, furniture)
     furnishings = [item for _, item in pieces]
     if scenario.exhibits:
         others = [item for item in (*items, *furnishings) if item.kind != "shell"]

@@ -27,6 +27,7 @@ from fovsim.sim.scenario.fields import (
 from fovsim.sim.scenario.randomisation import Randomisation
 from fovsim.sim.scenario.robot import Robot
 from fovsim.sim.scenario.room import Room
+from fovsim.sim.scenario.signage import Signage
 from fovsim.sim.scenario.targets import MAX_TARGETS, Target, check_labels
 from fovsim.sim.scenario.worlds import WorldSource
 
@@ -109,6 +110,7 @@ class Scenario(Settings):
     exhibits: Exhibits | None = None
     target: Target | None = None
     targets: Annotated[tuple[Target, ...], Field(max_length=MAX_TARGETS)] | None = None
+    signage: Signage | None = None
     look_alikes: LookAlikes | None = None
     distractors: Distractors = Field(default_factory=Distractors)
     rig: RigSetting = by_default({})
@@ -231,6 +233,16 @@ class Scenario(Settings):
             raise ValueError("robot.yaw_deg: the head faces a photograph's middle. Remove it")
         if robot.floor and not (world and world.mesh):
             raise ValueError("robot: only a mesh has floors at other heights than 0. Give position as [x, y]")
+        return self
+
+    @model_validator(mode="after")
+    def _check_signage(self) -> Self:
+        robot = self.robot or Robot()
+        if self.signage and self.all_targets:
+            raise ValueError("signage draws its own target. Say 'target: null', or 'signage: null'")
+        is_elsewhere = robot.anywhere or any(robot.position or ())
+        if self.signage and (self.world or is_elsewhere or self.room.shape not in (None, "rectangle")):
+            raise ValueError("signage needs a generated, rectangular room, with the robot in its middle")
         return self
 
     @model_validator(mode="after")

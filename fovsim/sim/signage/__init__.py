@@ -1,0 +1,1 @@
+"""Generated signs of several kinds, which hang by their own landmarks."""

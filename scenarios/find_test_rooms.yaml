@@ -1,0 +1,9 @@
+# For testing what was learnt in find_rooms: the same task, with other signs, posters and surfaces.
+version: 1
+extends: unseen_rooms
+target: null
+signage: {split: test}
+robot: {yaw_deg: [-180, 180]}
+room: {size: [[5.6, 6.8], [5.6, 6.8], 2.8], doors: 0, windows: 0, fixtures: [2, 4], furniture: [4, 6],
+       tables: [0, 1], clutter: [6, 10]}
+distractors: {count: [10, 14], longer_side: [0.25, 0.45]}

@@ -130,6 +130,8 @@ def _ingredients(function: Any) -> Iterator[bytes]:
     for value in (function.__globals__.get(name) for name in function.__code__.co_names):
         if isinstance(value, CPUDispatcher):
             yield from _ingredients(value.py_func)
+        elif inspect.isfunction(value) and value.__module__.startswith("fovsim."):  # compiled into the kernel
+            yield from _ingredients(value)
         elif isinstance(value, int | float | tuple):
             yield repr(value).encode()
         elif (module := inspect.getmodule(value)) and module.__name__.startswith("fovsim."):

@@ -1,6 +1,5 @@
 """Scan, saccade, fixate and turn, on any head."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -17,6 +16,7 @@ from fovsim.gaze.memory import Places
 from fovsim.gaze.presets import Preset
 from fovsim.gaze.view import ASSUMED_RANGE, View
 from fovsim.head import Head, Pose
+from fovsim.head.aiming import yaw_to_reach
 from fovsim.head.camera import bearing, wrap_angle
 
 
@@ -26,9 +26,6 @@ def taking(head: Head, seconds: float) -> Iterator[None]:
     end = head.now() + seconds
     yield
     head.wait(max(end - head.now(), 0.0))
-
-
-_PARALLAX = math.radians(3)  # how much further than the pivot's bearing the telephoto may have to pan
 
 
 class Examiner(Protocol):
@@ -95,11 +92,15 @@ class Search:
         self.head.move_to(rig.pan.clamp(pan), rig.tilt.clamp(tilt))
         self._forget_view()
 
+    def face(self, point: np.ndarray) -> None:
+        """A saccade to a world point, for which the base turns if it must."""
+        self._move(self._pose_for(point))
+        self._forget_view()
+
     def look_at(self, point: np.ndarray, candidate: Candidate | None = None) -> Fixation:
         """Saccades so that a world point lies on the telephoto's axis, and fixates it."""
         rig = self.head.rig
-        pose = rig.aim(point, self._yaw_to_reach(bearing(point - rig.pivot)[0]))
-        self._move(pose)
+        self._move(pose := self._pose_for(point))
         if not self.is_tentative:
             self._visited.add(point, self._radius_of(candidate))
         origin = rig.camera("tele").placement(pose)[1]
@@ -149,12 +150,13 @@ class Search:
         self.view_index = index
         self._forget_view()
 
+    def _pose_for(self, point: np.ndarray) -> Pose:
+        rig = self.head.rig
+        return rig.aim(point, self._yaw_to_reach(bearing(point - rig.pivot)[0]))
+
     def _yaw_to_reach(self, azimuth: float) -> float:
-        """The base turns only as far as it must to bring a direction within the pan's limits."""
         rig, yaw = self.head.rig, self.head.pose().yaw
-        pan = wrap_angle(azimuth - yaw)
-        nearest = min(max(pan, rig.pan.limits[0] + _PARALLAX), rig.pan.limits[1] - _PARALLAX)
-        return yaw + pan - nearest if rig.base and pan != nearest else yaw
+        return yaw_to_reach(azimuth, yaw, rig.pan.limits) if rig.base else yaw
 
     def _move(self, pose: Pose) -> None:
         move_head(self.head, pose)

@@ -1,7 +1,7 @@
 """One stepper axis: its steps, limits and speed ramp. The defaults are a PTU-D46's."""
 
 import math
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
@@ -33,9 +33,14 @@ class Axis(Settings):
         lowest, highest = self.min_deg / self.step_deg, self.max_deg / self.step_deg
         return math.ceil(lowest - 1e-6) * step, math.floor(highest + 1e-6) * step
 
+    @property
+    def ramp(self) -> "Ramp":
+        top = math.radians(self.speed_deg)
+        start = min(math.radians(self.base_speed_deg), top)
+        return Ramp(math.radians(self.step_deg), start, top, math.radians(self.acceleration_deg))
+
     def quantise(self, angle: float) -> float:
-        step = math.radians(self.step_deg)
-        return round(angle / step) * step
+        return quantise(self.ramp, angle)
 
     def clamp(self, angle: float) -> float:
         lowest, highest = self.limits
@@ -43,29 +48,50 @@ class Axis(Settings):
 
     def travel_time(self, distance: float) -> float:
         """Seconds to move `distance` radians."""
-        _, ramp_time, cruise_time = self._profile(distance)
-        return 2 * ramp_time + cruise_time
+        return travel_time(self.ramp, distance)
 
     def travelled(self, distance: float, elapsed: float) -> float:
         """How far a move of `distance` radians has come after `elapsed` seconds."""
-        start_speed, ramp_time, cruise_time = self._profile(distance)
-        total = 2 * ramp_time + cruise_time
-        elapsed = min(max(elapsed, 0.0), total)
-        from_nearer_end = min(elapsed, total - elapsed)  # the profile is symmetric
-        ramping = min(from_nearer_end, ramp_time)
-        gained = math.radians(self.acceleration_deg) * ramping * (from_nearer_end - ramping / 2)
-        covered = math.copysign(start_speed * from_nearer_end + gained, distance)
-        return covered if elapsed <= total / 2 else distance - covered
-
-    def _profile(self, distance: float) -> tuple[float, float, float]:
-        """Starting speed, and the durations of one ramp and of the cruise."""
-        top, acceleration = math.radians(self.speed_deg), math.radians(self.acceleration_deg)
-        start = min(math.radians(self.base_speed_deg), top)
-        peak = min(top, math.sqrt(start**2 + acceleration * abs(distance)))
-        ramp_time = (peak - start) / acceleration
-        return start, ramp_time, max(0.0, abs(distance) - (peak + start) * ramp_time) / peak
+        return travelled(self.ramp, distance, elapsed)
 
 
 class TiltAxis(Axis):
     min_deg: float = Field(default=-907 * _D46_STEP_DEG, ge=-89, le=0)
     max_deg: float = Field(default=604 * _D46_STEP_DEG, ge=0, le=89)
+
+
+class Ramp(NamedTuple):
+    """In radians. The functions below take anything with these four numbers, also inside a kernel."""
+
+    step: float
+    start_speed: float
+    top_speed: float
+    acceleration: float
+
+
+def quantise(ramp: Any, angle: float) -> float:
+    return round(angle / ramp.step) * ramp.step
+
+
+def travel_time(ramp: Any, distance: float) -> float:
+    ramp_time, cruise_time = _profile(ramp, distance)
+    return 2 * ramp_time + cruise_time
+
+
+def travelled(ramp: Any, distance: float, elapsed: float) -> float:
+    ramp_time, cruise_time = _profile(ramp, distance)
+    total = 2 * ramp_time + cruise_time
+    elapsed = min(max(elapsed, 0.0), total)
+    from_nearer_end = min(elapsed, total - elapsed)  # the profile is symmetric
+    ramping = min(from_nearer_end, ramp_time)
+    gained = ramp.acceleration * ramping * (from_nearer_end - ramping / 2)
+    covered = math.copysign(ramp.start_speed * from_nearer_end + gained, distance)
+    return covered if elapsed <= total / 2 else distance - covered
+
+
+def _profile(ramp: Any, distance: float) -> tuple[float, float]:
+    """The durations of one ramp and of the cruise."""
+    start = ramp.start_speed
+    peak = min(ramp.top_speed, math.sqrt(start**2 + ramp.acceleration * abs(distance)))
+    ramp_time = (peak - start) / ramp.acceleration
+    return ramp_time, max(0.0, abs(distance) - (peak + start) * ramp_time) / peak

@@ -37,7 +37,7 @@ def gaze_rotation(azimuth: float, elevation: float, roll: float = 0.0) -> np.nda
     return rotation
 
 
-def bearing(direction: np.ndarray) -> tuple[float, float]:
+def bearing(direction: np.ndarray | Vector) -> tuple[float, float]:
     """Azimuth and elevation of a vector."""
     x, y, z = direction
     return math.atan2(y, x), math.atan2(z, math.hypot(x, y))
@@ -115,6 +115,12 @@ class Camera:
     @cached_property
     def _mounting(self) -> np.ndarray:
         return gaze_rotation(*self.rotation) @ _OPTICAL_AXES
+
+    @cached_property
+    def axis(self) -> Vector:
+        """The optical axis, in the platform's frame."""
+        x, y, z = self._mounting[:, 2].tolist()
+        return x, y, z
 
     def resized(self, width: int, height: int) -> "Camera":
         """The same field of view on another pixel grid."""

@@ -8,8 +8,9 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, SerializerFunctionWrapHandler, field_validator, model_serializer, model_validator
 
+from fovsim.head.aiming import aim
 from fovsim.head.axis import Axis, TiltAxis
-from fovsim.head.camera import Camera, Pose, Vector, bearing, wrap_angle
+from fovsim.head.camera import Camera, Pose, Vector
 from fovsim.head.distortion import COUNTS, FISHEYE, PLUMB_BOB, reach
 from fovsim.head.zoom import Zoom
 from fovsim.inputs.errors import HeadError, InputError, unknown_name
@@ -321,11 +322,6 @@ class Rig(Settings):
 
     def aim(self, point: np.ndarray, yaw: float = 0.0, camera: str = "tele") -> Pose:
         """The pose, within the limits, that puts a world point on that camera's own optical axis."""
-        azimuth, tilt = bearing(point - self.pivot)
-        pan = wrap_angle(azimuth - yaw)
-        for _ in range(5):  # each round shrinks the parallax error by about offset / distance
-            axes, origin = self.camera(camera).placement(Pose(pan, tilt, yaw))
-            wanted, actual = bearing(point - origin), bearing(axes[:, 2])
-            pan += wrap_angle(wanted[0] - actual[0])
-            tilt += wanted[1] - actual[1]
+        aimed = self.camera(camera)
+        pan, tilt = aim((point - self.pivot).tolist(), yaw, aimed.position, aimed.axis)
         return Pose(self.pan.clamp(pan), self.tilt.clamp(tilt), yaw)

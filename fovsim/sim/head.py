@@ -9,63 +9,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from fovsim.head import Camera, Frame, HeadError, Pose
-from fovsim.head.axis import Axis
 from fovsim.head.camera import wrap_angle
 from fovsim.head.protocol import ExposingHead
 from fovsim.head.rig import check_resolution
 from fovsim.head.zoom import Zoom
 from fovsim.sim.effects.cameras import draw_processors
+from fovsim.sim.motor import motors_of, move, move_by, next_frame, position, true_position
 from fovsim.sim.render.base import Renderer
 from fovsim.sim.scenario.randomisation import CameraError, draw_faults
 from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.sensor import expose
-
-_RINGING_HZ = 12.0
-_RINGING = math.radians(0.08)
-
-
-class Motor:
-    """Follows its axis's ramp, and then rings, ever less, until it has settled.
-
-    The load follows the shaft only once the gear's `backlash`, in radians, has been taken up.
-    """
-
-    def __init__(self, axis: Axis, settle_seconds: float, backlash: float = 0.0) -> None:
-        self.axis, self._settle_seconds, self._play = axis, settle_seconds, backlash / 2
-        self._target = self._distance = self._load_at_start = 0.0
-        self._start_time = self._arrival = self.settled_at = -math.inf
-
-    def move(self, target: float, now: float, distance: float | None = None) -> None:
-        """`distance` is for a joint that turns without end, and may take the other way round."""
-        distance = target - self.position(now) if distance is None else distance
-        if distance == 0 and now >= self._arrival:
-            self._target = target
-            return
-        self._load_at_start = self._load(self._shaft(now))
-        self._target, self._distance, self._start_time = target, distance, now
-        self._arrival = now + self.axis.travel_time(distance)
-        self.settled_at = self._arrival + self._settle_seconds
-
-    def position(self, time: float) -> float:
-        """What the controller reports: whole steps."""
-        return self._target if time >= self._arrival else self.axis.quantise(self._shaft(time))
-
-    def true_position(self, time: float) -> float:
-        """Where the load points."""
-        load = self._load(self._shaft(time))
-        if not self._arrival <= time < self.settled_at:
-            return load
-        since = time - self._arrival
-        amplitude = math.copysign(_RINGING, self._distance) * (1 - since / self._settle_seconds) ** 2
-        return load + amplitude * math.sin(math.tau * _RINGING_HZ * since)
-
-    def _shaft(self, time: float) -> float:
-        if time >= self._arrival:
-            return self._target
-        return self._target - self._distance + self.axis.travelled(self._distance, time - self._start_time)
-
-    def _load(self, shaft: float) -> float:
-        return min(max(self._load_at_start, shaft - self._play), shaft + self._play)
 
 
 class ZoomMotor:
@@ -95,10 +48,7 @@ class SimHead(ExposingHead):
         self._sensor = scenario.sensor.model_copy(update=noise)
         self._processors = draw_processors(scenario.camera, seed)
         self._exposures: WeakKeyDictionary[Frame, tuple[Pose, CameraError | None]] = WeakKeyDictionary()
-        turning = rig.base.speed_deg if rig.base else 1.0
-        base_axis = Axis(step_deg=1e-6, base_speed_deg=turning, speed_deg=turning)
-        joints = zip((rig.pan, rig.tilt, base_axis), (*faults.backlash, 0.0), strict=True)
-        self._motors = [Motor(axis, rig.settle_seconds, backlash) for axis, backlash in joints]
+        self._motors = motors_of(rig, faults.backlash)
         self._lens = ZoomMotor(rig.zoom, rig.camera("tele").fov[0]) if rig.zoom else None
         self._time = 0.0
         self._closed = False
@@ -108,7 +58,7 @@ class SimHead(ExposingHead):
         angles = self.rig.check_reach(pan, tilt)
         self._lag()
         for motor, angle in zip(self._motors, angles, strict=False):
-            motor.move(angle, self._time)
+            move(motor, angle, self._time)
         if wait:
             self._wait_until_settled()
 
@@ -117,7 +67,7 @@ class SimHead(ExposingHead):
         self.rig.check_turn(yaw)
         self._lag()
         base = self._motors[2]
-        base.move(float(yaw), self._time, wrap_angle(yaw - base.position(self._time)))
+        move_by(base, float(yaw), wrap_angle(yaw - position(base, self._time)), self._time)
         self._wait_until_settled()
 
     def pose(self) -> Pose:
@@ -136,7 +86,7 @@ class SimHead(ExposingHead):
 
     def halt(self) -> None:
         for motor in self._motors:
-            motor.move(motor.position(self._time), self._time)
+            move(motor, position(motor, self._time), self._time)
         if self._lens:
             self._lens.move(self.zoom(), self._time)
 
@@ -204,10 +154,10 @@ class SimHead(ExposingHead):
             world.pose_robot(self._true_pose(time))
 
     def _measured_pose(self, time: float) -> Pose:
-        return Pose(*[motor.position(time) for motor in self._motors])
+        return Pose(*[position(motor, time) for motor in self._motors])
 
     def _true_pose(self, time: float) -> Pose:
-        return Pose(*[motor.true_position(time) for motor in self._motors])
+        return Pose(*[true_position(motor, time) for motor in self._motors])
 
     def _expose(self, names: tuple[str, ...], resolution: tuple[int, int] | None) -> list[Frame]:
         """Waits for the free-running cameras' next exposure, and for its read-out."""
@@ -215,7 +165,7 @@ class SimHead(ExposingHead):
         cameras = [self.rig.camera(name, self.zoom()) for name in names]
         if resolution is not None:
             cameras = [_resized(camera, *check_resolution(resolution)) for camera in cameras]
-        number = math.ceil(self._time * self.rig.frame_rate - 1e-6)
+        number = next_frame(self._time, self.rig.frame_rate)
         start, shutter = number / self.rig.frame_rate, self._sensor.shutter_seconds
         middle = start + shutter / 2
         self._advance_to(middle)

@@ -48,16 +48,26 @@ def defocus(canvas: Canvas, focal: float, aperture: float, focus: float) -> None
     A disc of diameter d has the variance d²/16 along each axis. Three-tap passes with the strides 1, 2, 4...
     each add what a pixel still lacks of that, so a sharp picture costs little.
     """
-    spread = focal * aperture / 4
-    farthest, nearest = cv2.minMaxLoc(canvas.inverse_depth[:, : canvas.width])[:2]
-    largest = (spread * max(nearest - 1 / focus, 1 / focus - farthest)) ** 2
-    done = 0.0
-    for stride in (1 << index for index in range(_MAX_PASSES)):
+    bounds = cv2.minMaxLoc(canvas.inverse_depth[:, : canvas.width])[:2]
+    buffers = canvas.colour, canvas.spare, canvas.inverse_depth
+    blur_by_depth(buffers, canvas.width, bounds, blur_spread(focal, aperture), 1 / focus)
+
+
+def blur_spread(focal: float, aperture: float) -> float:
+    """The blur's deviation in pixels, for each dioptre from the focus."""
+    return focal * aperture / 4
+
+
+def blur_by_depth(
+    buffers: tuple[np.ndarray, ...], width: int, bounds: tuple[float, float], spread: float, sharp: float
+) -> None:
+    """`bounds` are the least and the most inverse depth. A batch of heads compiles this too."""
+    largest, done = (spread * max(bounds[1] - sharp, sharp - bounds[0])) ** 2, 0.0
+    for index in range(_MAX_PASSES):
+        stride = 1 << index
         if largest - done < _NEGLIGIBLE_VARIANCE * stride**2:
             break
-        _blur_pass(
-            canvas.colour, canvas.spare, canvas.inverse_depth, canvas.width, stride, spread, 1 / focus, done
-        )
+        _blur_pass(buffers[0], buffers[1], buffers[2], width, stride, spread, sharp, done)
         done += _MAX_SHARE * stride**2
 
 
@@ -119,15 +129,15 @@ class Lens:
         self.pinhole = replace(camera, width=width, height=height, cx=cx, cy=cy, distortion=(0.0,) * 5)
         self._nearest = tuple((fixed[..., axis] + 128) >> 8 for axis in (1, 0))
         pitch = padded_buffer(width, 1, np.int32).size
-        self._offsets, self._fractions = (padded_buffer(*camera.size, np.int32) for _ in range(2))
-        self._offsets[:, : camera.width] = 4 * ((fixed[..., 1] >> 8) * pitch + (fixed[..., 0] >> 8))
-        self._fractions[:, : camera.width] = fixed[..., 0] & 255 | (fixed[..., 1] & 255) << 8
+        self.offsets, self.fractions = (padded_buffer(*camera.size, np.int32) for _ in range(2))
+        self.offsets[:, : camera.width] = 4 * ((fixed[..., 1] >> 8) * pitch + (fixed[..., 0] >> 8))
+        self.fractions[:, : camera.width] = fixed[..., 0] & 255 | (fixed[..., 1] & 255) << 8
 
     def picture(self, drawn: np.ndarray) -> np.ndarray:
         """uint8 RGB, from a padded drawing by `pinhole`."""
         if not self.distorts:
             return cv2.cvtColor(as_bytes(drawn, self.camera.width), cv2.COLOR_RGBA2RGB)
-        _remap(drawn, self._offsets, self._fractions, image := rgb_buffer(*self.camera.size))
+        remap(drawn, self.offsets, self.fractions, image := rgb_buffer(*self.camera.size))
         return image
 
     def labels(self, draw: Callable[[Camera], np.ndarray]) -> np.ndarray:
@@ -152,7 +162,7 @@ def lens_for(camera: Camera) -> Lens | WideLens:
 
 
 @compiled()
-def _remap(source: np.ndarray, offsets: np.ndarray, fractions: np.ndarray, out: np.ndarray) -> None:
+def remap(source: np.ndarray, offsets: np.ndarray, fractions: np.ndarray, out: np.ndarray) -> None:
     (height, width, _), pitch = out.shape, offsets.shape[1]
     upper = np.int64(source.ctypes.data)
     lower = upper + source.strides[0]
@@ -165,7 +175,7 @@ def _remap(source: np.ndarray, offsets: np.ndarray, fractions: np.ndarray, out: 
             store_rgb(out, 3 * (y * width + x), pixels)
 
 
-_NOMINAL_SHUTTER = 0.008  # shows a well-lit wall in its texture's own colours, at a gain of 1
+NOMINAL_SHUTTER = 0.008  # shows a well-lit wall in its texture's own colours, at a gain of 1
 _TABLE_SIZE = 1 << 17
 _RUN = 512  # values taken from one place in the table
 
@@ -181,7 +191,7 @@ def expose(
     processor: Processor,
 ) -> np.ndarray:
     """One uint8 RGB picture. `poses` are those at the start, middle and end of the exposure."""
-    exposure = sensor.gain * sensor.shutter_seconds / _NOMINAL_SHUTTER
+    exposure = sensor.gain * sensor.shutter_seconds / NOMINAL_SHUTTER
     correction = processor.correction(renderer, camera, poses[1], exposure)
     gain = sensor.gain * max(correction, 1)  # it shortens the shutter, but brightens by gain
 
@@ -202,35 +212,60 @@ def expose(
         image = lens.picture(draw(error.applied_to(lens.pinhole) if error else lens.pinhole).colour)
     image = processor.blurred(image, camera)
     if poses[0] != poses[2]:
-        image = _smear(image, camera, poses[0], poses[2])
+        axes_then, axes_now = camera.placement(poses[0])[0], camera.placement(poses[2])[0]
+        smear(image, *(axes_then[:, 2] @ axes_now)[:2] * (camera.fx, camera.fy))
     if sensor.shot_noise or sensor.read_noise:
-        # A smaller picture stands for the full one scaled down, which averages its noise.
-        binning = min(1.0, camera.width * camera.height / math.prod(spec.resolution))
-        floor, slope = (sensor.read_noise * gain) ** 2, sensor.shot_noise**2 * gain / 255
-        variance = np.float32(floor * binning), np.float32(slope * binning)
-        _add_noise(image.reshape(-1), _normal_table(), np.uint64(noise_key), *variance)
+        variance = map(np.float32, noise_variance(sensor, gain, camera, spec))
+        add_noise(image.reshape(-1), normal_table(), np.uint64(noise_key), *variance)
     return develop(image, processor.recipe)
 
 
-def _smear(image: np.ndarray, camera: Camera, start: Pose, end: Pose) -> np.ndarray:
-    """Averages along the path that the picture's centre travels."""
-    axes_then, axes_now = camera.placement(start)[0], camera.placement(end)[0]
-    shift = (axes_then[:, 2] @ axes_now)[:2] * (camera.fx, camera.fy)
-    shift *= min(1.0, min(camera.size) / (np.abs(shift).max() + 1e-9))
-    reach = np.ceil(np.abs(shift) / 2).astype(int) + 1
-    path = np.linspace(-0.5, 0.5, 8 * reach.max())[:, None] * shift
-    edges = [np.arange(-extent, extent + 2) - 0.5 for extent in reach[::-1]]
-    kernel = np.histogram2d(path[:, 1], path[:, 0], edges)[0] / len(path)
-    return cv2.filter2D(image, -1, kernel, borderType=cv2.BORDER_REPLICATE)
+def noise_variance(sensor: Sensor, gain: float, camera: Camera, spec: CameraSpec) -> tuple[float, float]:
+    """At black, and for each grey level. A smaller picture stands for the full one, scaled down."""
+    binning = min(1.0, camera.width * camera.height / math.prod(spec.resolution))
+    return (sensor.read_noise * gain) ** 2 * binning, sensor.shot_noise**2 * gain / 255 * binning
+
+
+@compiled(error_model="numpy")
+def smear(image: np.ndarray, across: float, down: float) -> None:
+    """Averages uint8 RGB along a straight path of so many pixels, in place."""
+    (height, width, _), longest = image.shape, max(abs(across), abs(down))
+    if longest < 1:
+        return
+    shrink = min(1.0, min(width, height) / longest)
+    count = 8 * (math.ceil(longest * shrink / 2) + 1)
+    path, taps = np.zeros((count, 3), np.int64), 0  # whole offsets, and how many samples each has
+    for sample in range(count):
+        along = (sample / (count - 1) - 0.5) * shrink
+        x, y = math.floor(along * across + 0.5), math.floor(along * down + 0.5)
+        taps += taps == 0 or path[taps - 1, 0] != x or path[taps - 1, 1] != y
+        path[taps - 1, 0], path[taps - 1, 1] = x, y
+        path[taps - 1, 2] += 1
+    margin = abs(path[0, 0]) + 1
+    rows, sums = np.empty((height, 3 * (width + 2 * margin)), np.uint8), np.empty(3 * width, np.float32)
+    for y in range(height):
+        for x in range(width + 2 * margin):
+            for channel in range(3):
+                rows[y, 3 * x + channel] = image[y, min(max(x - margin, 0), width - 1), channel]
+    for y in range(height):
+        sums[:] = 0.5
+        for tap in range(taps):
+            row = rows[min(max(y + path[tap, 1], 0), height - 1), 3 * (margin + path[tap, 0]) :]
+            weight = np.float32(path[tap, 2] / count)
+            for index in range(len(sums)):
+                sums[index] += weight * row[index]
+        smeared = image[y].reshape(-1)
+        for index in range(len(sums)):
+            smeared[index] = np.int32(sums[index])
 
 
 @cache
-def _normal_table() -> np.ndarray:
+def normal_table() -> np.ndarray:
     return np.random.default_rng(0).standard_normal(_TABLE_SIZE + _RUN, np.float32)
 
 
 @compiled(fastmath=True, error_model="numpy")
-def _add_noise(values: np.ndarray, table: np.ndarray, key: np.uint64, floor: float, slope: float) -> None:
+def add_noise(values: np.ndarray, table: np.ndarray, key: np.uint64, floor: float, slope: float) -> None:
     """Gaussian, with the variance floor + slope · value. Fresh draws would cost more than the rendering."""
     for start in range(0, len(values), _RUN):
         key = key * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)

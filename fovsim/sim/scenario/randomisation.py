@@ -1,7 +1,7 @@
 """What varies between episodes besides the room itself. By default nothing does."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -62,16 +62,40 @@ class Faults:
     cameras: dict[str, CameraError] = field(default_factory=dict)
 
 
-def draw_faults(spec: Randomisation, seed: int) -> Faults:
+FAULT_DRAWS = 4 + 4 * len(CAMERA_NAMES)
+
+
+class FaultTable(NamedTuple):
+    """A row for each head. `turns` are (heads, cameras, 3), and `zooms` (heads, cameras)."""
+
+    noise: np.ndarray
+    latency: np.ndarray
+    backlash: np.ndarray
+    turns: np.ndarray
+    zooms: np.ndarray
+
+
+def fault_draws(seed: int) -> np.ndarray:
     """Every draw is always made, so that turning one fault on leaves the others as they were."""
-    rng = np.random.default_rng([seed, 1])
-    noise, latency = rng.uniform(*spec.noise), rng.uniform(*spec.latency_seconds)
-    backlash = np.radians([rng.uniform(*spec.backlash_deg) for _ in range(2)])
-    turns = rng.uniform(-1, 1, (len(CAMERA_NAMES), 3)) * np.radians(spec.mounting_error_deg)
-    zooms = 1 + rng.uniform(-1, 1, len(CAMERA_NAMES)) * spec.focal_error
+    return np.random.default_rng([seed, 1]).random(FAULT_DRAWS)
+
+
+def tabulate_faults(spec: Randomisation, draws: np.ndarray) -> FaultTable:
+    """From (heads, FAULT_DRAWS) numbers between 0 and 1."""
+    least, most = np.transpose([spec.noise, spec.latency_seconds, spec.backlash_deg, spec.backlash_deg])
+    ranged, signed = least + (most - least) * draws[:, :4], 2 * draws[:, 4:] - 1
+    cameras = len(CAMERA_NAMES)
+    turns = signed[:, :-cameras].reshape(-1, cameras, 3) * np.radians(spec.mounting_error_deg)
+    zooms = 1 + signed[:, -cameras:] * spec.focal_error
+    return FaultTable(ranged[:, 0], ranged[:, 1], np.radians(ranged[:, 2:]), turns, zooms)
+
+
+def draw_faults(spec: Randomisation, seed: int) -> Faults:
+    table = tabulate_faults(spec, fault_draws(seed)[None])
+    noise, latency, backlash, turns, zooms = (column[0].tolist() for column in table)
     cameras = {
         name: CameraError(tuple(turn), zoom)
-        for name, turn, zoom in zip(CAMERA_NAMES, turns.tolist(), zooms.tolist(), strict=True)
+        for name, turn, zoom in zip(CAMERA_NAMES, turns, zooms, strict=True)
         if any(turn) or zoom != 1
     }
-    return Faults(noise, latency, tuple(backlash.tolist()), cameras)
+    return Faults(noise, latency, tuple(backlash), cameras)

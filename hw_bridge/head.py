@@ -1,13 +1,14 @@
 """The `Head` that real devices make up."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
+from fovsim.gaze.events import Detection
 from fovsim.head import Frame, HeadError, Pose
 from fovsim.head.protocol import ExposingHead
 from fovsim.head.rig import check_resolution
@@ -71,6 +72,9 @@ class HardwareHead(ExposingHead):
         self._check_wait(seconds)
         with self._acting():
             self.clock.sleep(seconds)
+
+    def announce(self, found: Sequence[Detection]) -> None:
+        self.mount.announce(found)
 
     def halt(self) -> None:
         if self._closed:

@@ -7,7 +7,7 @@ The frames are the links of `assets/head/head.urdf`, under "world", which lies o
 (x forward, y left, z up). "left", "right" and "tele" are optical frames (x right, y down, z forward).
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -104,6 +104,16 @@ def joint_state(pose: Pose, nanoseconds: int) -> Fields:
     return {"header": header(nanoseconds, ""), "name": list(JOINTS), "position": list(map(float, pose))}
 
 
+def trajectory(positions: Mapping[str, float], seconds: float) -> Fields:
+    """A JointTrajectory that begins on arrival, and ends at rest at these positions."""
+    point = {
+        "positions": list(map(float, positions.values())),
+        "velocities": [0.0] * len(positions),
+        "time_from_start": stamp(round(seconds * 1e9)),
+    }
+    return {"joint_names": list(positions), "points": [point]}
+
+
 def moving_transforms(pose: Pose, nanoseconds: int) -> Fields:
     """A TFMessage of the three joints. Tilt turns about −y, so that positive looks up."""
     joints = (
@@ -128,25 +138,24 @@ def static_transforms(rig: Rig, nanoseconds: int) -> Fields:
     return {"transforms": transforms}
 
 
-def detections(found: Sequence[Detection], nanoseconds: int) -> Fields:
+def detections(found: Sequence[Detection], nanoseconds: int, frame: str = WORLD) -> Fields:
     """A Detection3DArray of all that has been found so far. Sizes are unknown, so boxes are points."""
-    entries = []
+    head, entries = header(nanoseconds, frame), []
     for number, detection in enumerate(found):
         pose = _pose(detection.position)
         hypothesis = {"class_id": _label(detection), "score": float(detection.score)}
         results = [{"hypothesis": hypothesis, "pose": {"pose": pose}}]
-        entries.append(
-            {"header": header(nanoseconds), "results": results, "bbox": {"center": pose}, "id": str(number)}
-        )
-    return {"header": header(nanoseconds), "detections": entries}
+        entries.append({"header": head, "results": results, "bbox": {"center": pose}, "id": str(number)})
+    return {"header": head, "detections": entries}
 
 
-def markers(found: Sequence[Detection], nanoseconds: int) -> Fields:
+def markers(found: Sequence[Detection], nanoseconds: int, frame: str = WORLD) -> Fields:
     """The same for RViz and Foxglove: a MarkerArray that clears, then draws a ball and a label for each."""
-    drawn: list[Fields] = [{"header": header(nanoseconds), "action": _DELETE_ALL}]
+    head = header(nanoseconds, frame)
+    drawn: list[Fields] = [{"header": head, "action": _DELETE_ALL}]
     for number, detection in enumerate(found):
         shared = {
-            "header": header(nanoseconds),
+            "header": head,
             "id": number,
             "scale": _vector((0.1, 0.1, 0.1)),
             "color": {"r": 0.1, "g": 0.8, "b": 0.3, "a": 1.0},
@@ -167,11 +176,19 @@ def read_image(message: Any) -> np.ndarray:
     channels = {"rgb8": 3, "mono8": 1}.get(message.encoding)
     if channels is None:
         raise InputError(f"Cannot read an image encoded as '{message.encoding}'. Send rgb8 or mono8.")
-    height, width, data = message.height, message.width, np.frombuffer(message.data, np.uint8)
-    if not data.size or data.size != height * message.step or message.step < width * channels:
-        raise InputError(f"An image of {width}×{height} pixels cannot have {data.size} bytes.")
-    rows = data.reshape(height, message.step)[:, : width * channels]
-    return rows.reshape((height, width, 3) if channels == 3 else (height, width)).copy()
+    rows = read_rows(message, message.height, message.width * channels)
+    return rows.reshape(message.height, message.width, 3) if channels == 3 else rows
+
+
+def read_rows(message: Any, count: int, length: int) -> np.ndarray:
+    """A copy of an Image's bytes, as `count` rows of `length`, without the padding after each."""
+    data = np.frombuffer(message.data, np.uint8)
+    if not data.size or data.size != count * message.step or not 0 < length <= message.step:
+        raise InputError(
+            f"An image of {message.width}×{message.height} pixels in '{message.encoding}', with a step of "
+            f"{message.step}, cannot have {data.size} bytes."
+        )
+    return data.reshape(count, message.step)[:, :length].copy()
 
 
 def read_camera(message: Any, mount: Camera) -> Camera:

@@ -31,6 +31,8 @@ from hw_bridge.motors.settings import OwnMotorsSettings
 from hw_bridge.motors.supervisor import Supervisor
 from hw_bridge.ptu.driver import PanTiltUnit
 from hw_bridge.ptu.settings import PtuSettings
+from hw_bridge.ros.robot.mount import RobotMount
+from hw_bridge.ros.robot.settings import RobotSettings, TopicCameraSettings
 from hw_bridge.settings import Hardware, hardware_of
 
 
@@ -48,7 +50,7 @@ def open_head(
         raise InputError("Real hardware needs a rig file. `fovsim hw rig` writes one to start from.")
     file = rig_file if isinstance(rig_file, RigFile) else load_rig_file(rig_file)
     hardware = hardware_of(file)
-    if bool(base or hardware.base) != bool(file.rig.base):
+    if bool(base or hardware.base or (hardware.ros and hardware.ros.base)) != bool(file.rig.base):
         raise InputError(f"{file.path}: a base needs both 'base', with its speed, and a driver for it.")
     if motors and not hardware.motors:
         raise InputError(
@@ -87,12 +89,14 @@ def assemble(
         mount = open_mount()
         resources.callback(mount.close)
         cameras: dict[str, CameraDevice] = {}
+        if isinstance(mount, RobotMount):
+            cameras, base = {**mount.cameras}, base or mount.base
         for settings, stream in hardware.cameras(rig):
             if isinstance(settings, FireWireSettings):
                 cameras[stream.name] = FireWireCamera(settings, stream, clock, library())
             elif isinstance(settings, GenICamSettings):
                 cameras[stream.name] = GenICamCamera(settings, stream, clock)
-            else:
+            elif not isinstance(settings, TopicCameraSettings):
                 cameras[stream.name] = OpenCvCamera(settings, stream, clock, open_capture)
             resources.callback(cameras[stream.name].close)
     except BaseException:
@@ -105,6 +109,8 @@ def _open_mount(file: RigFile, hardware: Hardware, clock: Clock, motors: Motors 
     unit = hardware.unit
     if isinstance(unit, PtuSettings):
         return PanTiltUnit(unit, file.rig, clock)
+    if isinstance(unit, RobotSettings):
+        return RobotMount(unit, file.rig, hardware.cameras(file.rig), clock)
     assert isinstance(unit, OwnMotorsSettings)
     if motors is None:
         if unit.driver is None:

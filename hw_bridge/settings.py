@@ -15,10 +15,11 @@ from hw_bridge.cameras.genicam.camera import GenICamSettings
 from hw_bridge.cameras.opencv import OpenCvSettings
 from hw_bridge.motors.settings import MountSettings, OwnMotorsSettings
 from hw_bridge.ptu.settings import PtuSettings
+from hw_bridge.ros.robot.settings import RobotSettings, TopicCameraSettings
 
-AnyCamera = FireWireSettings | GenICamSettings | OpenCvSettings
-UNIT_KEYS = ("ptu", "motors")
-_DRIVERS = ("dc1394", "genicam", "opencv")
+AnyCamera = FireWireSettings | GenICamSettings | OpenCvSettings | TopicCameraSettings
+UNIT_KEYS = ("ptu", "ros", "motors")
+_DRIVERS = ("dc1394", "genicam", "opencv", "ros")
 
 
 def _check_driver(values: Any) -> Any:
@@ -38,6 +39,7 @@ class BaseSettings(Settings):
 
 class Hardware(Settings):
     ptu: PtuSettings | None = None
+    ros: RobotSettings | None = None
     motors: OwnMotorsSettings | None = None
     stereo: _Camera | None = None
     """One device with two eyes, in place of `left` and `right`."""
@@ -56,6 +58,18 @@ class Hardware(Settings):
     def _check_one_unit(self) -> Self:
         if sum(getattr(self, key) is not None for key in UNIT_KEYS) != 1:
             raise ValueError(f"give one pan-tilt unit, under one of these keys: {', '.join(UNIT_KEYS)}")
+        return self
+
+    @model_validator(mode="after")
+    def _check_robot(self) -> Self:
+        if not self.ros and any(isinstance(device, TopicCameraSettings) for _, device in self):
+            raise ValueError("a camera with 'driver: ros' needs the robot's joints, under the key 'ros'")
+        if self.ros and self.ros.base and self.base:
+            raise ValueError("give either 'base' or 'ros.base'")
+        for key, device in self:
+            is_topic = isinstance(device, TopicCameraSettings)
+            if is_topic and key != "stereo" and (device.right_image or device.right_camera_info):
+                raise ValueError(f"{key}: right_image and right_camera_info belong under 'stereo'")
         return self
 
     @property

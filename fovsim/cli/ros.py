@@ -4,7 +4,6 @@ import os
 import sys
 from contextlib import redirect_stdout
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,11 +12,10 @@ from typer.core import TyperGroup
 
 from fovsim.cli import options
 from fovsim.inputs.errors import InputError, unknown_name
-from hw_bridge.ros.middleware import frame_variables, loopback_variables
+from hw_bridge.ros.middleware import frame_variables, loopback_variables, require_ros
 
 NODES = ("camera_head", "visual_attention", "object_attention", "object_recognition", "temporal_reasoning")
 _ROS_ARGS = "--ros-args"
-_MESSAGE_PACKAGES = ("std_msgs", "sensor_msgs", "diagnostic_msgs", "visualization_msgs")
 
 
 class _WithRosArguments(TyperGroup):
@@ -71,7 +69,7 @@ def ros(
         raise unknown_name("node", unknown[0], NODES)
     if record and "camera_head" not in nodes:
         raise InputError("It is the head that records. Give --record to the process with --node camera_head.")
-    _check_ros()
+    require_ros("'fovsim ros'", "std_msgs", "sensor_msgs", "diagnostic_msgs", "visualization_msgs")
     if not network:
         os.environ.update(loopback_variables(os.environ))
     if "camera_head" in nodes:
@@ -90,15 +88,3 @@ def ros(
         run(
             partial(make_nodes, nodes, settings, first_seed(seed, head), force), once, context.meta[_ROS_ARGS]
         )
-
-
-def _check_ros() -> None:
-    try:
-        for module in ("rclpy.node", *(f"{package}.msg" for package in _MESSAGE_PACKAGES)):
-            import_module(module)
-    except ImportError as error:
-        python, cause = "{}.{}".format(*sys.version_info), str(error).partition("\n")[0]
-        raise InputError(
-            f"'fovsim ros' needs rclpy and ROS 2's common_interfaces ({cause}). Source the "
-            f"setup file of a ROS 2 installation that was built for Python {python}."
-        ) from None

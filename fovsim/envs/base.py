@@ -132,7 +132,10 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
         self.task.options = dict(options)
         self.task.begin(self.room_seed)
         self.appearance = Appearance(self.task.samples)
-        head = self._recorded(self.source.reset(self.room_seed))
+        head = self.source.reset(self.room_seed)
+        self._announce = getattr(head, "announce", lambda found: None)  # a robot publishes its detections
+        self._announce([])
+        head = self._recorded(head)
         self.referee = self.task.referee(self.truth)
         attention = self._attention(self.room_seed)
         attention.prime_all(self.task.samples)
@@ -173,6 +176,8 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
                 self.referee.rule_on(detection)
             if self.recorder:
                 self.recorder.add_detection(detection)
+        if self._judged < len(self.search.detections):
+            self._announce(self.search.detections)
         self._judged = len(self.search.detections)
         self.observed = self._observe()
         return self._info()

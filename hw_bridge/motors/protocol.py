@@ -1,8 +1,10 @@
 """What a pan-tilt unit offers, and what a head needs of one."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
+from fovsim.gaze.events import Detection
 from fovsim.head import HeadError, Rig
 from hw_bridge.motors.settings import MountSettings
 
@@ -67,6 +69,9 @@ class Mount(ABC):
     @abstractmethod
     def has_stayed(self) -> bool:
         """Asks the unit whether it is still where it stopped."""
+
+    def announce(self, found: Sequence[Detection]) -> None:  # noqa: B027
+        """A mount that is part of a robot tells it all that this search has found."""
 
     def start_zoom(self, zoom: float) -> None:
         raise HeadError(f"The motors of hardware.{self.settings.KEY} have no zoom.")

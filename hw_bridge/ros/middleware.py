@@ -1,12 +1,28 @@
-"""The environment variables that set up ROS 2's middleware."""
+"""What must be so before ROS 2 starts: its packages, and the variables that set up its middleware."""
 
+import sys
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
+
+from fovsim.inputs.errors import InputError
 
 _RANGE, _ONLY = "ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_LOCALHOST_ONLY"
 _FROM_SETUP_SCRIPTS = {_RANGE: "SUBNET", _ONLY: "0"}
 _PROFILES = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
 _WITH_FAST_DDS_2 = "humble", "iron", "jazzy"  # which reads the second name
+
+
+def require_ros(purpose: str, *message_packages: str) -> None:
+    try:
+        for module in ("rclpy.node", *(f"{package}.msg" for package in message_packages)):
+            import_module(module)
+    except ImportError as error:
+        python, cause = "{}.{}".format(*sys.version_info), str(error).partition("\n")[0]
+        raise InputError(
+            f"{purpose} needs rclpy and ROS 2's common_interfaces ({cause}). Source the "
+            f"setup file of a ROS 2 installation that was built for Python {python}."
+        ) from None
 
 
 def loopback_variables(environment: Mapping[str, str]) -> dict[str, str]:

@@ -5,25 +5,21 @@ until it is answered, and the others answer a repeat as they did before. So node
 neither a lost message nor a restart stalls the chain.
 """
 
-import array
 from collections.abc import Callable, Iterable, Sequence
-from importlib import import_module
 from typing import Any
 
-import numpy as np
 import rclpy
 from rclpy.duration import Duration
-from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from fovsim.head import Frame, Pose, Rig
 from fovsim.inputs.errors import InputError
 from hw_bridge.messages import Fields, read_camera, read_stamp
+from hw_bridge.ros.conversion import QUEUE, filled, message_class, quality
 from hw_bridge.ros.topics import CAMERA_INFOS, IMAGES, JOINT_STATES, NAMESPACE, Topic
 
 Outgoing = list[tuple[Topic, Fields]]
 Parts = dict[Topic, Any]
 """What was read from the messages of one stamp."""
-QUEUE = 10
 
 
 class Recent(dict[int, Any]):
@@ -43,7 +39,7 @@ class Node:
         self.ros = rclpy.create_node(name, namespace=NAMESPACE)
         self.log = self.ros.get_logger()
         self._publishers = {
-            topic: self.ros.create_publisher(_message_class(topic.type), topic.name, _quality(topic))
+            topic: self.ros.create_publisher(message_class(topic.type), topic.name, quality(topic.latched))
             for topic in publishes
         }
         self._listeners: dict[Topic, list[Callable[[int, Any], None]]] = {}
@@ -56,16 +52,16 @@ class Node:
 
     def publish(self, outgoing: Outgoing) -> None:
         for topic, fields in outgoing:
-            self._publishers[topic].publish(_filled(_message_class(topic.type)(), fields))
+            self._publishers[topic].publish(filled(message_class(topic.type)(), fields))
 
     def listen(self, topic: Topic, listener: Callable[[int, Any], None]) -> None:
         """It gets the stamp (0 without one) and what the topic's reader makes of the message."""
         if topic not in self._listeners:
             self.ros.create_subscription(
-                _message_class(topic.type),
+                message_class(topic.type),
                 topic.name,
                 lambda message: self._hear(topic, message),
-                _quality(topic),
+                quality(topic.latched),
             )
         self._listeners.setdefault(topic, []).append(listener)
 
@@ -128,30 +124,3 @@ def check_profile(own: str, asked: str) -> None:
         raise InputError(
             f"This node has the profile '{own}', another '{asked}'. Give all the same --profile."
         )
-
-
-def _message_class(kind: str) -> Any:
-    """From "package/msg/Name" or "package/Name"."""
-    package, *_, name = kind.split("/")
-    return getattr(import_module(f"{package}.msg"), name)
-
-
-def _quality(topic: Topic) -> QoSProfile:
-    if topic.latched:
-        return QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-    return QoSProfile(depth=QUEUE)
-
-
-def _filled(message: Any, fields: Fields) -> Any:
-    for name, value in fields.items():
-        if isinstance(value, dict):
-            _filled(getattr(message, name), value)
-        elif isinstance(value, np.ndarray):  # any other sequence of bytes would be checked one by one
-            setattr(message, name, array.array("B", value.tobytes()))
-        elif isinstance(value, list) and value and isinstance(value[0], dict):
-            kind = message.get_fields_and_field_types()[name].removeprefix("sequence<").removesuffix(">")
-            element = _message_class(kind)
-            setattr(message, name, [_filled(element(), each) for each in value])
-        else:
-            setattr(message, name, value)
-    return message

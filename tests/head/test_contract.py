@@ -7,15 +7,22 @@ import cv2
 import numpy as np
 import pytest
 
-from fovsim.envs.head_source import open_source
+from benchmarks.stand_in.virtual import StandInSource
+from fovsim.envs import head_source
 from fovsim.head import HeadError
 from fovsim.inputs.errors import InputError
 from fovsim.sim.scenario.loading import load_scenario
 
 STEP = math.radians(185.1428 / 3600)
 pytestmark = pytest.mark.parametrize(
-    "choice", [None, "emulated"], ids=["simulated", "emulated"], scope="module"
+    "choice", [None, "emulated", "ros"], ids=["simulated", "emulated", "ros"], scope="module"
 )
+
+
+def open_source(scenario, choice, renderer):
+    if choice == "ros":
+        return StandInSource(scenario)
+    return head_source.open_source(scenario, choice, renderer)
 
 
 @pytest.fixture(scope="module")

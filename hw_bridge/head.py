@@ -12,6 +12,7 @@ from fovsim.gaze.events import Detection
 from fovsim.head import Frame, HeadError, Pose
 from fovsim.head.protocol import ExposingHead
 from fovsim.head.rig import check_resolution
+from fovsim.head.zoom import magnification, magnified
 from hw_bridge.base import TurningBase
 from hw_bridge.cameras.device import CameraDevice, Shot
 from hw_bridge.clock import Clock
@@ -27,7 +28,7 @@ _RESTLESS = "The pan-tilt unit cannot confirm that it stood still. Check its cab
 class HardwareHead(ExposingHead):
     """A grab waits until the head has settled. Whatever interrupts an action halts the head.
 
-    `cameras` has the keys "tele", and "stereo" or both "left" and "right". `resources` closes the devices.
+    `cameras` has the keys of the rig file's `hardware` section. `resources` closes the devices.
     """
 
     def __init__(
@@ -64,6 +65,12 @@ class HardwareHead(ExposingHead):
     def pose(self) -> Pose:
         with self._acting():
             return self._pose()
+
+    def zoom(self) -> float:
+        if self.rig.zoom is None:
+            return super().zoom()
+        with self._acting():
+            return magnified(self.rig.zoom.limits[1], self.mount.zoom())
 
     def now(self) -> float:
         return self.clock.now() - self._opened
@@ -107,6 +114,13 @@ class HardwareHead(ExposingHead):
     def _pose(self) -> Pose:
         return Pose(*self.mount.angles(), self.base.yaw() if self.base else 0.0)
 
+    def _move_zoom(self, fov: float, wait: bool) -> None:
+        assert self.rig.zoom
+        with self._acting():
+            self.mount.start_zoom(magnification(self.rig.zoom.limits[1], fov))
+            if wait:
+                self._settle()
+
     def _settle(self) -> None:
         if self.base and self.rig.base:
             seconds = 2 * 180 / self.rig.base.speed_deg + _TURN_SLACK_SECONDS
@@ -124,31 +138,33 @@ class HardwareHead(ExposingHead):
         raise HeadError(_RESTLESS)
 
     def _expose(self, names: tuple[str, ...], resolution: tuple[int, int] | None) -> list[Frame]:
-        for name in names:
-            self.rig.camera(name)
+        devices = [name if name in self.cameras else "stereo" for name in map(self.rig.device_of, names)]
         size = None if resolution is None else check_resolution(resolution)
-        devices = [name if name in self.cameras else "stereo" for name in names]
         with self._acting():
             for _ in range(_ATTEMPTS):
                 self._settle()
-                pose = self._pose()
+                pose, zoom = self._pose(), self.zoom()
                 shots = {device: self.cameras[device].grab()[0] for device in dict.fromkeys(devices)}
                 if self.mount.has_stayed():
                     break
             else:
                 raise HeadError(_RESTLESS)
-        frames = [self._frame(n, d, shots[d], pose) for n, d in zip(names, devices, strict=True)]
+        frames = [self._frame(n, d, shots[d], pose, zoom) for n, d in zip(names, devices, strict=True)]
         if len(frames) == 2 and self.refuses_crossed_eyes:
             self._check_eye_order(*frames)
         return [_resized(frame, size) for frame in frames] if size else frames
 
-    def _frame(self, name: str, device: str, shot: Shot, pose: Pose) -> Frame:
-        camera, image = self.rig.camera(name), shot.rgb(len(shot.eyes) - 1 if name == "right" else 0)
+    def _frame(self, name: str, device: str, shot: Shot, pose: Pose, zoom: float) -> Frame:
+        camera, image = self.rig.camera(name, zoom), shot.rgb(len(shot.eyes) - 1 if name == "right" else 0)
+        crop = self.rig.crop
         if image.shape[1::-1] != self.cameras[device].size:
             height, width = image.shape[:2]
-            raise HeadError(
-                f"The {name} camera gives {width}×{height} pixels. Set {name}.resolution to that."
-            )
+            real = self.rig.device_of(name)
+            key = "crop.sensor" if crop and real == "left" else f"{real}.resolution"
+            raise HeadError(f"The {real} camera gives {width}×{height} pixels. Set {key} to that.")
+        if crop and name == "tele":
+            left, top = crop.corner(self.rig.camera("left"))
+            image = _scaled(image, crop.sensor)[top : top + camera.height, left : left + camera.width].copy()
         return Frame(_scaled(image, camera.size), shot.time - self._opened, *pose, camera)
 
     def _check_eye_order(self, left: Frame, right: Frame) -> None:

@@ -88,6 +88,9 @@ def assemble(
             resources.callback(base.close)
         mount = open_mount()
         resources.callback(mount.close)
+        if rig.zoom and not mount.has_zoom:
+            key = hardware.unit.KEY
+            raise InputError(f"The rig has a 'zoom', which hardware.{key} cannot drive. Remove 'zoom'.")
         cameras: dict[str, CameraDevice] = {}
         if isinstance(mount, RobotMount):
             cameras, base = {**mount.cameras}, base or mount.base

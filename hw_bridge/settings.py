@@ -20,6 +20,11 @@ from hw_bridge.ros.robot.settings import RobotSettings, TopicCameraSettings
 AnyCamera = FireWireSettings | GenICamSettings | OpenCvSettings | TopicCameraSettings
 UNIT_KEYS = ("ptu", "ros", "motors")
 _DRIVERS = ("dc1394", "genicam", "opencv", "ros")
+_WITHOUT = {
+    "left": "give a 'zoom' and say 'left: null' if the telephoto takes the wide view too",
+    "right": "say 'right: null' at the top of the file if there is no stereo pair",
+    "tele": "give a 'crop' if the wide camera takes the narrow view too",
+}
 
 
 def _check_driver(values: Any) -> Any:
@@ -45,13 +50,13 @@ class Hardware(Settings):
     """One device with two eyes, in place of `left` and `right`."""
     left: _Camera | None = None
     right: _Camera | None = None
-    tele: _Camera
+    tele: _Camera | None = None
     base: BaseSettings | None = None
 
     @model_validator(mode="after")
     def _check_two_eyes(self) -> Self:
-        if (bool(self.left), bool(self.right)) != (not self.stereo,) * 2:
-            raise ValueError("give either 'stereo', or both 'left' and 'right'")
+        if self.stereo and (self.left or self.right):
+            raise ValueError("give either 'stereo', or 'left' and 'right'")
         return self
 
     @model_validator(mode="after")
@@ -79,7 +84,12 @@ class Hardware(Settings):
     def cameras(self, rig: Rig) -> list[tuple[AnyCamera, Stream]]:
         specs = {"stereo": rig.left, "left": rig.left, "right": rig.right, "tele": rig.tele}
         return [
-            (settings, Stream(name, spec.resolution, rig.frame_rate))
+            (
+                settings,
+                Stream(
+                    name, rig.crop.sensor if rig.crop and name == "left" else spec.resolution, rig.frame_rate
+                ),
+            )
             for name, spec in specs.items()
             if spec and (settings := getattr(self, name))
         ]
@@ -89,6 +99,7 @@ def hardware_of(file: RigFile) -> Hardware:
     if "hardware" not in file.sections:
         raise InputError(f"{file.path}: there is no 'hardware' section. `fovsim hw rig` writes an example.")
     hardware = validate(Hardware, file.sections["hardware"], f"{file.path}: hardware")
+    _check_roles(hardware, file)
     if hardware.stereo and file.rig.camera("left").size != file.rig.camera("right").size:
         raise InputError(f"{file.path}: the two eyes of one stereo camera need the same resolution.")
     cameras = hardware.cameras(file.rig)
@@ -101,3 +112,15 @@ def hardware_of(file: RigFile) -> Hardware:
             )
     check_streams([(s, stream) for s, stream in cameras if isinstance(s, FireWireSettings)], file.path)
     return hardware
+
+
+def _check_roles(hardware: Hardware, file: RigFile) -> None:
+    """Each camera that the rig has needs a device, and each device a camera."""
+    if hardware.stereo and file.rig.crop:
+        raise InputError(f"{file.path}: a crop needs a camera of its own. Name it under hardware.left.")
+    for name, remedy in _WITHOUT.items():
+        key = "stereo" if hardware.stereo and name != "tele" else name
+        if getattr(file.rig, name) and not getattr(hardware, key):
+            raise InputError(f"{file.path}: hardware.{name} is missing. Name that camera, or {remedy}.")
+        if getattr(hardware, key) and not getattr(file.rig, name):
+            raise InputError(f"{file.path}: the rig has no {name} camera. Remove hardware.{key}.")

@@ -1,10 +1,11 @@
 """Scan, saccade, fixate and turn, on any head."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import islice
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -13,9 +14,10 @@ from fovsim.gaze.codes import SLOTS
 from fovsim.gaze.coverage import plan_views
 from fovsim.gaze.events import Candidate, Detection, Fixation, Listener, Proposal, Ranking
 from fovsim.gaze.memory import Places
+from fovsim.gaze.parallax import has_parallax, parallax
 from fovsim.gaze.presets import Preset
 from fovsim.gaze.view import ASSUMED_RANGE, View
-from fovsim.head import Head, Pose
+from fovsim.head import Frame, Head, Pose
 from fovsim.head.aiming import yaw_to_reach
 from fovsim.head.camera import bearing, wrap_angle
 
@@ -28,9 +30,18 @@ def taking(head: Head, seconds: float) -> Iterator[None]:
     head.wait(max(end - head.now(), 0.0))
 
 
+_OTHER_RANGES = (1.5, 12.0, 1.0)  # to try in turn, where parallax may have put a candidate out of the frame
+_NEAR_ENOUGH = 0.1  # of the telephoto's field
+FixationT = TypeVar("FixationT", bound=Fixation)
+
+
 class Examiner(Protocol):
     def examine(self, distance: float) -> Fixation:
         """Makes up its mind about what lies along the gaze, about `distance` metres away."""
+
+
+def axis_of(frame: Frame, distance: float) -> np.ndarray:
+    return frame.camera.back_project((frame.camera.cx, frame.camera.cy), distance, frame.pose)
 
 
 def move_head(head: Head, pose: Pose) -> None:
@@ -39,6 +50,13 @@ def move_head(head: Head, pose: Pose) -> None:
         head.move_to(pose.pan, pose.tilt, wait=False)
         head.turn_to(pose.yaw)
     head.move_to(pose.pan, pose.tilt)
+
+
+def view_along_gaze(head: Head, candidate: Candidate | None) -> View:
+    """A fresh one. But a fixed camera may have been turned away since it showed the candidate."""
+    if candidate and candidate.view.left.camera.fixed and candidate.view.left.yaw != head.pose().yaw:
+        return candidate.view
+    return View.take(head)
 
 
 class Search:
@@ -71,6 +89,7 @@ class Search:
         self._radius = preset.inhibition * head.rig.camera("tele").fov[0]
         self._visited = Places(head.rig.pivot)
         self._start = head.now()
+        self.fixation = None
         self._enter_view(0)
 
     @property
@@ -99,16 +118,18 @@ class Search:
 
     def look_at(self, point: np.ndarray, candidate: Candidate | None = None) -> Fixation:
         """Saccades so that a world point lies on the telephoto's axis, and fixates it."""
-        rig = self.head.rig
-        self._move(pose := self._pose_for(point))
+        distance = self._aim_at(point)
         if not self.is_tentative:
             self._visited.add(point, self._radius_of(candidate))
-        origin = rig.camera("tele").placement(pose)[1]
-        return self.fixate(float(np.linalg.norm(point - origin)), candidate)
+        return self.fixate(distance, candidate)
 
     def visit(self, candidate: Candidate) -> Fixation:
         self._reserves_left -= candidate.proposal.reserve
-        return self.look_at(candidate.point, candidate)
+        rig = self.head.rig
+        if rig.right or not has_parallax(rig):
+            return self.look_at(candidate.point, candidate)
+        self._visited.add(candidate.point, self._radius_of(candidate))
+        return self.look_at(self._close_in(candidate), candidate)
 
     def look_again(self) -> Fixation:
         """Fixates where the last fixation suggested, or else the same place."""
@@ -118,7 +139,7 @@ class Search:
 
     def fixate(self, distance: float = ASSUMED_RANGE, candidate: Candidate | None = None) -> Fixation:
         fixation = replace(self.examiner.examine(distance), candidate=candidate)
-        self.fixation = fixation
+        self.fixation = fixation = self._with_range(fixation)
         self.fixations += 1
         self.attempts += fixation.attempts
         if not self.is_tentative:
@@ -132,6 +153,52 @@ class Search:
         """Takes up the next view of the plan."""
         self._enter_view(self.view_index + 1)
 
+    def _aim_at(self, point: np.ndarray) -> float:
+        """Gives its distance from the telephoto."""
+        self._move(pose := self._pose_for(point))
+        return float(np.linalg.norm(point - self.head.rig.camera("tele").placement(pose)[1]))
+
+    def _close_in(self, candidate: Candidate) -> np.ndarray:
+        """Without stereo only its direction from the wide camera is known. The telephoto finds the range."""
+        wide, rig = candidate.view.left, self.head.rig
+        eye, field = wide.camera.placement(wide.pose)[1], rig.camera("tele").fov[0]
+        way = (candidate.point - eye) / np.linalg.norm(candidate.point - eye)
+        baseline, tried = math.dist(wide.camera.position, rig.camera("tele").position), [ASSUMED_RANGE]
+        for distance in _OTHER_RANGES:
+            if min(baseline * abs(1 / distance - 1 / other) for other in tried) > field / 3:
+                tried.append(distance)
+        for distance in tried:
+            if (surface := self._surface_towards(eye + distance * way, candidate)) is not None:
+                point = eye + np.linalg.norm(surface - eye) * way
+                if np.linalg.norm(point - surface) > _NEAR_ENOUGH * field * np.linalg.norm(point - eye):
+                    nearer = self._surface_towards(point, candidate)  # that was only something beside it
+                    return point if nearer is None else eye + np.linalg.norm(nearer - eye) * way
+                return point
+        return candidate.point
+
+    def _surface_towards(self, point: np.ndarray, candidate: Candidate) -> np.ndarray | None:
+        distance = self._aim_at(point)
+        view, frame = view_along_gaze(self.head, candidate), self.head.grab("tele")
+        with taking(self.head, self.head.rig.compute_seconds.stereo):
+            found = parallax(frame, view.left, distance)
+        return axis_of(frame, found.distance) if found else None
+
+    def _with_range(self, fixation: FixationT) -> FixationT:
+        """Without stereo, a report's range is measured by parallax, or else marked as unknown."""
+        rig, detection = self.head.rig, fixation.detection
+        if detection is None or rig.right:
+            return fixation
+        point = None
+        if has_parallax(rig):
+            is_wide = detection.frame.camera.position == rig.camera("left").position
+            frame = self.head.grab("tele") if is_wide else detection.frame
+            view = view_along_gaze(self.head, fixation.candidate)
+            with taking(self.head, rig.compute_seconds.stereo):
+                point = view.surface_on(frame, detection.position)
+        if point is None:
+            return replace(fixation, detection=replace(detection, has_range=False))
+        return replace(fixation, point=point, detection=replace(detection, position=point, has_range=True))
+
     def _conclude(self, fixation: Fixation) -> None:
         if fixation.detection:
             self.detections.append(fixation.detection)
@@ -142,11 +209,16 @@ class Search:
         self._tell(fixation)
 
     def _enter_view(self, index: int) -> None:
-        pose = self.plan[index]
-        if self.attention.sweeps_by_pan and index:  # the base may have turned to reach something
+        pose, rig = self.plan[index], self.head.rig
+        if self.attention.sweeps_by_pan and index and not rig.camera("left").fixed:
+            # The base may have turned to reach something.
             yaw = self._yaw_to_reach(pose.pan + pose.yaw)
-            pose = Pose(self.head.rig.pan.clamp(wrap_angle(pose.pan + pose.yaw - yaw)), pose.tilt, yaw)
+            pose = Pose(rig.pan.clamp(wrap_angle(pose.pan + pose.yaw - yaw)), pose.tilt, yaw)
+        if rig.has_zoom("left") and self.fixation:  # it can zoom out for the next view on the way there
+            self.head.zoom_to(rig.camera("left").fov[0], wait=False)
         self._move(pose)
+        if rig.zoom and (self.fixation or not index):
+            self.head.zoom_to(rig.camera("tele").fov[0], wait=False)
         self.view_index = index
         self._forget_view()
 

@@ -5,12 +5,13 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from fovsim.gaze.parallax import parallax
 from fovsim.head import Frame, Head
 from fovsim.head.rectify import Rectifier, rectifier_for
-from fovsim.vision.stereo import disparity_at
+from fovsim.vision.stereo import HALF_PATCH, disparity_at
 
 ASSUMED_RANGE = 3.0
-"""Only where stereo finds no match."""
+"""To aim by, where nothing has measured the range. It is never reported as measured."""
 NEAREST_RANGE = 0.5
 """Of a dense map, and of a point on a surface of unknown size."""
 _NEAREST_SIGN, _HANDICAP = 0.2, 0.15
@@ -47,7 +48,7 @@ class View:
         )
 
     def point_at(self, pixel: tuple[float, float], half_patch: tuple[int, int] | None = None) -> np.ndarray:
-        """The world point under a pixel of the left image; 3 m away if stereo finds no match.
+        """The world point under a pixel of the left image; 3 m away without a stereo match.
 
         `half_patch` is how far round it the surface extends, if that is known, and then it may be nearer than
         `NEAREST_RANGE`. The first answer for a pixel stands.
@@ -57,6 +58,20 @@ class View:
                 self.left.camera.back_project(pixel, ASSUMED_RANGE, self.left.pose), half_patch
             )
         return self._points[pixel]
+
+    def surface_on(self, frame: Frame, guess: np.ndarray) -> np.ndarray | None:
+        """On the ray from a telephoto frame through a world point. None if the range cannot be measured."""
+        origin = frame.camera.placement(frame.pose)[1]
+        if self.right is None:
+            distance = float(np.linalg.norm(guess - origin))
+            found = parallax(frame, self.left, distance)
+            return origin + (guess - origin) * found.distance / distance if found and found.is_range else None
+        point = None
+        for _ in range(2):  # the left camera's ray depends on the range, by parallax
+            if (seen := self.measure(guess, HALF_PATCH)) is not guess:
+                stretch = np.linalg.norm(seen - origin) / np.linalg.norm(guess - origin)
+                point = guess = origin + (guess - origin) * stretch
+        return point
 
     def measure(self, guess: np.ndarray, half_patch: tuple[int, int] | None = None) -> np.ndarray:
         """The surface on the left camera's ray through a world point; the point itself without a match."""

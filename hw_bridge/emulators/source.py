@@ -5,22 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
-from fovsim.head import Frame, Pose
+from fovsim.head import Camera, Frame, Pose, Rig
 from fovsim.head.rig_file import RigFile
 from fovsim.head.source import HeadSource
+from fovsim.inputs.errors import InputError
 from fovsim.inputs.settings import validate
 from fovsim.sim.scenario.loading import ScenarioSource, load_scenario
-from fovsim.sim.scenario.randomisation import draw_faults
 from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.simulation import Simulation
 from fovsim.sim.truth import GroundTruth
 from hw_bridge.clock import VirtualClock
-from hw_bridge.emulators.devices import DEFAULT_HARDWARE, EmulatedDevices, Emulator
+from hw_bridge.emulators.devices import EmulatedDevices, Emulator, default_hardware
 from hw_bridge.head import HardwareHead
 from hw_bridge.settings import hardware_of
-
-# Each camera has an adapter of its own, so that the default devices carry as many rigs as they can.
-_DEFAULT_SECTIONS = {"hardware": {**DEFAULT_HARDWARE, "tele": {**DEFAULT_HARDWARE["tele"], "bus": 1}}}
 
 
 class EmulatedHeadSource(HeadSource):
@@ -38,8 +35,15 @@ class EmulatedHeadSource(HeadSource):
         self.scenario = load_scenario(scenario)
         file = rig_file or RigFile(Path("emulated"), self.scenario.rig, "emulated", {})
         self._rig = file.rig
-        self._hardware = hardware_of(replace(file, sections={**_DEFAULT_SECTIONS, **file.sections}))
+        self._hardware = hardware_of(
+            replace(file, sections={"hardware": default_hardware(file.rig), **file.sections})
+        )
         self._emulator = validate(Emulator, file.sections.get("emulator") or {}, f"{file.path}: emulator")
+        if (true := self._emulator.rig) and _parts_of(true) != _parts_of(file.rig):
+            raise InputError(
+                f"{file.path}: emulator.rig is a whole rig, and must have the same cameras, zoom and crop as "
+                "the file. Repeat those keys in it."
+            )
         if rig_file:
             self.scenario = load_scenario(self.scenario, {"rig": self._emulator.rig or file.rig})
         self._simulation = Simulation(self.scenario, renderer)
@@ -49,7 +53,6 @@ class EmulatedHeadSource(HeadSource):
     def reset(self, seed: int = 0) -> HardwareHead:
         self._close_head()
         self._simulated = self._simulation.reset(seed)
-        self._faults = draw_faults(self.scenario.randomise, seed)
         shutter = self.scenario.sensor.shutter_seconds
         self.bench = EmulatedDevices(
             self._rig, self._hardware, self._emulator, self._draw, VirtualClock(), shutter
@@ -65,12 +68,18 @@ class EmulatedHeadSource(HeadSource):
 
     def as_it_was(self, frame: Frame) -> Frame | None:
         """For ground truth: the frame with its true camera and pose, in place of the believed ones."""
-        pose, size = self.bench.true_pose(self._opened + frame.time), frame.camera.size
+        time, size = self._opened + frame.time, frame.camera.size
+        if (name := self._name_of(frame.camera)) is None:
+            return None
+        camera, error = self.bench.true_camera(name, time).resized(*size), self._simulated.error_of(name)
+        camera = error.applied_to(camera) if error else camera
+        return Frame(frame.image, frame.time, *self.bench.true_pose(time), camera)
+
+    def _name_of(self, camera: Camera) -> str | None:
         for name, believed in self._rig.cameras.items():
-            if frame.camera in (believed, believed.resized(*size)):
-                camera, error = self.bench.true_camera(name).resized(*size), self._faults.cameras.get(name)
-                return Frame(frame.image, frame.time, *pose, error.applied_to(camera) if error else camera)
-        return None
+            if camera in (believed, believed.resized(*camera.size)):
+                return name
+        return "tele" if self._rig.zoom and camera.position == self._rig.camera("tele").position else None
 
     def _close_head(self) -> None:
         if self._head:
@@ -78,4 +87,9 @@ class EmulatedHeadSource(HeadSource):
 
     def _draw(self, name: str, poses: tuple[Pose, Pose, Pose], start: float, length: float) -> np.ndarray:
         self._simulated.wait(max(start - self._opened - self._simulated.now(), 0))
-        return self._simulated.picture(name, self.scenario.rig.camera(name), poses, f"{start:.5f}", length)
+        camera = self.scenario.rig.camera(name, self.bench.true_field(start))
+        return self._simulated.picture(name, camera, poses, f"{start:.5f}", length)
+
+
+def _parts_of(rig: Rig) -> list[bool]:
+    return [part is None for part in (rig.left, rig.right, rig.tele, rig.zoom, rig.crop)]

@@ -1,11 +1,13 @@
 """The pan-tilt unit that a rig file names, emulated and wired to its real driver."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import Any, Literal
 
 from pydantic import Field, NonNegativeFloat, NonPositiveFloat
 
 from fovsim.head import Rig
+from fovsim.head.zoom import magnification
 from fovsim.inputs.settings import Settings
 from hw_bridge.clock import Clock
 from hw_bridge.emulators.motors import EmulatedMotors, Lens
@@ -41,6 +43,9 @@ class EmulatedUnit(ABC):
         self.pan = Shaft(true.pan, true.settle_seconds, emulator.pan_sign, settings.pan_zero_deg)
         self.tilt = Shaft(true.tilt, true.settle_seconds, emulator.tilt_sign, settings.tilt_zero_deg)
         self.lens = Lens()
+        if true.zoom:
+            longest = magnification(*true.zoom.limits[::-1])
+            self.lens = Lens(longest, math.log2(longest) / max(true.zoom.seconds, 1e-3))
 
     @abstractmethod
     def open(self, rig: Rig) -> Mount:

@@ -9,13 +9,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from fovsim.gaze.events import Detection, Fixation, NearMiss
-from fovsim.gaze.posters.examiner import SignExaminer, axis_of, ranged
+from fovsim.gaze.events import Fixation, NearMiss
+from fovsim.gaze.posters.examiner import SignExaminer
 from fovsim.gaze.posters.sighter import ALIKE, Seen, Sighter, promise_of
 from fovsim.gaze.posters.sign import Sign
 from fovsim.gaze.posters.verifiers import Verifier
 from fovsim.gaze.presets import Preset
-from fovsim.gaze.search import taking
+from fovsim.gaze.search import axis_of, taking
 from fovsim.gaze.view import ASSUMED_RANGE, View
 from fovsim.head import Frame, Head
 from fovsim.vision.appearance.evidence import FOUND_INLIERS
@@ -150,7 +150,8 @@ class EvidenceExaminer(SignExaminer):
     def _fresh_wide_frame(self, sign: Sign, frame: Frame) -> Frame:
         """Without a candidate the range was only assumed, so the sign is also moved to its true one."""
         view, origin = View.take(self._head), frame.camera.placement(frame.pose)[1]
-        self._distance = float(np.linalg.norm(ranged(axis_of(frame, self._distance), frame, view) - origin))
+        if (surface := view.surface_on(frame, axis_of(frame, self._distance))) is not None:
+            self._distance = float(np.linalg.norm(surface - origin))
         sign.corners = self._in_world(sign.outline_in(frame), frame)
         return view.left
 
@@ -177,13 +178,12 @@ class EvidenceExaminer(SignExaminer):
         return Fixation(seen.frame, middle, replace(match, sample=judge.sample), attempts, label=judge.label)
 
     def _conclude(self, sign: Sign, fixation: Fixation, is_close: bool) -> Fixation:
-        frame, match, label = fixation.frame, fixation.match, fixation.label
+        match, label = fixation.match, fixation.label
         sides = np.linalg.norm(sign.corners - np.roll(sign.corners, 1, axis=0), axis=1)
         radius = float(np.arctan(sides.min() / 2 / self._distance))
         if match.confirmed:
-            sign.is_reported, position = True, self._report(fixation.point, radius, frame)
-            detection = Detection(self._head.now(), position, match.score, frame, label, match.visible)
-            return replace(fixation, point=position, detection=detection)
+            sign.is_reported = True
+            return self._report(fixation, radius)
         if match.found or is_close:
             self._note_miss(NearMiss(label, fixation.point, match.reason), radius)
         return fixation

@@ -1,6 +1,7 @@
 """Decides whether the telephoto is on a target, by the word of any verifier on single frames."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,11 +9,9 @@ from fovsim.gaze.events import Candidate, Detection, Fixation, NearMiss
 from fovsim.gaze.memory import Places
 from fovsim.gaze.posters.verifiers import Verifier
 from fovsim.gaze.presets import Preset
-from fovsim.gaze.search import taking
-from fovsim.gaze.view import View
+from fovsim.gaze.search import axis_of, taking, view_along_gaze
 from fovsim.head import Frame, Head
 from fovsim.vision.match import Match
-from fovsim.vision.stereo import HALF_PATCH
 
 
 class SignExaminer:
@@ -50,9 +49,7 @@ class SignExaminer:
                 self._centred.add(centre, radius)
                 return Fixation(frame, axis, match, attempts, next_aim=centre, label=label)
         if match.confirmed and centre not in self._reported:
-            position = self._report(centre, radius, frame)
-            detection = Detection(self._head.now(), position, match.score, frame, label, match.visible)
-            return Fixation(frame, position, match, attempts, detection=detection, label=label)
+            return self._report(Fixation(frame, centre, match, attempts, label=label), radius)
         if match.found and not match.confirmed:
             self._note_miss(NearMiss(label, centre, match.reason), radius)
         return Fixation(frame, centre, match, attempts, label=label)
@@ -68,27 +65,21 @@ class SignExaminer:
             if match.confirmed or not match.doubtful or attempts == self._preset.attempts:
                 return frame, label, match, attempts
 
-    def _report(self, guess: np.ndarray, radius: float, frame: Frame) -> np.ndarray:
-        """Where the sign is: in the telephoto's direction, at the range of a fresh stereo pair."""
-        self._reported.add(guess, radius)
-        view = View.take(self._head)
-        with taking(self._head, self._head.rig.compute_seconds.stereo):
-            return ranged(guess, frame, view)
+    def _report(self, fixation: Fixation, radius: float) -> Fixation:
+        """The sign is in the telephoto's direction, at the range of a fresh stereo pair, if there is one."""
+        head, frame, match, measured = self._head, fixation.frame, fixation.match, None
+        self._reported.add(fixation.point, radius)
+        if head.rig.right:
+            view = view_along_gaze(head, self.candidate)
+            with taking(head, head.rig.compute_seconds.stereo):
+                measured = view.surface_on(frame, fixation.point)
+        position = fixation.point if measured is None else measured
+        detection = Detection(
+            head.now(), position, match.score, frame, fixation.label, match.visible, measured is not None
+        )
+        return replace(fixation, point=position, detection=detection)
 
     def _note_miss(self, miss: NearMiss, radius: float) -> None:
         if miss.position not in self._missed:
             self._missed.add(miss.position, radius)
             self._near_misses.append(miss)
-
-
-def axis_of(frame: Frame, distance: float) -> np.ndarray:
-    return frame.camera.back_project((frame.camera.cx, frame.camera.cy), distance, frame.pose)
-
-
-def ranged(guess: np.ndarray, frame: Frame, view: View) -> np.ndarray:
-    """The surface on the frame's ray through a world point."""
-    origin = frame.camera.placement(frame.pose)[1]
-    for _ in range(2):  # the left camera's ray depends on the range, by parallax
-        stretch = np.linalg.norm(view.measure(guess, HALF_PATCH) - origin) / np.linalg.norm(guess - origin)
-        guess = origin + (guess - origin) * stretch
-    return guess

@@ -88,7 +88,7 @@ def rig_camera_info(rig: Rig, name: str, camera: Camera, nanoseconds: int) -> Fi
     Both are rectified to the left eye's focal length and centre, and the right one's p[3] is −fx · baseline.
     """
     fields = camera_info(camera, nanoseconds, name)
-    if name == "tele":
+    if name == "tele" or rig.right is None:
         return fields
     pair, shared = (
         rectifier_for(rig.camera("left"), rig.camera("right")),
@@ -129,12 +129,17 @@ def moving_transforms(pose: Pose, nanoseconds: int) -> Fields:
     }
 
 
+def mount_of(camera: Camera) -> str:
+    """The link that carries it."""
+    return "base" if camera.fixed else "platform"
+
+
 def static_transforms(rig: Rig, nanoseconds: int) -> Fields:
     """A TFMessage of the pivot's height and the cameras' mounts."""
     transforms = [_transform(nanoseconds, WORLD, "pivot", rig.pivot, Rotation.identity())]
     for name, camera in rig.cameras.items():
         mounting = Rotation.from_matrix(camera.placement(Pose())[0])
-        transforms.append(_transform(nanoseconds, "platform", name, camera.position, mounting))
+        transforms.append(_transform(nanoseconds, mount_of(camera), name, camera.position, mounting))
     return {"transforms": transforms}
 
 

@@ -5,10 +5,20 @@ from typing import Any
 
 
 def where(entry: dict[str, Any]) -> str:
-    """A place of the result: its pixel in a picture, or else its position."""
+    """A place of the result: its pixel in a picture, or else its position, or else its direction."""
     if entry.get("pixel"):
         return "pixel {:z4.0f}, {:z4.0f}".format(*entry["pixel"])
+    if not has_range(entry):
+        return f"{_direction(entry)}, range unknown"
     return "x {:z5.2f}  y {:z5.2f}  z {:z4.2f} m".format(*entry["position"])
+
+
+def has_range(entry: dict[str, Any]) -> bool:
+    return entry.get("range", 0) is not None
+
+
+def _direction(entry: dict[str, Any]) -> str:
+    return "azimuth {azimuth_deg:z.0f}°, elevation {elevation_deg:z.0f}°".format(**entry["direction"])
 
 
 def remarks(result: dict[str, Any]) -> Iterator[str]:
@@ -17,11 +27,12 @@ def remarks(result: dict[str, Any]) -> Iterator[str]:
         yield "The step budget ran out before the agent stopped, so there may be more to find."
     if result.get("cut_short"):
         yield "The recording was cut short, so this is the run as far as it goes."
+    if unranged := sum(not (has_range(each) or each.get("pixel")) for each in result["detections"]):
+        yield f"For {unranged} of the reports only the direction was measured, and the range is unknown."
     for target in result.get("out_of_sight", ()):
         yield f"Not counted, being {target['reason']} from here: {target['label']} at {where(target)}."
     for sign in result.get("out_of_reach", ()):
-        direction = "azimuth {azimuth_deg:z.0f}°, elevation {elevation_deg:z.0f}°".format(**sign["direction"])
-        place = f"{where(sign)} ({direction})"
+        place = f"{where(sign)} ({_direction(sign)})" if has_range(sign) else where(sign)
         yield f"Out of the head's reach: a likely sign at {place}."
     for miss in result.get("near_misses", ()):
         label = f" for {miss['label']}" if miss["label"] else ""

@@ -15,8 +15,8 @@ MANIFEST = "fovsim.json"
 CALLS = Topic("/fovsim/head_calls", "std_msgs/msg/String")
 """Each message is a JSON list of `Call`s. A grab ends its list, and its images go just before it."""
 MAX_RECORD_BYTES = 512 << 20
-READINGS = ("now", "pose")
-_VALUE_COUNTS = {"move_to": 3, "turn_to": 1, "wait": 1, "pose": 3, "end": 1}
+READINGS = ("now", "pose", "zoom")
+_VALUE_COUNTS = {"move_to": 3, "turn_to": 1, "zoom_to": 2, "wait": 1, "pose": 3, "zoom": 1, "end": 1}
 
 
 class Manifest(Settings):
@@ -45,10 +45,10 @@ class Shot(Settings):
 class Call(Settings):
     """One call of the head, and the time when it returned.
 
-    `values` are the arguments; for "pose", the result; for "end", whether the run was complete.
+    `values` are the arguments; for "pose" and "zoom", the result; for "end", whether the run was complete.
     """
 
-    name: Literal["move_to", "turn_to", "wait", "halt", "grab", "now", "pose", "end"]
+    name: Literal["move_to", "turn_to", "zoom_to", "wait", "halt", "grab", "now", "pose", "zoom", "end"]
     time: float
     values: tuple[float, ...] = ()
     shots: tuple[Shot, ...] = ()

@@ -11,6 +11,7 @@ from hw_bridge.recording.reader import Entry, Place
 
 TOLERANCE = 0.1
 """How far a frame's gaze may be from the one asked for, as a share of that camera's field."""
+_SAME_ZOOM = 0.05
 
 
 class Gazes:
@@ -22,33 +23,39 @@ class Gazes:
             for call, places in entries
             if call.shots
         ]
-        poses = np.array([next(iter(grab.values()))[0].pose for grab in self._grabs]).reshape(-1, 3)
+        shots = [next(iter(grab.values()))[0] for grab in self._grabs]
+        poses = np.array([shot.camera.carried(shot.pose) for shot in shots]).reshape(-1, 3)
+        self._focals = np.array([shot.camera.fx / shot.camera.width for shot in shots])
         self._azimuths, self._tilts = poses[:, 0] + poses[:, 2], poses[:, 1]
         self._uses = (np.arange(len(poses)) < served).astype(int)
         self._rig, self._source = rig, source
         self._holding: dict[tuple[object, ...], np.ndarray] = {}
 
     def find(
-        self, names: Sequence[str], sizes: Sequence[tuple[int, int]], pose: Pose
+        self, names: Sequence[str], sizes: Sequence[tuple[int, int]], pose: Pose, zoom: float
     ) -> list[tuple[Shot, Place]]:
         """The nearest exposure that is large enough. Of several, the least used, and then the earliest."""
         if (key := (*names, *sizes)) not in self._holding:
             self._holding[key] = np.flatnonzero([_holds(grab, names, sizes) for grab in self._grabs])
-        holding = self._holding[key]
+        holding, camera = self._holding[key], self._rig.camera(names[0], zoom)
+        if self._rig.has_zoom(names[0]):
+            holding = holding[np.isclose(self._focals[holding], camera.fx / camera.width, _SAME_ZOOM)]
+        pose = camera.carried(pose)
         across = (self._azimuths[holding] - pose.pan - pose.yaw + math.pi) % math.tau - math.pi
         distances = np.hypot(across, self._tilts[holding] - pose.tilt)
-        near = distances <= TOLERANCE * self._rig.camera(names[0]).fov[0]
+        near = distances <= TOLERANCE * camera.fov[0]
         if not near.any():
-            raise self._missing(names, sizes[0], pose, distances)
+            raise self._missing(names, sizes[0], pose, camera.fov_deg, distances)
         steps = np.rint(distances[near] / math.radians(self._rig.pan.step_deg))
         best = holding[near][np.lexsort((self._uses[holding[near]], steps))[0]]
         self._uses[best] += 1
         return [self._grabs[best][name] for name in names]
 
     def _missing(
-        self, names: Sequence[str], size: tuple[int, int], pose: Pose, distances: np.ndarray
+        self, names: Sequence[str], size: tuple[int, int], pose: Pose, fov_deg: float, distances: np.ndarray
     ) -> HeadError:
         what = "stereo pair" if len(names) > 1 else f"{names[0]} frame"
+        what += f" {fov_deg:.1f}° wide" * self._rig.has_zoom(names[0])
         gaze = "pan {:.2f}°, tilt {:.2f}°, yaw {:.2f}°".format(*map(math.degrees, pose))
         if len(distances):
             lack = f"no {what} at {gaze}; the nearest is {math.degrees(distances.min()):.2f}° away"

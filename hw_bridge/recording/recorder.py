@@ -73,6 +73,17 @@ class Recorder(Head):
         self._note("pose", pose)
         return pose
 
+    def zoom_to(self, fov: float, wait: bool = True) -> None:
+        self.rig.check_zoom(fov)  # a head without one need not have the method
+        self.head.zoom_to(fov, wait)
+        self._note("zoom_to", (fov, wait))
+
+    def zoom(self) -> float:
+        if self.rig.zoom is None:
+            return super().zoom()
+        self._note("zoom", (fov := self.head.zoom(),))
+        return fov
+
     def grab(self, camera: str, resolution: tuple[int, int] | None = None) -> Frame:
         frame = self.head.grab(camera, resolution)
         self._note("grab", frames={camera: frame})

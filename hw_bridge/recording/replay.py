@@ -54,7 +54,7 @@ class ReplayHead(ExposingHead):
         self._script = bag.entries()
         self._next: Entry | None = None
         self._readings: dict[str, deque[Call]] = {name: deque() for name in READINGS}
-        self._pose = Pose()
+        self._pose, self._field = Pose(), self.rig.camera("tele").fov[0]
         self._time = self._settled_at = bag.manifest.start
         self._served = 0
         self._in_step, self._has_ended, self._closed = True, False, False
@@ -81,6 +81,16 @@ class ReplayHead(ExposingHead):
         if call := self._reading("pose"):
             self._pose = Pose(*call.values)
         return self._pose
+
+    def zoom_to(self, fov: float, wait: bool = True) -> None:
+        self._tele_field = self.rig.check_zoom(fov)
+        self._follow("zoom_to", lambda call: math.isclose(call.values[0], fov) and call.values[1] == wait)
+        self._move_zoom(self._tele_field, wait)
+
+    def zoom(self) -> float:
+        if call := self._reading("zoom"):
+            self._field = call.values[0]
+        return self._field
 
     def now(self) -> float:
         if call := self._reading("now"):
@@ -128,6 +138,12 @@ class ReplayHead(ExposingHead):
             self._has_ended = entry is None or (entry[0].name == "end" and not entry[0].values[0])
         return None
 
+    def _move_zoom(self, fov: float, wait: bool) -> None:
+        assert self.rig.zoom
+        if not self._in_step:
+            self._travel(self.rig.zoom.travel_time(self._field, fov), wait)
+        self._field = fov
+
     def _travel(self, seconds: float, wait: bool) -> None:
         if seconds:
             self._settled_at = max(self._settled_at, self._time + seconds + self.rig.settle_seconds)
@@ -154,7 +170,7 @@ class ReplayHead(ExposingHead):
                 f"{seconds:.1f} s."
             )
         self._gazes = self._gazes or Gazes(self._bag.entries(), self.rig, self._served, self._bag.path)
-        found = self._gazes.find(names, sizes, self._pose)
+        found = self._gazes.find(names, sizes, self._pose, self._field)
         self._time = max(self._time, self._settled_at) + 1 / self.rig.frame_rate
         return [self._frame(*held, size, self._time) for held, size in zip(found, sizes, strict=True)]
 

@@ -1,4 +1,4 @@
-"""What every head must do. The same tests run on the simulated head and on the emulated one."""
+"""What every head must do. The same tests run on each kind of rig, simulated and emulated."""
 
 import math
 from contextlib import closing
@@ -8,26 +8,43 @@ import numpy as np
 import pytest
 
 from benchmarks.stand_in.virtual import StandInSource
-from fovsim.envs import head_source
+from fovsim.envs.head_source import open_source
 from fovsim.head import HeadError
 from fovsim.inputs.errors import InputError
 from fovsim.sim.scenario.loading import load_scenario
 
 STEP = math.radians(185.1428 / 3600)
-pytestmark = pytest.mark.parametrize(
-    "choice", [None, "emulated", "ros"], ids=["simulated", "emulated", "ros"], scope="module"
-)
+RIGS = {
+    "stereo": {},
+    "fixed": {"left": {"fixed": True, "position": (0, 0.15, 0)}, "right": None},
+    "zoom": {"left": None, "zoom": {"widest_deg": 60, "narrowest_deg": 3, "seconds": 1}},
+    "crop": {
+        "left": {"fov_deg": 60, "distortion": (0,) * 5},
+        "crop": {"sensor": (1920, 1440), "window": (200, 150)},
+    },
+}
 
 
-def open_source(scenario, choice, renderer):
-    if choice == "ros":
-        return StandInSource(scenario)
-    return head_source.open_source(scenario, choice, renderer)
+def opener(rig, choice):
+    def open_stage(**changes):
+        return open_source(load_scenario("exit_signs", {"rig": rig | changes}), choice, "raster")
+
+    return open_stage
+
+
+# Each opens a `HeadSource` in exit_signs, with any changes to its rig.
+HEADS = {
+    f"{choice or 'simulated'}-{kind}": opener(rig, choice)
+    for kind, rig in RIGS.items()
+    for choice in (None, "emulated")
+}
+HEADS["ros"] = lambda **changes: StandInSource(load_scenario("exit_signs", {"rig": changes}))
+pytestmark = pytest.mark.parametrize("open_stage", HEADS.values(), ids=HEADS, scope="module")
 
 
 @pytest.fixture(scope="module")
-def stage(choice):
-    with closing(open_source(load_scenario("exit_signs"), choice, "raster")) as stage:
+def stage(open_stage):
+    with closing(open_stage()) as stage:
         yield stage
 
 
@@ -91,17 +108,20 @@ def test_a_frame_is_fresh_and_owns_its_pixels(head):
     asked = head.now()
     frame = head.grab("tele")
     assert asked < frame.time < head.now()
-    assert (frame.image.shape, frame.image.dtype, frame.camera) == (
-        (480, 640, 3),
-        np.uint8,
-        head.rig.camera("tele"),
-    )
+    camera = head.rig.camera("tele", head.zoom())
+    assert (frame.image.shape, frame.image.dtype) == ((camera.height, camera.width, 3), np.uint8)
+    assert frame.camera == camera
     assert frame.pose == head.pose()
     assert frame.image.flags.writeable and frame.image.flags.c_contiguous
     assert np.array_equal(first.image, kept) and not np.shares_memory(first.image, frame.image)
 
 
 def test_a_pair_is_one_exposure_with_the_left_eye_first(head):
+    if head.rig.right is None:
+        for call in (head.grab_stereo, lambda: head.grab("right")):
+            with pytest.raises(InputError, match="no stereo"):
+                call()
+        return
     left, right = head.grab_stereo()
     assert left.time == right.time
     assert (left.camera, right.camera) == (head.rig.camera("left"), head.rig.camera("right"))
@@ -113,18 +133,63 @@ def test_positive_pan_is_left_and_positive_tilt_is_up(head):
     before = head.grab("left")
     head.move_to(0.04, 0.02)
     shift, _ = cv2.phaseCorrelate(grey(before), grey(head.grab("left")))
-    assert shift == pytest.approx((0.04 * before.camera.fx, 0.02 * before.camera.fx), rel=0.3)
+    moved = 0 if before.camera.fixed else before.camera.fx
+    assert shift == pytest.approx((0.04 * moved, 0.02 * moved), rel=0.3, abs=0.3)
 
 
-def test_aiming_at_a_target_shows_it_in_its_own_colours(stage, head):
+def aim_at_a_target(stage, head):
     target = stage.truth.bodies("target")[0]
     centre = stage.truth.centre(target)
-    head.turn_to(math.atan2(centre[1], centre[0]))
+    head.turn_to(math.atan2(centre[1], centre[0]) - 0.2)
     head.move_to(*head.rig.aim(centre, head.pose().yaw)[:2])
-    frame = head.grab("tele")
+    return target
+
+
+def assert_shows(frame, outline):
+    """The green sign's box in the picture is where the frame's own camera and pose put it."""
+    corners = frame.camera.project(outline, frame.pose)
+    low, high = corners.min(0), corners.max(0)
+    red, green, _ = frame.image.astype(int).transpose(2, 0, 1)
+    pixels = np.argwhere(green > red + 50)[:, ::-1]
+    near = pixels[(np.abs(pixels - (low + high) / 2) < 0.7 * (high - low)).all(1)]
+    slack = 2 + 0.03 * (high - low).max()
+    assert [*near.min(0), *near.max(0)] == pytest.approx([*low, *high], abs=slack)
+
+
+def test_both_views_show_a_target_where_their_cameras_say(stage, head):
+    target = aim_at_a_target(stage, head)
+    assert_shows(head.grab("left"), stage.truth.outline(target))
+    assert_shows(frame := head.grab("tele"), stage.truth.outline(target))
     assert stage.truth.poster_shares(frame, [target])[0][0] > 0.9
-    red, green, blue = frame.image[140:340, 220:420].reshape(-1, 3).mean(0)
+    red, green, blue = cv2.resize(frame.image, (3, 3), interpolation=cv2.INTER_AREA)[1, 1]
     assert green > blue > red
+
+
+def test_a_zoom_takes_time_and_each_frame_carries_its_field(stage, head):
+    zoom, usual = head.rig.zoom, head.rig.camera("tele").fov[0]
+    if zoom is None:
+        assert head.zoom() == usual
+        with pytest.raises(HeadError, match="zoom"):
+            head.zoom_to(usual)
+        return
+    target = aim_at_a_target(stage, head)
+    first, start = head.grab("tele"), head.now()
+    head.zoom_to(3 * usual)
+    assert zoom.travel_time(usual, 3 * usual) - 0.01 <= head.now() - start < zoom.seconds + 1
+    assert head.grab("left").camera.fov == pytest.approx(head.rig.camera("left").fov, rel=0.02)
+    frame = head.grab("tele")
+    assert (first.camera.fov[0], frame.camera.fov[0]) == pytest.approx((usual, 3 * usual), rel=0.02)
+    assert head.zoom() == pytest.approx(frame.camera.fov[0])
+    assert_shows(frame, stage.truth.outline(target))
+    for fov in (0.9 * zoom.limits[0], 1.1 * zoom.limits[1], math.nan):
+        with pytest.raises(HeadError, match="limits"):
+            head.zoom_to(fov)
+    head.zoom_to(zoom.limits[0])
+    head.zoom_to(zoom.limits[1], wait=False)
+    head.wait(zoom.seconds / 3)
+    head.halt()
+    head.wait(zoom.seconds)
+    assert 1.1 * zoom.limits[0] < head.zoom() < 0.9 * zoom.limits[1]
 
 
 def test_a_resolution_scales_the_picture_and_its_camera(head):
@@ -138,7 +203,7 @@ def test_a_seed_gives_the_same_pictures(stage):
 
 
 def test_bad_arguments_are_refused(head):
-    with pytest.raises(InputError, match="left, right, tele"):
+    with pytest.raises(InputError, match=", ".join(head.rig.camera_names)):
         head.grab("middle")
     with pytest.raises(InputError, match="resolution"):
         head.grab("left", (0, 10))
@@ -147,10 +212,8 @@ def test_bad_arguments_are_refused(head):
             call()
 
 
-def test_without_a_base_and_after_closing(choice):
-    with closing(
-        open_source(load_scenario("exit_signs", {"rig": {"base": None}}), choice, "raster")
-    ) as stage:
+def test_without_a_base_and_after_closing(open_stage):
+    with closing(open_stage(base=None)) as stage:
         with stage.reset(0) as head:
             head.turn_to(0)
             with pytest.raises(HeadError, match="base"):

@@ -90,7 +90,7 @@ class Task(ABC):
         label = {"label": detection.label} if detection.label else {}
         return {
             "time": detection.time,
-            **place_of(detection.position, rig),
+            **place_of(detection.position, rig, detection.has_range),
             "score": float(detection.score),
             **label,
         }
@@ -129,7 +129,11 @@ class Task(ABC):
         return {"profile": run.profile, "attention": run.attention}
 
 
-def place_of(point: np.ndarray, rig: Rig) -> dict[str, Any]:
-    """As a result gives it."""
+def place_of(point: np.ndarray, rig: Rig, has_range: bool = True) -> dict[str, Any]:
+    """As a result gives it. Results from a stereo rig always have a position, if only a guessed one."""
     azimuth, elevation = map(math.degrees, bearing(point - rig.pivot))
-    return {"direction": {"azimuth_deg": azimuth, "elevation_deg": elevation}, "position": point.tolist()}
+    return {
+        "direction": {"azimuth_deg": azimuth, "elevation_deg": elevation},
+        "position": point.tolist() if has_range or rig.right else None,
+        "range": float(np.linalg.norm(point - rig.pivot)) if has_range else None,
+    }

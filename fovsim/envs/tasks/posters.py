@@ -116,7 +116,7 @@ class PosterTask(Task):
         rig, examiner = search.head.rig, search.examiner
 
         def place(point: np.ndarray) -> dict[str, Any]:
-            return place_of(point, rig) | self._in_picture(point, rig.pivot)
+            return place_of(point, rig, has_range=bool(rig.right)) | self._in_picture(point, rig.pivot)
 
         misses = examiner.near_misses if isinstance(examiner, SignExaminer) else []
         return {

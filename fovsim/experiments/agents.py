@@ -11,7 +11,7 @@ from gymnasium.envs.registration import load_env_creator
 from fovsim.envs.base import HeadEnv, Observation
 from fovsim.envs.recordings import name_of, recorded_run
 from fovsim.envs.tasks.choice import find_task
-from fovsim.experiments.policy_file import SavedPolicy
+from fovsim.experiments.policy_file import SavedPolicy, simulated_rigs
 from fovsim.head import Rig
 from fovsim.head.rig_file import find_head
 from fovsim.inputs.errors import InputError
@@ -98,9 +98,8 @@ def make_env(agent: Agent, **overrides: Any) -> HeadEnv:
         agent.check_rig(rig)  # first, since a real head may move as it starts up
     env = _make(agent, given)
     try:
-        if rig is None and env.source.scenario:
-            for scenario in env.scenarios if len(env.scenarios) > 1 else [env.source.scenario]:
-                agent.check_rig(scenario.rig)
+        for simulated in simulated_rigs(env) if rig is None else ():
+            agent.check_rig(simulated)
         agent.check_spaces(env)
     except InputError:
         env.close()

@@ -1,4 +1,4 @@
-"""The examples of docs/envs.md, with fewer steps."""
+"""The examples of docs/envs.md and docs/policies.md, with fewer steps."""
 
 import runpy
 import shlex
@@ -14,7 +14,7 @@ from fovsim.sim.scenario.loading import load_scenario
 for _module in ("sb3_contrib", "onnx", "onnxruntime", "minari"):
     pytest.importorskip(_module, reason="needs the extra 'rl'")
 
-PAGE, ROOT = "docs/envs.md", Path(__file__).parents[2]
+PAGE, POLICIES, ROOT = "docs/envs.md", "docs/policies.md", Path(__file__).parents[2]
 
 
 @pytest.fixture(autouse=True)
@@ -32,9 +32,17 @@ def test_the_python(doc_examples):
     assert load_agent("mine.onnx").env_id == "fovsim/Search-v0"
 
 
+def test_the_python_that_saves_policies(doc_examples):
+    for example in doc_examples(POLICIES, "python", {").learn(10_000)": ")"}):
+        exec(example, {})
+    assert [load_agent(name).header.deterministic for name in ("memory.onnx", "own.onnx")] == [False, True]
+
+
 def test_the_scenarios(doc_examples):
     Path("my_rig.yaml").write_text("tele: {fov_deg: 8}")
-    for name, example in zip(("varied.yaml", "twin.yaml"), doc_examples(PAGE, "yaml"), strict=True):
+    for name, example in zip(
+        ("varied.yaml", "twin.yaml"), doc_examples(PAGE, "yaml") + doc_examples(POLICIES, "yaml"), strict=True
+    ):
         Path(name).write_text(example)
     assert load_scenario("varied.yaml").randomise.moving_targets.share == 0.5
     assert load_scenario("twin.yaml").rig.tele.fov_deg == 8

@@ -153,10 +153,11 @@ def test_a_calibrated_rig_is_close_enough(trained):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda header: header.update(version=2), "Upgrade fovsim"),
+        (lambda header: header.update(version=3), "Upgrade fovsim"),
         (lambda header: header.pop("geometry"), "geometry"),
         (lambda header: header.update(env_id="this:Env-v0"), "Unknown env"),
         (lambda header: header["env"].update(attention="this:s"), "env.attention"),
+        (lambda header: header["env"].update(task="this:s"), "env.task"),
         (lambda header: header["env"].update(head="rig.yaml"), "unknown key 'head'"),
         (lambda header: header["env"].update(attention="custom"), "your own attention"),
         (lambda header: header["env"].update(observations=["pose"]), "does not fit"),

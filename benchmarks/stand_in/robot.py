@@ -51,8 +51,9 @@ class Controller:
 
     def __init__(self, positions: dict[str, float]) -> None:
         self.names, self.is_active = list(positions), True
-        self._start = self._end = np.array(list(positions.values()))
-        self._speed, self._began, self._seconds = 0 * self._start, -1.0, 1.0
+        start = np.array(list(positions.values()))
+        self._moves = [(-math.inf, 1.0, start, 0 * start, start)]
+        """When each began, its length, and its first position, first speed and last position."""
 
     def hear(self, trajectory: Any, time: float, clock: float) -> None:
         names, stamp = list(trajectory.joint_names), _seconds(trajectory.header.stamp)
@@ -65,15 +66,13 @@ class Controller:
 
     def go(self, goal: Any, time: float, seconds: float) -> None:
         here = self.at(time)
-        self._start, self._speed = here, (self.at(time + 1e-4) - here) / 1e-4
-        self._end, self._began, self._seconds = np.array(goal), time, seconds
+        self._moves.append((time, seconds, here, (self.at(time + 1e-4) - here) / 1e-4, np.array(goal)))
 
     def at(self, time: float) -> np.ndarray:
-        share = max(time - self._began, 0) / self._seconds
-        if share >= 1:
-            return self._end
-        carried = self._speed * self._seconds * share * (1 - share) ** 2
-        return self._start + (self._end - self._start) * share**2 * (3 - 2 * share) + carried
+        began, seconds, start, speed, end = next(move for move in reversed(self._moves) if move[0] <= time)
+        if (share := (time - began) / seconds) >= 1:
+            return end
+        return start + (end - start) * share**2 * (3 - 2 * share) + speed * seconds * share * (1 - share) ** 2
 
 
 @dataclass

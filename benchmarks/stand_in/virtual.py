@@ -1,6 +1,7 @@
 """The stand-in on virtual time, joined to the real driver by a link that needs no ROS and can fail."""
 
 import heapq
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import count
@@ -64,6 +65,7 @@ class VirtualLink(Link):
         """A message on a topic arrives once after each of these."""
         self.alter: Callable[[str, Any], object] = lambda topic, message: None
         self.published: list[tuple[float, str, Any]] = []
+        self.arrivals: defaultdict[str, list[float]] = defaultdict(list)
         self._listeners: dict[str, Listener] = {}
         self.clock.every(STATE_SECONDS, lambda: self._send(robot.states(self.clock.now()), 0))
         self.clock.every(
@@ -110,8 +112,12 @@ class VirtualLink(Link):
                 self._carry(topic, wait, lambda listener=listener, message=message: listener(message))
 
     def _carry(self, topic: str, wait: float, deliver: Callable[[], object]) -> None:
+        def arrive() -> None:
+            self.arrivals[topic].append(self.clock.now())
+            deliver()
+
         for delay in self.delays(topic):
-            self.clock.after(wait + _WIRE_SECONDS + delay, deliver)
+            self.clock.after(wait + _WIRE_SECONDS + delay, arrive)
 
 
 class StandInSource(HeadSource):

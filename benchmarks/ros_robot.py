@@ -20,9 +20,10 @@ from benchmarks.stand_in.network import private_network
 from benchmarks.stand_in.virtual import RIG, StandInSource
 from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode
+from fovsim.sim.models.shipped import ASSETS
 from fovsim.sim.simulation import Simulation
 
-SCENARIO = "exit_signs"
+SCENARIO, SIGN = "exit_signs", ASSETS / "signs/exit.png"
 
 
 def write_survey(path: Path, scenario: Any, seed: int) -> Path:
@@ -34,29 +35,39 @@ def write_survey(path: Path, scenario: Any, seed: int) -> Path:
 
 
 def simulated(seed: int, folder: Path, **options: Any) -> dict[str, Any]:
-    agent, survey = load_agent("predictive"), write_survey(folder / "survey.yaml", SCENARIO, seed)
-    with make_env(agent, scenario=SCENARIO, truth=survey, **options) as env:
+    agent = load_agent("predictive")
+    with make_env(agent, scenario=SCENARIO, **options) as env:
         return run_episode(env, agent, seed)
 
 
 def virtual(seed: int, folder: Path) -> dict[str, Any]:
     with closing(StandInSource(SCENARIO)) as source, source.reset(seed) as head:
-        return simulated(seed, folder, head=head)
+        return simulated(
+            seed, folder, head=head, target=SIGN, truth=write_survey(folder / "survey.yaml", SCENARIO, seed)
+        )
 
 
 def live(seed: int, folder: Path) -> dict[str, Any]:
     survey, out = write_survey(folder / "survey.yaml", SCENARIO, seed), folder / str(seed)
     with private_network(folder) as network:
         network.wait_for(network.robot(SCENARIO, seed), "READY")
-        search = network.fovsim("search", SCENARIO, "--head", RIG, "--truth", survey, "--out", out)
+        search = network.fovsim("search", "--head", RIG, "--target", SIGN, "--truth", survey, "--out", out)
         assert search.finish() == 0, search.output
     return json.loads((out / "result.json").read_text())
 
 
 def row(title: str, results: list[dict[str, Any]]) -> tuple:
-    found, targets, false = (sum(each[key] for each in results) for key in ("found", "targets", "false_positives"))
+    found, targets, false = (
+        sum(each[key] for each in results) for key in ("found", "targets", "false_positives")
+    )
     fixations = [each["fixations"] for each in results]
-    return title, f"{found / targets:.1%} ({found} of {targets})", false, float(np.mean(fixations)), max(fixations)
+    return (
+        title,
+        f"{found / targets:.1%} ({found} of {targets})",
+        false,
+        float(np.mean(fixations)),
+        max(fixations),
+    )
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """The robot's driver on virtual time, without ROS. tests/head/test_contract.py runs on it too."""
 
+import json
 import math
 import sys
 
@@ -7,11 +8,13 @@ import numpy as np
 import pytest
 
 from benchmarks.ros_faults import KINDS, VIOLATIONS, NumberedPictures, Trial, rig_with
-from benchmarks.stand_in.robot import IMAGES, INFOS, NECK, STATES
+from benchmarks.stand_in.robot import IMAGES, INFOS, NECK, STATES, Lens, Robot
 from benchmarks.stand_in.virtual import RIG, VirtualLink
 from fovsim.gaze.events import Detection
 from fovsim.head import HeadError
+from fovsim.head.rig_file import load_rig_file
 from fovsim.inputs.errors import InputError
+from fovsim.inputs.settings import merge
 from hw_bridge.opening import open_head
 from hw_bridge.ros.robot.stamps import Stamps
 from hw_bridge.settings import hardware_of
@@ -208,6 +211,38 @@ def test_eyes_that_are_not_stamped_together_go_under_left_and_right(link):
         eye: {"driver": "ros", "image": IMAGES[eye], "camera_info": INFOS[eye]} for eye in ("left", "right")
     }
     assert len(link.open_head(rig_with(stereo=None, **eyes)).grab_stereo()) == 2
+
+
+def with_one_eye(tmp_path, **changes):
+    devices = {
+        "stereo": None,
+        "left": {"driver": "ros", "image": IMAGES["left"], "camera_info": INFOS["left"]},
+    }
+    values = merge({"extends": str(RIG), "right": None, "hardware": devices}, changes)
+    (tmp_path / "robot.yaml").write_text(json.dumps(values))
+    return load_rig_file(tmp_path / "robot.yaml")
+
+
+def test_a_fixed_camera_without_noise_is_not_frozen_by_a_pan(link, pictures, tmp_path):
+    link.robot.frozen = {"left": None}
+    head = link.open_head(with_one_eye(tmp_path, left={"fixed": True}))
+    head.move_to(0.5, 0)
+    assert head.grab("left").camera.fixed
+    head.turn_to(0.5)
+    with pytest.raises(HeadError, match="repeats one picture"):
+        head.grab("left")
+
+
+def test_one_camera_gives_both_views_by_a_crop(tmp_path):
+    sensor = np.random.default_rng(0).integers(256, size=(96, 128, 3), dtype=np.uint8)
+    link = VirtualLink(Robot(lambda *_: sensor, {"left": Lens(128, 96, 200, ())}))
+    rig = {"left": {"resolution": [64, 48]}, "hardware": {"tele": None}}
+    head = link.open_head(with_one_eye(tmp_path, crop={"sensor": [128, 96], "window": [32, 32]}, **rig))
+    wide, narrow = head.grab("left"), head.grab("tele")
+    assert (wide.camera.fx, narrow.camera.fx) == pytest.approx((100, 200))
+    assert np.array_equal(narrow.image, sensor[32:64, 48:80])
+    with pytest.raises(HeadError, match=r"128×96 pixels.*crop\.sensor"):
+        link.open_head(with_one_eye(tmp_path, crop={"sensor": [256, 192], "window": [32, 32]}, **rig))
 
 
 def test_detections_are_published_in_the_robots_frame_and_time(link):

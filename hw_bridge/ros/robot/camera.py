@@ -31,7 +31,7 @@ class TopicCamera(CameraDevice):
 
     def set_lens(self, lens: Camera) -> None:
         for feed in self.feeds:
-            feed.focal_length = lens.fx
+            feed.lens = lens.resized(*self.size)
 
     def shots(self) -> Iterator[Shot]:
         latency = self.settings.latency_seconds

@@ -1,12 +1,11 @@
 """One image topic: its latest pictures, each dated, and whether they can be believed."""
 
-import math
 from collections import deque
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fovsim.head import HeadError
+from fovsim.head import Camera, HeadError
 from fovsim.inputs.errors import InputError, warn_once
 from hw_bridge.messages import read_stamp
 from hw_bridge.ros.robot.encodings import Picture, decode
@@ -32,12 +31,13 @@ class Received(NamedTuple):
 
 
 class Feed:
+    lens: Camera
+    """It says how far the head must turn for the picture to change."""
+
     def __init__(
         self, link: Link, joints: JointStates, settings: TopicCameraSettings, key: str, topic: str
     ) -> None:
         self.topic, self._link, self._joints, self._settings, self._key = topic, link, joints, settings, key
-        self.focal_length = math.inf
-        """In pixels. It says how far the head must turn for the picture to change."""
         self._stamps = Stamps(link.settings.simulator)
         self._received: deque[Received] = deque(maxlen=_KEPT)
         self._has_noise = False
@@ -73,7 +73,7 @@ class Feed:
         """A driver may go on stamping its last picture. But a camera without noise repeats a still scene."""
         if received.first_made == received.made:
             return False
-        moved = self._joints.last_moved(_VISIBLE_PIXELS / self.focal_length)
+        moved = self._joints.last_moved(_VISIBLE_PIXELS / self.lens.fx, self.lens.fixed)
         if not self._has_noise and received.first_made >= moved - _STATE_SECONDS:
             return False
         pixels = self.picture(received)[0]

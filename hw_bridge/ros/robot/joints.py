@@ -80,9 +80,10 @@ class JointStates(dict[str, Joint]):
             raise HeadError(f"{problem}. No move is sent without fresh states.")
         return [self[name].state.position for name in names]
 
-    def last_moved(self, angle: float) -> float:
-        """When the cameras last pointed further than `angle` from where they do."""
-        return max(self[name].last_away(angle) for name in self.aiming)
+    def last_moved(self, angle: float, is_fixed: bool = False) -> float:
+        """When a camera last pointed over `angle` from where it does. Only the base turns a fixed one."""
+        names = self.aiming[2:] if is_fixed else self.aiming
+        return max((self[name].last_away(angle) for name in names), default=-math.inf)
 
     def _unheard(self) -> list[str]:
         return [name for name, joint in self.items() if math.isnan(joint.state.position)]

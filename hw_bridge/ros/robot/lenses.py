@@ -24,7 +24,9 @@ def rig_as_published(rig: Rig, cameras: Mapping[str, TopicCamera], link: Link) -
         for name, key in _views(device):
             spec = rig.spec(name)
             size = spec.resolution if rig.crop or "resolution" in spec.model_fields_set else camera.size
-            _check_size(camera, name, size)
+            _check_size(
+                camera, *(("crop.sensor", rig.crop.sensor) if rig.crop else (f"{name}.resolution", size))
+            )
             fields[name] = {"resolution": size}
             if topic := getattr(camera.settings, key):
                 with _blaming(topic, f"{device}.{key}"):
@@ -42,12 +44,12 @@ def _views(device: str) -> list[tuple[str, str]]:
     return [(device, "camera_info")]
 
 
-def _check_size(camera: TopicCamera, name: str, size: tuple[int, int]) -> None:
+def _check_size(camera: TopicCamera, key: str, size: tuple[int, int]) -> None:
     width, height = camera.size
     if size[0] > width or abs(size[0] * height / (size[1] * width) - 1) > 0.005:
         raise HeadError(
-            f"{camera.settings.image} gives the {name} camera {width}×{height} pixels, which cannot be "
-            f"scaled down to {size[0]}×{size[1]}. Correct or remove {name}.resolution."
+            f"{camera.settings.image} has {width}×{height} pixels to a view, which cannot be "
+            f"scaled down to {size[0]}×{size[1]}. Correct {key}."
         )
 
 

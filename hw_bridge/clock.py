@@ -6,6 +6,8 @@ import time
 class Clock:
     """Real time, in seconds."""
 
+    is_real = True
+
     def now(self) -> float:
         return time.monotonic()
 
@@ -22,6 +24,8 @@ class Clock:
 
 class VirtualClock(Clock):
     """Advances only by being slept on."""
+
+    is_real = False
 
     def __init__(self) -> None:
         self._time = 0.0

@@ -1,17 +1,30 @@
 """The errors that commands print without a traceback, and warnings about input that is used all the same."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from functools import lru_cache
 
+_SECRET_URL = re.compile(r"\b(rts?ps?|rtmps?|[a-z]{2,9}(?=:/\S{0,2000}[@=])):/\S*", re.IGNORECASE)
 
-class InputError(ValueError):
+
+def without_secrets(text: str) -> str:
+    """A camera's URL may hold a password before its host, in its path or in its query."""
+    return _SECRET_URL.sub(r"\1://...", text)
+
+
+class _PrintedError(Exception):
+    def __init__(self, message: object = "") -> None:
+        super().__init__(without_secrets(str(message)))
+
+
+class InputError(_PrintedError, ValueError):
     """Bad input. The message names the file or field and the remedy; commands print it as it is."""
 
 
-class HeadError(RuntimeError):
+class HeadError(_PrintedError, RuntimeError):
     """A head could not do what was asked."""
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from fovsim.inputs.errors import InputError
+from fovsim.inputs.errors import InputError, without_secrets
 
 
 class Settings(BaseModel):
@@ -56,7 +56,7 @@ def validate(schema: type[SettingsT], values: Mapping[str, Any], source: object)
             if problem["input"] is None:
                 message = "has no value. Give one, or remove the key."
             elif problem["type"] not in ("value_error", "missing"):
-                message += f" (found {str(problem['input'])[:60]!r})"
+                message += f" (found {without_secrets(str(problem['input']))[:60]!r})"
                 message += _typing_hint(problem["type"], problem["input"])
             lines.append(": ".join(filter(None, (str(source), field, message))))
         raise InputError("\n".join(lines)) from None

@@ -13,8 +13,9 @@ Result = TypeVar("Result")
 class Watchdog:
     """Runs one call at a time on a daemon thread, which cannot keep the program from exiting."""
 
-    def __init__(self, device: str) -> None:
-        self._device = device
+    def __init__(self, device: str, is_real_time: bool = True) -> None:
+        """On virtual time a call is slow only because a picture is being drawn, so it has no deadline."""
+        self._device, self._is_real_time = device, is_real_time
         self._running: Future | None = None
 
     @property
@@ -22,6 +23,8 @@ class Watchdog:
         return self._running is not None and not self._running.done()
 
     def run(self, call: Callable[[], Result], seconds: float) -> Result:
+        if not self._is_real_time:
+            return call()
         future: Future[Result] = Future()
 
         def work() -> None:

@@ -29,7 +29,7 @@ class EmulatedCapture:
     ) -> None:
         self._picture, self.size, self._shutter, self._clock = picture, size, shutter, clock
         self._period, self._buffers = 1 / frame_rate, settings.buffers
-        self._delay = max(_USUAL_DELAY * settings.latency_seconds, shutter)
+        self._delay = max(_USUAL_DELAY * settings.latency, shutter)
         self.eyes_crossed = False
         self.faults = CameraFaults()
         """Only `unplugged` applies."""

@@ -1,0 +1,1 @@
+"""Cameras that are opened by URL."""

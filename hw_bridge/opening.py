@@ -23,8 +23,11 @@ from hw_bridge.cameras.dc1394.camera import FireWireCamera
 from hw_bridge.cameras.dc1394.settings import FireWireSettings
 from hw_bridge.cameras.device import CameraDevice
 from hw_bridge.cameras.genicam.camera import GenICamCamera, GenICamSettings
-from hw_bridge.cameras.opencv import OpenCvCamera
+from hw_bridge.cameras.network.camera import NetworkCamera
+from hw_bridge.cameras.opencv import OpenCvCamera, OpenCvSettings
 from hw_bridge.clock import Clock
+from hw_bridge.dynamixel.driver import open_servos
+from hw_bridge.dynamixel.settings import DynamixelSettings
 from hw_bridge.head import HardwareHead
 from hw_bridge.motors.protocol import Motors, Mount
 from hw_bridge.motors.settings import OwnMotorsSettings
@@ -34,6 +37,8 @@ from hw_bridge.ptu.settings import PtuSettings
 from hw_bridge.ros.robot.mount import RobotMount
 from hw_bridge.ros.robot.settings import RobotSettings, TopicCameraSettings
 from hw_bridge.settings import Hardware, hardware_of
+from hw_bridge.visca.driver import open_visca
+from hw_bridge.visca.settings import ViscaSettings
 
 
 def open_head(
@@ -99,6 +104,8 @@ def assemble(
                 cameras[stream.name] = FireWireCamera(settings, stream, clock, library())
             elif isinstance(settings, GenICamSettings):
                 cameras[stream.name] = GenICamCamera(settings, stream, clock)
+            elif isinstance(settings, OpenCvSettings) and settings.is_stream and clock.is_real:
+                cameras[stream.name] = NetworkCamera(settings, stream, clock)
             elif not isinstance(settings, TopicCameraSettings):
                 cameras[stream.name] = OpenCvCamera(settings, stream, clock, open_capture)
             resources.callback(cameras[stream.name].close)
@@ -114,6 +121,10 @@ def _open_mount(file: RigFile, hardware: Hardware, clock: Clock, motors: Motors 
         return PanTiltUnit(unit, file.rig, clock)
     if isinstance(unit, RobotSettings):
         return RobotMount(unit, file.rig, hardware.cameras(file.rig), clock)
+    if isinstance(unit, ViscaSettings):
+        return open_visca(unit, file.rig, clock)
+    if isinstance(unit, DynamixelSettings):
+        return open_servos(unit, file.rig, clock)
     assert isinstance(unit, OwnMotorsSettings)
     if motors is None:
         if unit.driver is None:

@@ -13,12 +13,14 @@ from hw_bridge.cameras.dc1394.settings import FireWireSettings, check_streams
 from hw_bridge.cameras.device import Stream
 from hw_bridge.cameras.genicam.camera import GenICamSettings
 from hw_bridge.cameras.opencv import OpenCvSettings
+from hw_bridge.dynamixel.settings import DynamixelSettings
 from hw_bridge.motors.settings import MountSettings, OwnMotorsSettings
 from hw_bridge.ptu.settings import PtuSettings
 from hw_bridge.ros.robot.settings import RobotSettings, TopicCameraSettings
+from hw_bridge.visca.settings import ViscaSettings
 
 AnyCamera = FireWireSettings | GenICamSettings | OpenCvSettings | TopicCameraSettings
-UNIT_KEYS = ("ptu", "ros", "motors")
+UNIT_KEYS = ("ptu", "visca", "dynamixel", "ros", "motors")
 _DRIVERS = ("dc1394", "genicam", "opencv", "ros")
 _WITHOUT = {
     "left": "give a 'zoom' and say 'left: null' if the telephoto takes the wide view too",
@@ -44,6 +46,8 @@ class BaseSettings(Settings):
 
 class Hardware(Settings):
     ptu: PtuSettings | None = None
+    visca: ViscaSettings | None = None
+    dynamixel: DynamixelSettings | None = None
     ros: RobotSettings | None = None
     motors: OwnMotorsSettings | None = None
     stereo: _Camera | None = None
@@ -102,6 +106,8 @@ def hardware_of(file: RigFile) -> Hardware:
     _check_roles(hardware, file)
     if hardware.stereo and file.rig.camera("left").size != file.rig.camera("right").size:
         raise InputError(f"{file.path}: the two eyes of one stereo camera need the same resolution.")
+    if misfit := hardware.unit.misfit(file.rig):
+        raise InputError(f"{file.path}: {misfit}.")
     cameras = hardware.cameras(file.rig)
     for (first, one), (second, other) in combinations(cameras, 2):
         key = first.NAMED_BY[-1]

@@ -2,9 +2,8 @@
 
 import typer
 
-from hw_bridge.cli import bring_up, calibrate
+from hw_bridge.cli import bring_up, calibrate, emulate
 from hw_bridge.cli.check import check
-from hw_bridge.cli.emulate import emulate_ptu
 
 app = typer.Typer(help="Bring up, calibrate and emulate real heads.", no_args_is_help=True)
 app.command()(bring_up.rig)
@@ -13,4 +12,5 @@ app.command()(bring_up.reset)
 app.command()(check)
 app.command()(bring_up.capture)
 app.add_typer(calibrate.app, name="calibrate")
-app.command()(emulate_ptu)
+app.add_typer(emulate.app, name="emulate")
+app.command("emulate-ptu", hidden=True)(emulate.ptu)

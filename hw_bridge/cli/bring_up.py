@@ -17,7 +17,8 @@ RIGS = Path(__file__).parents[1] / "rigs"
 
 def rig(
     name: Annotated[
-        str, typer.Argument(help="bumblebee2, bumblebee, genicam, webcams or emulated.")
+        str,
+        typer.Argument(help="bumblebee2, bumblebee, genicam, webcams, visca, dynamixel, ros or emulated."),
     ] = "bumblebee2",
     out: Annotated[Path, typer.Option(help="The file to write.")] = Path("rig.yaml"),
     force: outputs.Force = False,
@@ -50,18 +51,28 @@ def list_devices(as_json: outputs.Json = False) -> None:
 
 
 def reset(head: Annotated[Path, typer.Option(help="A rig file.", show_default=False)]) -> None:
-    """Recalibrate the pan-tilt unit. It sweeps both axes to their ends, past the rig's limits."""
+    """Recalibrate a PTU, or restart Dynamixel servos that have shut down.
+
+    A PTU sweeps both axes to their ends, past the rig's limits.
+    """
     from fovsim.head.rig_file import load_rig_file
     from hw_bridge.clock import Clock
+    from hw_bridge.dynamixel.driver import open_servos
+    from hw_bridge.motors.protocol import Mount
     from hw_bridge.ptu.driver import PanTiltUnit
     from hw_bridge.settings import hardware_of
 
     file = load_rig_file(head)
     if file.driver != "hardware":
         raise InputError(f"{head}: its driver is '{file.driver}', so there is no unit to recalibrate.")
-    if not (ptu := hardware_of(file).ptu):
-        raise InputError(f"{head}: only a unit under hardware.ptu counts steps that it can lose.")
-    with closing(PanTiltUnit(ptu, file.rig, Clock(), reset=True)) as unit:
+    hardware = hardware_of(file)
+    if hardware.ptu:
+        unit: Mount = PanTiltUnit(hardware.ptu, file.rig, Clock(), reset=True)
+    elif hardware.dynamixel:
+        unit = open_servos(hardware.dynamixel, file.rig, Clock(), reboot=True)
+    else:
+        raise InputError(f"{head}: hardware.{hardware.unit.KEY} has no reset. Switch the unit off and on.")
+    with closing(unit):
         for name, axis in (("Pan", unit.rig.pan), ("Tilt", unit.rig.tilt)):
             print(f"{name}: {axis.min_deg:.1f}° to {axis.max_deg:.1f}°, in steps of {axis.step_deg:.4f}°")
 

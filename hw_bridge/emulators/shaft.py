@@ -1,4 +1,4 @@
-"""One emulated stepper axis, with a memory of its moves, since old frames show old poses."""
+"""One emulated axis, with a memory of its moves, since old frames show old poses."""
 
 import math
 from collections import deque
@@ -37,6 +37,7 @@ class Shaft:
         self.speed, self.least_speed = min(self.base_speed, self.top_speed), min(31, self.top_speed)
         self.target = self.slip = 0
         """`slip` is the number of steps that were counted but not made."""
+        self.is_jammed = False
         self._moves = deque([_Move(-math.inf, -math.inf, 0, 0, axis, 0)], _REMEMBERED_MOVES)
 
     @property
@@ -51,7 +52,7 @@ class Shaft:
     def go(self, time: float) -> None:
         """Sets off for `target`."""
         start, last = self._counted(time), self._moves[-1]
-        if (self.target, self.slip) == (last.end, last.slip) and time >= last.arrival:
+        if self.is_jammed or ((self.target, self.slip) == (last.end, last.slip) and time >= last.arrival):
             return
         step = self.step_deg
         profile = Axis.model_construct(
@@ -68,6 +69,13 @@ class Shaft:
         run_out = max(speed**2 - self.base_speed**2, 0) / (2 * self.acceleration)
         self.target = round(here + math.copysign(min(run_out, abs(self._moves[-1].end - here)), speed))
         self.go(time)
+
+    def jam(self, time: float) -> None:
+        """Stops dead, and stays until `is_jammed` is cleared."""
+        here, last = self.position(time), self._moves[-1]
+        if time < last.arrival:
+            self._moves.append(_Move(time, time, here, here, last.profile, self.slip))
+        self.is_jammed = True
 
     def position(self, time: float) -> int:
         return round(self._counted(time))

@@ -10,15 +10,22 @@ from fovsim.head import Rig
 from fovsim.head.zoom import magnification
 from fovsim.inputs.settings import Settings
 from hw_bridge.clock import Clock
+from hw_bridge.dynamixel.driver import open_servos
+from hw_bridge.dynamixel.table import STEP_DEG
+from hw_bridge.emulators.cable import Cable
+from hw_bridge.emulators.dynamixel import Servo, ServoChain
 from hw_bridge.emulators.motors import EmulatedMotors, Lens
-from hw_bridge.emulators.ptu.cable import Cable
+from hw_bridge.emulators.network import Network
 from hw_bridge.emulators.ptu.controller import D46_COMMAND_RATE, Controller
 from hw_bridge.emulators.shaft import Shaft
+from hw_bridge.emulators.visca.camera import D70_ZOOM, Camera
+from hw_bridge.emulators.visca.sockets import NETWORK_BAUD, PacketSocket, StreamSocket
 from hw_bridge.motors.protocol import Mount
 from hw_bridge.motors.settings import MountSettings
 from hw_bridge.motors.supervisor import Supervisor
 from hw_bridge.ptu.driver import PanTiltUnit
 from hw_bridge.ptu.lost_steps import LostSteps
+from hw_bridge.visca.driver import open_visca
 
 
 class UnitEmulator(Settings):
@@ -83,7 +90,49 @@ class EmulatedOwnMotors(EmulatedUnit):
         return Supervisor(motors, self.settings, rig, self.clock)
 
 
-_UNITS: dict[str, type[EmulatedUnit]] = {"ptu": EmulatedPtu, "motors": EmulatedOwnMotors}
+class EmulatedVisca(EmulatedUnit):
+    """Its lens follows the rig file's table."""
+
+    cable: Cable | Network
+
+    def __init__(self, settings: Any, true: Rig, emulator: UnitEmulator, clock: Clock) -> None:
+        super().__init__(settings, true, emulator, clock)
+        table = settings.zoom_positions or D70_ZOOM
+        self.camera = Camera(self.pan, self.tilt, self.lens, table, settings.address)
+        if settings.scheme in ("sony", "udp"):
+            self.cable = Network(PacketSocket(self.camera, is_framed=settings.scheme == "sony"), clock)
+        else:
+            socket = StreamSocket(self.camera, NETWORK_BAUD if settings.scheme else settings.baud)
+            self.cable = Cable(socket, clock, is_tcp=bool(settings.scheme))
+
+    def open(self, rig: Rig) -> Mount:
+        return open_visca(self.settings, rig, self.clock, self.cable.connect)
+
+    def true_angles(self, time: float) -> tuple[float, float]:
+        if isinstance(self.cable, Network):
+            self.cable.deliver(self.clock.now())  # a late command moves it while nobody listens
+        return super().true_angles(time)
+
+
+class EmulatedServos(EmulatedUnit):
+    def __init__(self, settings: Any, true: Rig, emulator: UnitEmulator, clock: Clock) -> None:
+        axes = {
+            name: getattr(true, name).model_copy(update={"step_deg": STEP_DEG}) for name in ("pan", "tilt")
+        }
+        super().__init__(settings, true.model_copy(update=axes), emulator, clock)
+        self.servos = [Servo(settings.pan_id, self.pan), Servo(settings.tilt_id, self.tilt)]
+        self.cable = Cable(ServoChain(self.servos, settings.baud), clock)
+
+    def open(self, rig: Rig) -> Mount:
+        return open_servos(self.settings, rig, self.clock, self.cable.connect)
+
+
+_UNITS: dict[str, type[EmulatedUnit]] = {
+    "ptu": EmulatedPtu,
+    "visca": EmulatedVisca,
+    "dynamixel": EmulatedServos,
+    "motors": EmulatedOwnMotors,
+}
 
 
 def emulate_unit(settings: MountSettings, true: Rig, emulator: UnitEmulator, clock: Clock) -> EmulatedUnit:

@@ -10,13 +10,13 @@ from fovsim.head import HeadError, Pose, Rig
 from fovsim.head.axis import Axis
 from hw_bridge.clock import Clock
 from hw_bridge.motors.protocol import Motors, Mount, ZoomingMotors
-from hw_bridge.motors.settings import SupervisedSettings
+from hw_bridge.motors.settings import ZOOM_TOLERANCE, SupervisedSettings
 
 _POLL_SECONDS = 0.02
 _STILL_SECONDS = 0.06
 _STUCK_SECONDS = 0.5  # short of its goal, a unit may only be slow to start
 _SLACK_SECONDS, _ZOOM_SECONDS = 5, 15
-_ZOOM_TOLERANCE, _ZOOM_JITTER = 0.02, 1e-3  # shares of the magnification
+_ZOOM_JITTER = 1e-3  # a share of the magnification
 _MOVE_ATTEMPTS = 3
 _AXES = ("pan", "tilt")
 
@@ -226,7 +226,7 @@ class Supervisor(Mount):
                 f"The motors stop at {actual}, not at {wanted}. Is something in their way? If not, check the "
                 f"limits under pan and tilt, and hardware.{self.settings.KEY}.tolerance_deg."
             )
-        if self._zoom_goal and abs(reading.zoom / self._zoom_goal - 1) > _ZOOM_TOLERANCE:
+        if self._zoom_goal and abs(reading.zoom / self._zoom_goal - 1) > ZOOM_TOLERANCE:
             return f"The zoom stops at {reading.zoom:.2f}×, not at {self._zoom_goal:.2f}×. Check its range."
         return None
 

@@ -17,10 +17,10 @@ from fovsim.head import HeadError, Pose, Rig
 from fovsim.head.axis import Axis
 from hw_bridge.clock import Clock
 from hw_bridge.motors.protocol import Mount
+from hw_bridge.ports import Port, WireFault
 from hw_bridge.ptu.joint import NAMES, Joint, read_joint
-from hw_bridge.ptu.link import Link, Port, Refused, open_port
+from hw_bridge.ptu.link import Link, Refused, open_port
 from hw_bridge.ptu.lost_steps import LostSteps
-from hw_bridge.ptu.replies import WireFault
 from hw_bridge.ptu.settings import PtuSettings
 
 Steps = tuple[int, ...]

@@ -1,53 +1,25 @@
 """Commands and replies over a line that may lose, delay or corrupt any byte."""
 
-import errno
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Literal, Protocol, TypeVar
-
-import serial
+from typing import Literal, TypeVar
 
 from fovsim.head import HeadError
 from hw_bridge.clock import Clock
+from hw_bridge.ports import Port, WireFault, cannot_open, open_serial
 from hw_bridge.ptu.lost_steps import EndStops, LostSteps
-from hw_bridge.ptu.replies import MAX_LINE, Reply, WireFault, parse_reply, without_limit_hits
+from hw_bridge.ptu.replies import MAX_LINE, Reply, parse_reply, without_limit_hits
 from hw_bridge.ptu.settings import PtuSettings
 
-READ_SECONDS = 0.02
 _QUIET_SECONDS = 0.1
 _MOST_UNREAD = 4096
-_HELD = "another program has it open. Close that one; `fuser {port}` names it"
-_OPENING_CAUSES = {
-    errno.EAGAIN: _HELD,  # its lock
-    errno.EBUSY: _HELD,
-    errno.EACCES: "you may not use the port. Join the group that `ls -l {port}` shows, and log in again",
-}
 Limits = Literal["factory", "owner", "off"]
 Result = TypeVar("Result")
 
 
-class Port(Protocol):
-    """The part of pyserial that is used. `read` gives up after `READ_SECONDS`."""
-
-    @property
-    def in_waiting(self) -> int: ...
-
-    def read(self, size: int) -> bytes: ...
-
-    def write(self, data: bytes) -> int | None: ...
-
-    def close(self) -> None: ...
-
-
 def open_port(settings: PtuSettings) -> Port:
-    return serial.serial_for_url(
-        settings.port,
-        settings.baud,
-        timeout=READ_SECONDS,
-        write_timeout=settings.reply_seconds,
-        exclusive=True,
-    )
+    return open_serial(settings.port, settings.baud, settings.reply_seconds)
 
 
 class Refused(WireFault):
@@ -62,9 +34,7 @@ class Link:
         try:
             self._port: Port | None = connect(settings)
         except (OSError, ValueError) as error:
-            known = _OPENING_CAUSES.get(getattr(error, "errno", 0), "").format(port=settings.port)
-            cause = known or f"{error}. Check hardware.ptu.port, the cable, and that no other program uses it"
-            raise HeadError(f"Cannot open the pan-tilt unit at {settings.port}: {cause}.") from None
+            raise cannot_open("the pan-tilt unit", settings.KEY, settings.port, error) from None
         self.is_configured = False
         """Cleared by every fault, since the unit may have restarted or obeyed a corrupted command."""
         self.limits: Limits | None = None

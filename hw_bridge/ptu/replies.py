@@ -3,14 +3,12 @@
 import re
 from dataclasses import dataclass
 
+from hw_bridge.ports import WireFault
+
 MAX_LINE = 256
 _LIMIT_HIT = re.compile(rb"![PT]")  # arrives at any time, with no line ending
 _REPLY = re.compile(rb"([^*!]*)([*!])(?: ([ -~]*))?")
 _NUMBER = re.compile(r"(?:[A-Za-z]+ )*(-?\d{1,9}(?:\.\d{1,9})?)(?: [A-Za-z][A-Za-z/ ]*(?:\^2)?)? ?")
-
-
-class WireFault(Exception):
-    """The exchange failed in a way that repeating it may cure."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from hw_bridge.motors.settings import MountSettings
+from hw_bridge.ports import SERIAL_DEVICE
 
 Baud = Literal[600, 1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200]
 
@@ -32,7 +33,6 @@ class PtuSettings(MountSettings):
     @field_validator("port")
     @classmethod
     def _check_port(cls, port: str) -> str:
-        """pyserial's other URLs can write files. A path may hold colons, as under /dev/serial/by-path."""
-        if not re.fullmatch(r"socket://[^/?]+:\d+|(?!.*://)/.*|[^:]+", port):
+        if not (SERIAL_DEVICE.fullmatch(port) or re.fullmatch(r"socket://[^/?]+:\d+", port)):
             raise ValueError(f"expected a device such as /dev/ttyUSB0, or socket://HOST:4000, not '{port}'")
         return port

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from contextlib import ExitStack
+from functools import partial
 
 import cv2
 import numpy as np
@@ -46,17 +47,22 @@ def make_bench():
 
 
 @pytest.fixture(scope="session")
-def serve_ptu():
-    """Starts `fovsim hw emulate-ptu`, and gives the first line that it prints."""
+def serve():
+    """Starts `fovsim hw`'s emulator, and gives the first line that it prints."""
     with ExitStack() as stack:
 
-        def serve(*options):
-            command = [sys.executable, "-m", "fovsim", "hw", "emulate-ptu", "--rate", "1000", *options]
+        def start(*arguments):
+            command = [sys.executable, "-m", "fovsim", "hw", *arguments]
             process = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
             stack.callback(process.kill)
             return process.stdout.readline().strip()
 
-        yield serve
+        yield start
+
+
+@pytest.fixture(scope="session")
+def serve_ptu(serve):
+    return partial(serve, "emulate-ptu", "--rate", "1000")
 
 
 @pytest.fixture(scope="session")

@@ -28,10 +28,12 @@ from hw_bridge.check.cameras import check_tile, possible_tiles
 from hw_bridge.check.motion import check_settling
 from hw_bridge.cli.bring_up import RIGS
 from hw_bridge.clock import VirtualClock
+from hw_bridge.dynamixel.settings import DynamixelSettings
 from hw_bridge.emulators.devices import DEFAULT_HARDWARE, EmulatedDevices, Emulator
 from hw_bridge.emulators.source import EmulatedHeadSource
 from hw_bridge.ptu.settings import PtuSettings
 from hw_bridge.settings import Hardware, hardware_of
+from hw_bridge.visca.settings import ViscaSettings
 
 
 @pytest.mark.parametrize("path", sorted(RIGS.glob("*.yaml")), ids=lambda path: path.stem)
@@ -46,6 +48,8 @@ def test_shipped_rig_files_are_valid(path):
         ("bumblebee2", FireWireSettings),
         ("genicam", GenICamSettings),
         ("webcams", OpenCvSettings),
+        ("visca", ViscaSettings),
+        ("dynamixel", DynamixelSettings),
         ("emulated", Emulator),
     ],
 )

@@ -8,8 +8,9 @@ import pytest
 from fovsim.head.axis import Axis, TiltAxis
 from hw_bridge.emulators.ptu.controller import Controller
 from hw_bridge.emulators.shaft import Shaft
+from hw_bridge.ports import WireFault
 from hw_bridge.ptu.lost_steps import EndStops, LostSteps
-from hw_bridge.ptu.replies import WireFault, parse_reply
+from hw_bridge.ptu.replies import parse_reply
 
 FRAGMENTS = [
     b"*",

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import closing
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,10 +11,13 @@ import pytest
 from benchmarks.stand_in.virtual import StandInSource
 from fovsim.envs.head_source import open_source
 from fovsim.head import HeadError
+from fovsim.head.rig import Base
+from fovsim.head.rig_file import load_rig_file
 from fovsim.inputs.errors import InputError
 from fovsim.sim.scenario.loading import load_scenario
+from hw_bridge.cli.bring_up import RIGS as TEMPLATES
+from hw_bridge.emulators.source import EmulatedHeadSource
 
-STEP = math.radians(185.1428 / 3600)
 RIGS = {
     "stereo": {},
     "fixed": {"left": {"fixed": True, "position": (0, 0.15, 0)}, "right": None},
@@ -32,12 +36,23 @@ def opener(rig, choice):
     return open_stage
 
 
+def template(name):
+    def open_stage(base=Base()):  # noqa: B008
+        if name == "dynamixel":
+            pytest.importorskip("dynamixel_sdk", reason="needs the extra 'dynamixel'")
+        file = load_rig_file(TEMPLATES / f"{name}.yaml")
+        return EmulatedHeadSource(replace(file, rig=file.rig.model_copy(update={"base": base})))
+
+    return open_stage
+
+
 # Each opens a `HeadSource` in exit_signs, with any changes to its rig.
 HEADS = {
     f"{choice or 'simulated'}-{kind}": opener(rig, choice)
     for kind, rig in RIGS.items()
     for choice in (None, "emulated")
 }
+HEADS |= {name: template(name) for name in ("visca", "dynamixel")}
 HEADS["ros"] = lambda **changes: StandInSource(load_scenario("exit_signs", {"rig": changes}))
 pytestmark = pytest.mark.parametrize("open_stage", HEADS.values(), ids=HEADS, scope="module")
 
@@ -53,6 +68,10 @@ def head(stage):
     return stage.reset(3)
 
 
+def step_of(head):
+    return math.radians(head.rig.pan.step_deg)
+
+
 def grey(frame):
     return cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY).astype(np.float32)
 
@@ -61,7 +80,8 @@ def test_a_move_ends_on_the_nearest_step_after_travel_and_settling(head):
     assert head.pose() == (0, 0, 0)
     start = head.now()
     head.move_to(0.5, -0.2)
-    assert head.pose() == pytest.approx((round(0.5 / STEP) * STEP, round(-0.2 / STEP) * STEP, 0))
+    step = step_of(head)
+    assert head.pose() == pytest.approx((round(0.5 / step) * step, round(-0.2 / step) * step, 0))
     least = head.rig.pan.travel_time(0.5) + head.rig.settle_seconds
     assert least - 0.01 <= head.now() - start < least + 0.6
 
@@ -71,7 +91,7 @@ def test_a_move_without_waiting_goes_on_while_the_base_turns(head):
     head.wait(0.2)
     assert 0 < head.pose().pan < 1.9
     head.turn_to(0.1)
-    assert head.pose() == pytest.approx((2.0, 0, 0.1), abs=STEP / 2)
+    assert head.pose() == pytest.approx((2.0, 0, 0.1), abs=step_of(head) / 2)
 
 
 def test_the_base_takes_the_shorter_way(head):
@@ -94,7 +114,12 @@ def test_halting_stops_short_and_stays(head):
 def test_the_limits_can_be_reached_and_not_passed(head):
     corner = head.rig.pan.limits[1], head.rig.tilt.limits[0]
     head.move_to(*corner)
-    for pose in ((corner[0] + STEP, 0), (0, corner[1] - STEP), (math.nan, 0), (0, math.inf)):
+    for pose in (
+        (corner[0] + step_of(head), 0),
+        (0, corner[1] - step_of(head)),
+        (math.nan, 0),
+        (0, math.inf),
+    ):
         with pytest.raises(HeadError, match="limits"):
             head.move_to(*pose)
     assert head.pose()[:2] == pytest.approx(corner)

@@ -1,8 +1,7 @@
-"""A pan-tilt controller at the wire. It has no clock: bytes go in and come out with their times."""
+"""A pan-tilt controller at the wire."""
 
 import math
 import re
-from collections import deque
 from typing import get_args
 
 from hw_bridge.emulators.ptu.commands import (
@@ -15,6 +14,7 @@ from hw_bridge.emulators.ptu.commands import (
     query,
 )
 from hw_bridge.emulators.shaft import Shaft
+from hw_bridge.emulators.wire import WireDevice
 from hw_bridge.ptu.settings import Baud
 
 BANNER = b"\r\n\r\n### PAN-TILT CONTROLLER\r\n### emulated by fovsim\r\nInitializing..."
@@ -40,7 +40,7 @@ _LONGEST_COMMAND = 64
 D46_COMMAND_RATE = 10.0
 
 
-class Controller:
+class Controller(WireDevice):
     def __init__(
         self,
         pan: Shaft,
@@ -51,21 +51,18 @@ class Controller:
         command_rate: float = math.inf,
     ) -> None:
         """Commands that come faster than `command_rate` a second wait their turn."""
-        self.shafts, self.baud, self._command_seconds = {"P": pan, "T": tilt}, baud, 1 / command_rate
+        super().__init__(baud)
+        self.shafts, self._command_seconds = {"P": pan, "T": tilt}, 1 / command_rate
         self.reset_axes, self.reset_marks = "TP", True
         """Which axes a calibration takes in, and whether it reports their end stops."""
         self._saved = echo, verbose, "factory"
         self._restore_defaults()
-        self.output: deque[tuple[float, int]] = deque()
-        """Each byte with the time at which it has been sent."""
         self._command = ""
-        self._received = self._time = self._sent = self._ready = self.deaf_until = -math.inf
+        self._time = self._ready = -math.inf
 
     def receive(self, data: bytes, time: float) -> None:
-        """Bytes that the host starts to send at this time."""
         for byte in data:
-            self._received = max(self._received, time) + 10 / self.baud
-            if self._received < self.deaf_until:
+            if not self._hears_next_byte(time):
                 continue
             self._time = max(self._time, self._received)  # commands queue behind `A` and `R`
             if self.echo:
@@ -76,17 +73,6 @@ class Controller:
                 self._time = max(self._time, self._ready)
                 self._ready = self._time + self._command_seconds
                 self._answer()
-
-    def send(self, data: bytes, time: float) -> None:
-        for byte in data:
-            self._sent = max(self._sent, time) + 10 / self.baud
-            self.output.append((self._sent, byte))
-
-    def take_output(self, time: float) -> bytes:
-        data = bytearray()
-        while self.output and self.output[0][0] <= time:
-            data.append(self.output.popleft()[1])
-        return bytes(data)
 
     def power_up(self, time: float) -> None:
         """Greets, and hears nothing until it has calibrated."""
@@ -99,7 +85,7 @@ class Controller:
 
     def greet(self, time: float) -> None:
         """As an E-series unit does on every TCP connection, without calibrating."""
-        self.take_output(time)
+        super().greet(time)
         self.send(BANNER + b"*\r\n", time)
 
     def store_owner_limits(self, letter: str, lowest: int, highest: int) -> None:

@@ -7,8 +7,8 @@ from collections import deque
 from dataclasses import dataclass
 
 from hw_bridge.clock import Clock
-from hw_bridge.emulators.ptu.controller import Controller
-from hw_bridge.ptu.link import READ_SECONDS
+from hw_bridge.emulators.wire import WireDevice
+from hw_bridge.ports import READ_SECONDS
 
 
 @dataclass
@@ -17,25 +17,48 @@ class Noise:
 
     drop: float = 0
     garble: float = 0
+    duplicate: float = 0
     delay: float = 0
     """Holds back this byte of a reply, and those behind it."""
     longest_delay: float = 0
     seed: int = 0
 
 
-class Cable:
-    def __init__(self, controller: Controller, clock: Clock, is_tcp: bool = False) -> None:
-        self._controller, self._clock, self._is_tcp = controller, clock, is_tcp
-        self._arriving: deque[tuple[float, int]] = deque()
+class NoisyMedium:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
         self.unplugged = (math.inf, math.inf)
         """From when until when."""
-        self.dropped_at = math.inf
-        """When the connection breaks. What had arrived by then can still be read, as from a socket."""
         self.injected = 0
         self.add_noise(Noise())
 
     def add_noise(self, noise: Noise) -> None:
         self._noise, self._random = noise, random.Random(noise.seed)
+
+    def _garbled(self, byte: int) -> int:
+        """One flipped bit often leaves a digit a digit."""
+        return self._random.choice((byte ^ 1 << self._random.randrange(8), self._random.randrange(256)))
+
+    def _lateness(self) -> float:
+        return self._random.uniform(0, self._noise.longest_delay) if self._happens(self._noise.delay) else 0
+
+    def _happens(self, chance: float) -> bool:
+        happens = chance > 0 and self._random.random() < chance
+        self.injected += happens
+        return happens
+
+    def _is_unplugged(self, time: float) -> bool:
+        self.injected += (unplugged := self.unplugged[0] <= time < self.unplugged[1])
+        return unplugged
+
+
+class Cable(NoisyMedium):
+    def __init__(self, controller: WireDevice, clock: Clock, is_tcp: bool = False) -> None:
+        super().__init__(clock)
+        self._controller, self._is_tcp = controller, is_tcp
+        self._arriving: deque[tuple[float, int]] = deque()
+        self.dropped_at = math.inf
+        """When the connection breaks. What had arrived by then can still be read, as from a socket."""
 
     def connect(self, settings: object = None) -> "Cable":
         self._check_plugged()
@@ -71,8 +94,7 @@ class Cable:
         self._check_plugged()
         if self._is_dropped():
             raise OSError("the connection was closed")
-        survivors = (self._corrupt(byte) for byte in data)
-        self._controller.receive(bytes(byte for byte in survivors if byte is not None), self._clock.now())
+        self._controller.receive(b"".join(map(self._corrupt, data)), self._clock.now())
         return len(data)
 
     def close(self) -> None:
@@ -82,31 +104,25 @@ class Cable:
         return bytes(self._arriving.popleft()[1] for _ in range(min(most, self.in_waiting)))
 
     def _carry(self, until: float) -> None:
+        self._controller.advance(self._clock.now())
         output = self._controller.output
         while output and output[0][0] <= until:
             time, sent = output.popleft()
-            if self._happens(self._noise.delay):
-                time += self._random.uniform(0, self._noise.longest_delay)
-            if (byte := self._corrupt(sent)) is not None:
+            time += self._lateness()
+            for byte in self._corrupt(sent):
                 self._arriving.append((max(time, self._arriving[-1][0]) if self._arriving else time, byte))
 
-    def _corrupt(self, byte: int) -> int | None:
+    def _corrupt(self, byte: int) -> bytes:
         if self._happens(self._noise.drop):
-            return None
-        if self._happens(self._noise.garble):  # one flipped bit often leaves a digit a digit
-            return self._random.choice((byte ^ 1 << self._random.randrange(8), self._random.randrange(256)))
-        return byte
-
-    def _happens(self, chance: float) -> bool:
-        happens = chance > 0 and self._random.random() < chance
-        self.injected += happens
-        return happens
+            return b""
+        if self._happens(self._noise.garble):
+            byte = self._garbled(byte)
+        return bytes([byte]) * (1 + self._happens(self._noise.duplicate))
 
     def _is_dropped(self) -> bool:
         self.injected += (dropped := self._clock.now() >= self.dropped_at)
         return dropped
 
     def _check_plugged(self) -> None:
-        if self.unplugged[0] <= self._clock.now() < self.unplugged[1]:
-            self.injected += 1
+        if self._is_unplugged(self._clock.now()):
             raise OSError("the device is disconnected")

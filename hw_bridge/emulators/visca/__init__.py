@@ -1,0 +1,1 @@
+"""A VISCA camera, after the manual of Sony's EVI-D70."""

@@ -1,8 +1,9 @@
 """Trains the two PPO examples on three seeds, tests them in unseen rooms, and draws the learning curves.
 
-python -m benchmarks.learning FOLDER [search] [gaze] [curves] [--rooms N]
+python -m benchmarks.learning FOLDER [rules] [search] [gaze] [curves] [--rooms N]
 
-Needs the extra `rl`. A policy that is already in FOLDER is not trained again.
+Needs the extra `rl`. A policy that is already in FOLDER is not trained again. The part `rules` trains
+nothing: it tests the scripted agents alone, and runs only when it is named.
 """
 
 import argparse
@@ -17,16 +18,17 @@ import cv2
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks.learning_rules import RandomWithReaim, tuned_rules
+from benchmarks.learning_rules import NearestColour, RandomWithReaim, tuned_rules
 from benchmarks.measure import print_table
 from fovsim.experiments.agents import Agent, load_agent, make_env
 from fovsim.experiments.episode import run_episode
+from fovsim_agents.predictive import Predictive
 from fovsim_agents.random_gaze import RandomGaze
 from fovsim_agents.ranked import Kalman
 
 EXAMPLES = Path(__file__).parents[1] / "agents" / "examples"
 SEEDS, FIRST_ROOM, TUNING_ROOMS = (0, 1, 2), 10_000, range(5000, 5060)
-VIEWS = 5
+VIEWS, COLOUR_RULE = 5, "Five-line colour rule on `Gaze-v0`"
 TARGETS, FOUND, FALSE, FIXATIONS, SECONDS, RETURN = range(6)
 
 
@@ -71,10 +73,20 @@ def summary(rows: np.ndarray) -> list[str]:
 HEADER = ("Agent", "CPU minutes", "Found", "False", "Fixations", "Seconds", "Return")
 
 
+def search_rules() -> dict[str, Agent]:
+    tuned = tuned_rules("training_rooms", TUNING_ROOMS)
+    named = {f"{name}: {rule}": rule for name, rule in tuned.items()}
+    return {"`kalman`": Kalman(), **named, "`predictive`": Predictive()}
+
+
+def scripted(folder: Path, rooms: int) -> None:
+    agents = search_rules() | {COLOUR_RULE: NearestColour()}
+    print_table(HEADER, [(name, "", *summary(play(agent, rooms))) for name, agent in agents.items()])
+
+
 def search(folder: Path, rooms: int) -> None:
     policies = {f"PPO, seed {seed}": trained(folder, "search", seed) for seed in SEEDS}
-    rules = {"`kalman`": Kalman()}
-    rules |= {f"{name}: {rule}": rule for name, rule in tuned_rules("training_rooms", TUNING_ROOMS).items()}
+    rules = search_rules()
     agents = {name: (rule, "") for name, rule in rules.items()} | policies
     results = {name: play(agent, rooms) for name, (agent, _) in agents.items()}
     print_table(HEADER, [(name, agents[name][1], *summary(rows)) for name, rows in results.items()])
@@ -98,6 +110,7 @@ def gaze(folder: Path, rooms: int) -> None:
             rooms,
             lambda room, it=agent: setattr(it, "fixations_per_view", math.ceil(most[room] / VIEWS)),
         )
+    results[COLOUR_RULE] = play(NearestColour(), rooms)
     minutes = {name: spent for name, (_, spent) in policies.items()}
     print_table(HEADER, [(name, minutes.get(name, ""), *summary(rows)) for name, rows in results.items()])
 
@@ -121,7 +134,7 @@ def curves(folder: Path, rooms: int, window: int = 40) -> None:
 
 
 def main() -> None:
-    parts = {"search": search, "gaze": gaze, "curves": curves}
+    parts = {"rules": scripted, "search": search, "gaze": gaze, "curves": curves}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*")
@@ -131,7 +144,7 @@ def main() -> None:
         parser.error(f"choose parts from {', '.join(parts)}, and at least two rooms")
     arguments.folder.mkdir(parents=True, exist_ok=True)
     cv2.setNumThreads(1)
-    for name in arguments.parts or parts:
+    for name in arguments.parts or ("search", "gaze", "curves"):
         parts[name](arguments.folder, arguments.rooms)
 
 

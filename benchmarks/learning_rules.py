@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from itertools import product
 
+import cv2
 import numpy as np
 
 from fovsim.experiments.agents import make_env
 from fovsim.gaze.codes import SLOTS, Action, CandidateColumn, Mode, OpticsField, RecognitionField
 from fovsim_agents.random_gaze import RandomGaze
 from fovsim_agents.ranked import Kalman
+
+_EXIT_GREEN = np.reshape([0.25, 0.11], (2, 1, 1))
+"""Green less red, and green less blue, as shares of the brightness."""
 
 
 @dataclass
@@ -70,6 +74,25 @@ def tuned_rules(scenario: str, seeds: range) -> dict[str, Rule]:
         name: max((Rule(*values) for values in product(scores, choices, patiences)), key=earnings)
         for name, choices in likenesses.items()
     }
+
+
+class NearestColour:
+    """Five lines on what the pixel PPO sees: fixate the unvisited cell that is nearest the exit sign's green.
+
+    The colour is the sign's mean. The form and the tolerance were chosen in training rooms 5000 to 5011.
+    """
+
+    env_id = "fovsim/Gaze-v0"
+    env_kwargs = {"observations": ("left", "visited", "action_mask"), "grid": (64, 48), "max_steps": 80}  # noqa: RUF012
+
+    def reset(self, seed: int) -> None: ...
+
+    def act(self, observation: dict[str, np.ndarray]) -> int:
+        red, green, blue = observation["left"].reshape(48, 2, 64, 2, 3).mean((1, 3)).transpose(2, 0, 1)
+        off = np.hypot(*(np.array([green - red, green - blue]) / (red + green + blue + 40) - _EXIT_GREEN))
+        off[cv2.dilate(observation["visited"], np.ones((3, 3)))[::2, ::2] > 0] = np.inf
+        costs = np.r_[off.ravel(), -1, 0.1, 0.1]  # the cells, then re-aiming, turning and stopping
+        return int(np.where(observation["action_mask"], costs, np.inf).argmin())
 
 
 class RandomWithReaim(RandomGaze):

@@ -30,7 +30,8 @@ def build_room(world: World, scenario: Scenario, seed: int) -> None:
         scenario, seed
     )
     if labels := {target.name for target in scenario.all_targets}.intersection(scenario.classes):
-        shown = scenario.exhibits.classes if scenario.exhibits else ()
+        shown = [*(scenario.exhibits.classes if scenario.exhibits else ())]
+        shown += [spec.label for spec in scenario.objects if spec.label and spec.position is None]
         plan.items = [
             replace(item, sought=item.label in labels and (item.kind == "user" or item.label in shown))
             for item in plan.items

@@ -37,6 +37,8 @@ def _lay_out(scenario: Scenario, seed: int, standing: np.random.Generator) -> Wo
     shell, signs, furniture, clutter, posters, light, shown, sizes = np.random.default_rng(seed).spawn(8)
     floor = draw_floor(scenario.room, sizes)
     objects = list(user_objects(scenario, np.column_stack([floor.box, (0, floor.size[2])])))
+    loose = [item for item in objects if item.kind in ("object", "stranger")]
+    objects = [item for item in objects if item not in loose]
     stance = draw_stance(scenario, floor, [item.box for item in objects], standing)
     space = FreeSpace(floor.size, floor.outline, stance.to_world(scenario.rig.pivot), floor.notch)
     items = list(_shell(scenario, floor, space, shell))
@@ -58,10 +60,10 @@ def _lay_out(scenario: Scenario, seed: int, standing: np.random.Generator) -> Wo
     items += generated
     pieces = landmarks + furnish(scenario, space, furniture)
     furnishings = [item for _, item in pieces]
-    if scenario.exhibits:
+    if scenario.exhibits or loose:
         others = [item for item in (*items, *furnishings) if item.kind != "shell"]
         display = Display(scenario, space, pieces, others, shown, floor.notch)
-        furnishings += display.arrange()
+        furnishings += display.arrange(loose)
         furnishings += scatter_clutter(scenario, space, clutter, pieces, ("clutter",), display.leaves_room)
     else:
         furnishings += scatter_clutter(scenario, space, clutter, pieces, ("clutter", "object"))

@@ -2,15 +2,19 @@
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from fovsim.head.camera import bearing, gaze_rotation
+from fovsim.inputs.errors import InputError
 from fovsim.sim.models.catalogue import entries_of
+from fovsim.sim.models.model import Model
+from fovsim.sim.models.urdf import model_from_text
 from fovsim.sim.rooms.furniture import Pieces, place_entry
 from fovsim.sim.rooms.placement import Boxes, FreeSpace, deal, draw_count, hides
-from fovsim.sim.scenario.schema import Scenario
+from fovsim.sim.scenario.schema import Exhibits, Scenario
 from fovsim.sim.world.bullet import connect, silenced
 from fovsim.sim.world.plan import CORNER_SIGNS, Item
 
@@ -67,14 +71,48 @@ def _comes_to_rest(client: Any, body: int) -> bool:
     return False
 
 
+def at_origin(item: Item, kind: str) -> Item:
+    """With the middle of its underside there."""
+    points = hull(item)
+    x, y, z = item.position - np.append((points.min(0) + points.max(0))[:2] / 2, points[:, 2].min())
+    return replace(item, kind=kind, stand=None, position=(x, y, z))
+
+
+_PLINTH = """<robot name="stand"><link name="stand">
+<inertial><mass value="0"/><inertia ixx="0" iyy="0" izz="0" ixy="0" ixz="0" iyz="0"/></inertial>
+<visual>{shape}<material name="paint"><color rgba="0.8 0.78 0.74 1"/></material></visual>
+<collision>{shape}</collision>
+</link></robot>"""
+_SHAPE = '<origin xyz="0 0 {middle}"/><geometry><box size="{depth} {width} {height}"/></geometry>'
+_MARGIN = 0.06
+
+
+def stand_under(item: Item, ground: float = 0.0) -> Item:
+    low, high = item.box
+    depth, width = (high - low + 2 * _MARGIN)[:2].round(2)
+    x, y = (low + high)[:2] / 2
+    height = round(hull(item)[:, 2].min() - ground - 0.001, 3)
+    return Item("stand", "stand", _plinth(depth, width, height), (x, y, ground))
+
+
+@lru_cache(maxsize=256)
+def _plinth(depth: float, width: float, height: float) -> Model:
+    shape = _SHAPE.format(depth=depth, width=width, height=height, middle=height / 2)
+    return model_from_text(_PLINTH.format(shape=shape), "stand")
+
+
 _TRIES, _TRIES_BESIDE = 60, 8
+_TRIES_APART = 400
+_LEAST_STAND = 0.05
+_EYE_ABOVE = 0.4  # metres over the middle of an exhibit that stands apart
 _GAP = (0.01, 0.06)  # between the two of a pair
 _CORE = 0.6  # of an exhibit's box, which stays in sight; other things may hide its rim
 _FIELD = 0.85  # of the wide camera's height
+NO_EXHIBITS = Exhibits.model_validate({"classes": [], "count": 0, "strangers": [], "stranger_count": 0})
 
 
 class Display:
-    """Exhibits that find no room are left out, like furniture."""
+    """Exhibits that find no room are left out, like furniture. A user's own gets a stand instead."""
 
     def __init__(
         self,
@@ -85,8 +123,8 @@ class Display:
         rng: np.random.Generator,
         notch: np.ndarray | None = None,
     ) -> None:
-        assert scenario.exhibits is not None
-        self._scenario, self._spec, self._space, self._rng = scenario, scenario.exhibits, space, rng
+        self._scenario, self._space, self._rng = scenario, space, rng
+        self._spec = scenario.exhibits or NO_EXHIBITS
         self._eye = space.eye
         tops = [
             (item, max(entry.surfaces, key=lambda surface: surface["centre"][2]))
@@ -100,26 +138,29 @@ class Display:
         self._taken = Boxes(3)
         self._watched = np.empty((0, 3))
 
-    def arrange(self) -> list[Item]:
+    def arrange(self, loose: list[Item]) -> list[Item]:
+        """`loose` are the user's objects that have no position. They come first."""
         placed: list[Item] = []
         last, drop_world = None, connect()
-        for item in self._draw() if self._tops else ():
+        for index, item in enumerate([*loose, *(self._draw(loose) if self._tops else ())]):
             if item.movable and self._rng.random() < self._spec.tumbled:
                 item = tumble(item, self._rng, drop_world)
             beside = last if self._rng.random() < self._spec.paired else None
-            for attempt in range(_TRIES):
+            for attempt in range(_TRIES if self._tops else 0):
                 top, moved, box = self._propose(item, beside if attempt < _TRIES_BESIDE else None)
                 if moved and self._claim(box, self._tops[top][0]):
                     placed.append(moved)
                     last = top, box
                     break
+            else:
+                placed += self._stand_apart(item) if index < len(loose) else []
         return placed
 
     def leaves_room(self, item: Item) -> bool:
         """Whether clutter here would neither touch nor hide an exhibit."""
         return self._is_clear(item.box)
 
-    def _draw(self) -> list[Item]:
+    def _draw(self, loose: list[Item]) -> list[Item]:
         """Upright at the origin. Users' labelled objects also stand where the scenario puts them."""
         spec, rng = self._spec, self._rng
         models = {
@@ -128,11 +169,9 @@ class Display:
         }
         known = [replace(models[name], kind="object") for name in spec.classes]
         known += [
-            replace(
-                item, kind="object", stand=None, position=(0, 0, item.position[2] - hull(item)[:, 2].min())
-            )
-            for item in self._others
-            if spec.copies and item.kind == "user" and item.label in self._scenario.classes
+            at_origin(item, "object")
+            for item in (*(other for other in self._others if other.kind == "user"), *loose)
+            if spec.copies and item.label in self._scenario.classes
         ]
         strangers = [replace(models[name], kind="stranger") for name in spec.strangers]
         drawn = [
@@ -168,7 +207,30 @@ class Display:
         x, y, z = shift + item.position
         return index, replace(item, position=(x, y, z)) if fits else None, box + shift
 
-    def _claim(self, box: np.ndarray, carrier: Item) -> bool:
+    def _stand_apart(self, item: Item) -> list[Item]:
+        """On the floor, and on a stand unless it is tall."""
+        item, rng = at_origin(item, item.kind), self._rng
+        lift = max(self._eye[2] - _EYE_ABOVE - hull(item)[:, 2].max() / 2, 0)
+        walls = self._space.middle + np.outer((-0.5, 0.5), self._space.size[:2])
+        for _ in range(_TRIES_APART):
+            shift = gaze_rotation(rng.uniform(-math.pi, math.pi), 0)[:, 0] * rng.uniform(*self._spec.distance)
+            x, y, z = item.position + shift + (*self._eye[:2], lift)
+            moved = replace(item, position=(x, y, z))
+            stands = [stand_under(moved)] if lift > _LEAST_STAND else []
+            ground = (stands or [moved])[0].box
+            is_free = (
+                not ((ground[0] < self._obstacles[:, 1]) & (ground[1] > self._obstacles[:, 0])).all(1).any()
+            )
+            is_inside = (walls[0] < ground[0, :2]).all() and (ground[1, :2] < walls[1]).all()
+            if is_free and is_inside and self._is_clear(ground) and self._claim(moved.box, None):
+                self._obstacles = np.concatenate([self._obstacles, ground[None]])
+                return [replace(moved, movable=False), *stands]
+        raise InputError(
+            f"{self._scenario.name}: there is no room for '{item.label}' in the head's sight. Check its "
+            "size, enlarge the room or exhibits.distance, or give it a 'position' under 'objects'."
+        )
+
+    def _claim(self, box: np.ndarray, carrier: Item | None) -> bool:
         centre, rig = box.mean(0), self._scenario.rig
         elevation = bearing(centre - self._eye)[1]
         nearest, farthest = self._spec.distance
@@ -181,7 +243,7 @@ class Display:
             return False
         corners = box[CORNER_SIGNS, (0, 1, 2)]
         core = np.vstack([centre, centre + _CORE * (corners - centre)])
-        in_the_way = np.delete(self._obstacles, self._others.index(carrier), axis=0)
+        in_the_way = np.delete(self._obstacles, [self._others.index(carrier)] if carrier else [], axis=0)
         if hides(in_the_way, self._eye, core) or not self._space.take(corners, self._taken):
             return False
         self._watched = np.vstack([self._watched, core])

@@ -3,33 +3,27 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from fovsim.inputs.errors import InputError
 from fovsim.sim.models.files import printable
-from fovsim.sim.models.model import Model
-from fovsim.sim.models.urdf import load_model, model_from_text
-from fovsim.sim.rooms.objects import hull
+from fovsim.sim.models.urdf import load_model
+from fovsim.sim.rooms.objects import at_origin, stand_under
 from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.world.plan import Item
 
 MAX_ROOM_TRIANGLES = 20_000_000
 _SMALLEST_OBJECT = 0.001
-_PLINTH = """<robot name="stand"><link name="stand">
-<inertial><mass value="0"/><inertia ixx="0" iyy="0" izz="0" ixy="0" ixz="0" iyz="0"/></inertial>
-<visual>{shape}<material name="paint"><color rgba="0.8 0.78 0.74 1"/></material></visual>
-<collision>{shape}</collision>
-</link></robot>"""
-_SHAPE = '<origin xyz="0 0 {middle}"/><geometry><box size="{depth} {width} {height}"/></geometry>'
-_MARGIN = 0.06
 
 
 def user_objects(
     scenario: Scenario, bounds: np.ndarray, ground_under: Callable[[Item], float] = lambda _: 0.0
 ) -> Iterator[Item]:
-    """Each is followed by its stand, if it has one. `bounds` are the world's lowest and highest corner."""
+    """Each is followed by its stand, if it has one. `bounds` are the world's lowest and highest corner.
+
+    One without a position is left at the origin with the kind "object" or "stranger", for a `Display`.
+    """
     triangles = 0
     for index, spec in enumerate(scenario.objects):
         path = spec.urdf or spec.mesh
@@ -38,10 +32,15 @@ def user_objects(
         label = spec.label or printable(path.parent.name if path.stem == "model" else path.stem)
         model = load_model(path, spec.scale)
         movable = spec.support == "drop" or (spec.support == "stand" and model.solid)
-        item = Item("user", label, model, spec.position, (roll, pitch, yaw), movable)
+        item = Item("user", label, model, spec.position or (0, 0, 0), (roll, pitch, yaw), movable)
+        if spec.position is None:
+            item = at_origin(item, "object" if spec.label else "stranger")
         triangles += sum(len(part.faces) for part in model.parts)
         if fault := _fault(item, bounds, triangles):
             raise InputError(f"{scenario.name}: objects.{index}: {path.name} {fault}")
+        if spec.position is None:
+            yield item
+            continue
         ground = ground_under(item)
         gap = item.box[0, 2] - ground
         if item.movable and gap < 0:  # sunk into the floor, it would be shot out
@@ -50,20 +49,6 @@ def user_objects(
         yield replace(item, stand=stand)
         if stand:
             yield stand
-
-
-def stand_under(item: Item, ground: float = 0.0) -> Item:
-    low, high = item.box
-    depth, width = (high - low + 2 * _MARGIN)[:2].round(2)
-    x, y = (low + high)[:2] / 2
-    height = round(hull(item)[:, 2].min() - ground - 0.001, 3)
-    return Item("stand", "stand", _plinth(depth, width, height), (x, y, ground))
-
-
-@lru_cache(maxsize=256)
-def _plinth(depth: float, width: float, height: float) -> Model:
-    shape = _SHAPE.format(depth=depth, width=width, height=height, middle=height / 2)
-    return model_from_text(_PLINTH.format(shape=shape), "stand")
 
 
 def _fault(item: Item, bounds: np.ndarray, triangles: int) -> str | None:

@@ -64,7 +64,8 @@ class Distractors(Settings):
 class UserObject(Settings):
     urdf: File | None = None
     mesh: File | None = None
-    position: Vector
+    position: Vector | None = None
+    """Without one, each seed stands it on the furniture, as it does an exhibit."""
     rotation_deg: Vector = (0, 0, 0)
     scale: float = Field(default=1, ge=1e-4, le=1000)
     label: Name | None = None
@@ -261,7 +262,10 @@ class Scenario(Settings):
     @model_validator(mode="after")
     def _check_positions(self) -> Self:
         """They must lie in every room that the seed may draw."""
-        stated = {f"objects.{index}.position": item.position for index, item in enumerate(self.objects)}
+        given = {f"objects.{index}.position": item.position for index, item in enumerate(self.objects)}
+        stated = {field: position for field, position in given.items() if position}
+        if self.world and (lacking := [field for field in given if field not in stated]):
+            raise ValueError(f"{lacking[0]} is required, since only a generated room finds a place itself")
         stated |= self.sign_positions
         if self.robot and self.robot.position:
             stated["robot.position"] = (*self.robot.position, 0)

@@ -1,14 +1,19 @@
 """Naming the objects in unseen rooms, with and without masks, and the speed of the whole chain.
 
-    python -m benchmarks.objects [--rooms 40] [speed] [robust] [robust-unmasked] [paper] [paper-unmasked]
+    python -m benchmarks.objects [--rooms 40] [PART ...]
 
-Each condition trains its recogniser once, in other rooms. Settings were tuned on seeds 1000 to 1039, with
-the strangers skittle, toadstool and watering_can only. Seeds 0 to 29 served as a check along the way.
+The parts are speed, robust, ycb, robust-unmasked, paper and paper-unmasked.
+
+Each condition trains its recogniser once, in other rooms. Settings were tuned on seeds 1000 to 1039.
+`ycb` needs FOVSIM_DATA. Each scanned mesh is in its room twice: on a stand, and on the furniture.
 """
 
 import argparse
+import math
+import os
 from collections import defaultdict
 from functools import partial
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -21,11 +26,10 @@ from fovsim.gaze.objects.events import Naming
 from fovsim.vision import STC, segment
 from fovsim.vision.belief import Belief
 from fovsim.vision.saliency_map import peak
-from fovsim.vision.stc.fine import ObjectSaliency
+from fovsim.vision.segmentation.objectness import find_things
 from fovsim_agents.recognize import Recognize
 
-CONDITIONS = ("robust", "robust-unmasked", "paper", "paper-unmasked")
-TUNED_ON = ("skittle", "toadstool", "watering_can")
+CONDITIONS = ("robust", "ycb", "robust-unmasked", "paper", "paper-unmasked")
 FIRST_ROOM = 100
 IN_VIEW = 0.02  # of the picture
 SIDE_BY_SIDE = 0.07  # metres between bounding boxes
@@ -44,9 +48,7 @@ def note_answer(env: RecognizeEnv, tally: Tally, event: object) -> None:
     elif truth == "stranger":
         name = next(each.item.label for each in env.truth.bodies() if each.id == body)
         tally["Strangers unknown"].append(is_unknown)
-        tally[f"Strangers unknown: {name}{'' if name in TUNED_ON else ' (never tuned on)'}"].append(
-            is_unknown
-        )
+        tally[f"Strangers unknown: {name}"].append(is_unknown)
     else:
         is_right = event.answer == truth
         others = np.isin(ids, [each for each in referee.labels if each != body]).mean() >= IN_VIEW
@@ -63,7 +65,7 @@ def note_answer(env: RecognizeEnv, tally: Tally, event: object) -> None:
 
 def note_room(env: RecognizeEnv, tally: Tally) -> None:
     referee, truth = env.referee, env.truth
-    corners = {body.id: truth.corners(body) for body in truth.bodies("object", "stranger")}
+    corners = {body.id: truth.corners(body) for body in truth.bodies("object", "stranger", "user")}
     for body in referee.targets:
         own = corners[body.id]
         gaps = [
@@ -75,7 +77,27 @@ def note_room(env: RecognizeEnv, tally: Tally) -> None:
         company = "side by side" if min(gaps) < SIDE_BY_SIDE else "alone"
         for row in ("Objects reached and named", f"Objects reached and named: {company}"):
             tally[row].append(body.id in referee.found)
+        if body.id not in referee.found:
+            tally[f"Missed: {body.item.label}"].append(1)
+    tally["False names a room"].append(referee.false_positives)
     tally["Fixations a room"].append(env.search.fixations)
+    tally["Frames a room"].append(env.search.attempts)
+    tally["Robot seconds a room"].append(env.search.seconds)
+
+
+def ycb_meshes() -> dict[str, Path]:
+    found = sorted(Path(os.environ["FOVSIM_DATA"], "ycb", "meshes").glob("*/textured.obj"))
+    return {path.parent.name: path for path in found}
+
+
+def ycb_room() -> dict:
+    loose = [{"mesh": path, "label": label} for label, path in ycb_meshes().items()]
+    ring = np.linspace(0, math.tau, len(loose), endpoint=False).tolist()
+    stood = [
+        {**each, "position": [2 * math.cos(angle), 2 * math.sin(angle), 0.8]}
+        for each, angle in zip(loose, ring, strict=True)
+    ]
+    return {"extends": "objects", "objects": stood + loose, "exhibits": {"classes": [], "count": 0}}
 
 
 def measure(condition: str, rooms: int) -> Tally:
@@ -83,7 +105,8 @@ def measure(condition: str, rooms: int) -> Tally:
     tally: Tally = defaultdict(list)
     profile, _, unmasked = condition.partition("-")
     agent = Recognize()
-    with RecognizeEnv(profile=profile, masks=not unmasked, **agent.env_kwargs) as env:
+    scenario, profile = (ycb_room(), "robust") if condition == "ycb" else ("objects", profile)
+    with RecognizeEnv(scenario, profile=profile, masks=not unmasked, **agent.env_kwargs) as env:
         env.listeners.append(partial(note_answer, env, tally))
         for seed in range(FIRST_ROOM, FIRST_ROOM + rooms):
             run_episode(env, agent, seed)
@@ -95,6 +118,7 @@ def speed() -> None:
     with RecognizeEnv() as env:
         env.reset(seed=0)
         image, recognizer, rate = env.search.view.image, env.task.namer.model, env.search.head.rig.frame_rate
+        focal_length = env.search.view.left.camera.fx
     belief = Belief(recognizer.classes_)
 
     def chain(saliency):
@@ -106,8 +130,8 @@ def speed() -> None:
     times = side_by_side(
         {
             "STC, mask, HMAX and belief": partial(chain, STC()),
-            "The same with the finer map, which an episode makes once a view": partial(
-                chain, ObjectSaliency()
+            "Scoring the patches, which an episode does once a view": lambda: find_things(
+                image, focal_length
             ),
         },
         rounds=41,
@@ -127,6 +151,9 @@ def main() -> None:
     threadpool_limits(1)
     if "speed" in arguments.parts:
         speed()
+    if "ycb" in arguments.parts and "FOVSIM_DATA" not in os.environ:
+        print("Passing over ycb, since FOVSIM_DATA is not set.")
+        arguments.parts.remove("ycb")
     tallies = {name: measure(name, arguments.rooms) for name in CONDITIONS if name in arguments.parts}
     rows = [
         (

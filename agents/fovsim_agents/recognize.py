@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from fovsim.gaze.naming_codes import BeliefField, NamingAction, is_final
+from fovsim.gaze.codes import SLOTS, CandidateColumn
+from fovsim.gaze.naming_codes import BeliefField, NamingAction, is_final, shortest_saccade
 
 
 class Recognize:
-    """Takes the candidates best first, and looks at each until the belief has decided.
+    """Takes the nearest of the candidates, and looks at each until the belief has decided.
 
     It says "unknown" only once every camera and mask on offer has been tried.
     """
@@ -28,4 +29,7 @@ class Recognize:
             has_decided = belief[BeliefField.NAMED] or belief[BeliefField.UNKNOWN]
             is_done = is_final(has_decided, belief[BeliefField.CAN_RETRY])
             return NamingAction.ANSWER if is_done else NamingAction.KEEP_LOOKING
-        return next(action for action in (0, NamingAction.TURN, NamingAction.STOP) if open_actions[action])
+        if open_actions[0]:
+            candidates = observation["candidates"][open_actions[:SLOTS].astype(bool)]
+            return shortest_saccade(candidates[:, [CandidateColumn.PAN, CandidateColumn.TILT]])
+        return NamingAction.TURN if open_actions[NamingAction.TURN] else NamingAction.STOP

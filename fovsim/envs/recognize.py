@@ -36,7 +36,7 @@ class RecognizeEnv(CandidateEnv):
 
         recognizer: A model file, `module:name`, or an object or class with `predict_proba`. By default one
             is trained on the scenario's rooms, once, and cached.
-        training_rooms: How many rooms that takes, 2 to 150: by default 40, or 16 under "paper".
+        training_rooms: How many rooms that takes, 2 to 150: by default 28, or 16 under "paper".
         masks: False gives the recogniser whole pictures, in training too.
         progress: Wraps training's loops, as `rich.progress.track` does.
     """

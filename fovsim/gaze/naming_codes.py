@@ -2,6 +2,9 @@
 
 from enum import IntEnum, auto
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from fovsim.gaze.codes import SLOTS
 
 
@@ -28,3 +31,8 @@ class BeliefField(IntEnum):
 def is_final(has_decided: bool, can_retry: bool) -> bool:
     """Whether to answer now: the belief has decided, and no other camera or mask is left to try."""
     return has_decided and not can_retry
+
+
+def shortest_saccade(offsets: ArrayLike) -> int:
+    """Which row of (pan, tilt) to take next. Every candidate gets its turn, so only the travel matters."""
+    return int(np.linalg.norm(offsets, axis=1).argmin())

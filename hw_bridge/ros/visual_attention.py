@@ -6,9 +6,11 @@ from importlib.util import find_spec
 import numpy as np
 
 from fovsim.gaze.attention.objects import ObjectAttention
-from fovsim.gaze.events import Fixation, Ranking
+from fovsim.gaze.events import Candidate, Fixation, Ranking
+from fovsim.gaze.naming_codes import shortest_saccade
 from fovsim.gaze.presets import preset_for
 from fovsim.head import Rig
+from fovsim.head.camera import bearing, wrap_angle
 from hw_bridge import messages
 from hw_bridge.ros import topics
 from hw_bridge.ros.node import Node
@@ -33,7 +35,7 @@ class VisualAttention(Node):
         self.listen(topics.RESTART, lambda *_: setattr(self, "is_due", True))
 
     def search_room(self) -> None:
-        """Takes the candidates best first, and looks at each until its verdict is final."""
+        """Takes the nearest candidate, and looks at it until its verdict is final."""
         self.is_due = False
         self._asker.wait_for(lambda: None if self._rig else topics.RIG)
         assert self._rig
@@ -45,7 +47,7 @@ class VisualAttention(Node):
         while True:
             search.scan()
             while search.candidates:
-                search.visit(search.candidates[0])
+                search.visit(search.candidates[shortest_saccade(self._saccades_to(search.candidates))])
                 while search.open and not search.open.is_final:
                     search.keep_looking()
                 search.answer()
@@ -58,6 +60,13 @@ class VisualAttention(Node):
             f"Named {len(search.detections)} objects, "
             f"in {search.fixations} fixations and {search.seconds:.1f} s of robot time."
         )
+
+    def _saccades_to(self, candidates: list[Candidate]) -> list[tuple[float, float]]:
+        gaze, bearings = (
+            self._head.pose(),
+            (bearing(each.point - self._head.rig.pivot) for each in candidates),
+        )
+        return [(wrap_angle(azimuth - gaze.yaw - gaze.pan), up - gaze.tilt) for azimuth, up in bearings]
 
     def _show(self, event: Ranking | Fixation) -> None:
         if isinstance(event, Ranking):

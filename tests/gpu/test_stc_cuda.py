@@ -10,7 +10,7 @@ from fovsim.inputs.images import read_image
 from fovsim.vision import STC
 from fovsim.vision.stc import cpu
 from fovsim.vision.stc import cuda as stc_gpu
-from fovsim.vision.stc.fine import ObjectSaliency, find_peaks
+from fovsim.vision.stc.peaks import find_peaks
 
 POSTERS = Path(__file__).parents[2] / "assets" / "posters"
 
@@ -86,14 +86,6 @@ def test_rate_control_changes_the_count(cuda):
     model = STC(device="cuda", templates=20, rate=15, clock=lambda: next(times))
     np.testing.assert_allclose(model(picture()), STC(templates=20)(picture()), atol=1e-3)
     assert model.templates == 40
-
-
-def test_object_saliency_proposes_the_same_peaks(cuda, is_emulated, monkeypatch):
-    if is_emulated:
-        monkeypatch.setattr("fovsim.vision.stc.fine._TEMPLATES", 300)
-    expected, found = (ObjectSaliency(0, device)(picture("event_1")) for device in ("cpu", "cuda"))
-    np.testing.assert_allclose(found, expected, atol=1e-3)
-    assert peaks(found) == peaks(expected)
 
 
 def test_the_cpu_model_refuses_an_image_on_the_gpu(cuda):

@@ -30,8 +30,7 @@ def test_gymnasiums_checker_passes(few, model_path):
 
 
 def test_the_agent_names_objects_where_they_are(few, model_path):
-    # In this seed's shadows, a model of three rooms misses a second object.
-    with RecognizeEnv({**few, "light": {"shadows": 0}}, recognizer=model_path) as env:
+    with RecognizeEnv(few, recognizer=model_path) as env:
         heard = []
         env.listeners.append(heard.append)
         result = run_episode(env, Recognize(), 5)

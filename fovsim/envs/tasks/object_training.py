@@ -26,11 +26,11 @@ from fovsim.vision.recognition import model_file
 from fovsim.vision.recognition.classifier import MAX_IMAGES
 from fovsim.vision.recognition.recognizer import Recognizer
 
-ROOMS = {"paper": 16, "robust": 40}
+ROOMS = {"paper": 16, "robust": 28}
 MAX_ROOMS = 150
 FIRST_SEED = 2**63
 """Above every seed that a command takes or an env draws, so no episode meets a room that was trained on."""
-SETTINGS = {"paper": {}, "robust": {"layout_weight": 0.0, "novelty_rate": 0.01}}
+SETTINGS = {"paper": {}, "robust": {"layout_weight": 0.0, "novelty_rate": 0.035}}
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def _check_seen(scenario: Scenario, labels: list[str], rooms: list[int]) -> None
         )
 
 
-RECIPE = 2  # raise it whenever rooms, outlines or sightings change between releases
+RECIPE = 3  # raise it whenever rooms, outlines or sightings change between releases
 
 
 def cached_recognizer(training: Training, device: str, progress: Progress) -> Recognizer:

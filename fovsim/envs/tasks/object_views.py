@@ -10,21 +10,24 @@ from fovsim.gaze.attention.objects import ObjectAttention
 from fovsim.gaze.coverage import plan_views
 from fovsim.gaze.objects.outline import (
     LARGEST_FOR_TELE,
+    WIDE,
     ObjectCrop,
     Outline,
-    camera_for,
     is_seen_better,
     outline_at,
     sight,
+    ways_of_looking,
 )
 from fovsim.gaze.presets import preset_for
 from fovsim.gaze.view import View
+from fovsim.head import Head
 from fovsim.inputs.errors import InputError
 from fovsim.sim.scenario.schema import Exhibits, Scenario
 from fovsim.sim.simulation import Simulation
 
 _CROWD = 36
-_BACKGROUNDS_PER_VIEW = 3
+_BACKGROUNDS_PER_VIEW = 6
+_LATER_WAYS = 0.35  # the chance that it learns from each
 _PEAKS_PER_OBJECT = 2
 _SMALLEST = 12  # wide pixels
 _NEARLY_WIDE = 0.7  # few objects are large enough for the wide camera, so it learns from these too
@@ -72,8 +75,7 @@ def views_of_room(
             outline = outline_at(view, pixel, profile, device)
             aim = head.rig.aim(outline.centre, pose.yaw)
             head.move_to(aim.pan, aim.tilt)
-            for camera in _cameras(outline, simulation.scenario):
-                sighting = sight(head, outline, profile, camera)
+            for sighting in _sightings(head, outline, profile, rng):
                 if sighting.mask.any():
                     seen = referee.ids(sighting)
                     body = referee.subject(sighting, seen)
@@ -82,10 +84,15 @@ def views_of_room(
                     yield LabelledView(sighting, referee.label_of(body), true_mask, distance)
 
 
-def _cameras(outline: Outline, scenario: Scenario) -> list[str]:
-    chosen = camera_for(outline, scenario.rig)
-    is_large = outline.extent > _NEARLY_WIDE * LARGEST_FOR_TELE * scenario.rig.camera("tele").fov[0]
-    return [chosen, "left"] if chosen == "tele" and is_large else [chosen]
+def _sightings(head: Head, outline: Outline, profile: str, rng: np.random.Generator) -> list[ObjectCrop]:
+    """In the first way of looking, and now and then in the later ones, or they would all seem strange."""
+    first, *later = ways_of_looking(outline, head.rig, profile)
+    ways = [first, *(way for way in later if rng.random() < _LATER_WAYS)]
+    is_large = outline.extent > _NEARLY_WIDE * LARGEST_FOR_TELE * head.rig.camera("tele").fov[0]
+    sightings = [sight(head, outline, profile, *way) for way in ways]
+    if first != WIDE and (is_large or not sightings[0].mask.any()):
+        sightings.append(sight(head, outline, profile, *WIDE))
+    return sightings
 
 
 def _choose_pixels(

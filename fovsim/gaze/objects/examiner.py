@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fovsim.gaze.objects.events import Judgement, Naming, judge
-from fovsim.gaze.objects.outline import ObjectCrop, Outline, camera_for, outline_at, sight
+from fovsim.gaze.objects.outline import WIDE, ObjectCrop, Outline, Way, outline_at, sight, ways_of_looking
 from fovsim.gaze.search import taking
 from fovsim.gaze.view import View
 from fovsim.head import Head, Rig
@@ -18,6 +18,8 @@ from fovsim.inputs.plugins import construct, find_plugin
 from fovsim.vision.belief import BACKGROUND, UNKNOWN, Belief
 from fovsim.vision.match import Match
 from fovsim.vision.recognition.recognizer import Recognizer
+
+_SURELY_BACKGROUND = 0.97
 
 
 class Namer:
@@ -84,10 +86,8 @@ class NamingExaminer(ABC):
     def attend(self, outline: Outline) -> None:
         """Starts on another object: nothing carries over a saccade."""
         self._outline = outline
-        self._ways = [("left", False)] if camera_for(outline, self._rig) == "left" else []
-        self._ways.append(("tele", False))
-        if self.profile != "paper" and len(outline.edge):
-            self._ways.append(("tele", True))
+        self._ways = self._ways_for(outline)
+        self._has_looked_wide = WIDE in self._ways
         self._frames = 0
         self._history: tuple[dict[str, float], ...] = ()
         self._can_retry = False
@@ -99,6 +99,8 @@ class NamingExaminer(ABC):
         sighting, judgement = self._look(*self._ways[0], afresh=self._can_retry or not self._frames)
         probabilities, familiar, belief, verdict, reason = judgement
         self._frames += 1
+        if verdict == UNKNOWN and sighting.camera == "tele" and self.profile != "paper":
+            self._ways[1:] = self._ways_after(sighting, probabilities or {})
         self._can_retry = verdict == UNKNOWN and len(self._ways) > 1
         if probabilities is not None:
             self._history += (probabilities,)
@@ -114,6 +116,15 @@ class NamingExaminer(ABC):
             reason=reason,
             can_retry=self._can_retry,
         )
+
+    def _ways_for(self, outline: Outline) -> list[Way]:
+        return ways_of_looking(outline, self._rig, self.profile)
+
+    def _ways_after(self, sighting: ObjectCrop, probabilities: dict[str, float]) -> list[Way]:
+        """What is still worth trying once the telephoto has given no name."""
+        if not sighting.mask.any():  # it may be in the middle of something large and plain
+            return [] if self._has_looked_wide or not len(self._outline.edge) else [WIDE]
+        return [] if probabilities.get(BACKGROUND, 0) > _SURELY_BACKGROUND else self._ways[1:]
 
 
 class ObjectExaminer(NamingExaminer):

@@ -17,8 +17,6 @@ WINDOW = 0.24
 """Metres either way that are segmented: room for a 30 cm object that is fixated near one end."""
 _WINDOW_RANGES = (0.8, 3.0)  # a false stereo match must not make the window absurd
 _CLEARLY_NEARER = math.radians(2)
-_SAME_LOBE = 0.6
-_CLIMB = 0.03  # metres
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +54,6 @@ def outline_at(view: View, pixel: tuple[float, float], profile: str, device: str
     mask = segment(window, seed, profile, device)
     if not mask.any():
         return Outline(view.point_at(pixel), np.empty((0, 3)), 0.0, pixel)
-    if profile != "paper":
-        column, row = _middle_of_lobe(mask.view(np.uint8), seed, _CLIMB * per_metre)
-        pixel = left + column, top + row
     centre = view.point_at(pixel)
     distance = float(np.linalg.norm(centre - origin))
     edge = camera.back_project(_trace(mask) + np.array([left, top]), distance, pose)
@@ -84,25 +79,11 @@ def _trace(mask: np.ndarray) -> np.ndarray:
     return (max(contours, key=cv2.contourArea).reshape(-1, 2) - 0.5) / 2
 
 
-def _middle_of_lobe(mask: np.ndarray, seed: tuple[int, int], climb: float) -> tuple[float, float]:
-    """The middle of the part of the mask that `seed` is on. A neighbour that joined it lies beyond a neck."""
-    depth = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    rows, columns = np.nonzero(mask)
-    away = np.hypot(columns - seed[0], rows - seed[1])
-    start = np.where(away <= away.min() + climb, depth[rows, columns], 0).argmax()
-    _, lobes = cv2.connectedComponents(
-        (depth >= _SAME_LOBE * depth[rows[start], columns[start]]).view(np.uint8)
-    )
-    rows, columns = np.nonzero(lobes == lobes[rows[start], columns[start]])
-    weights = depth[rows, columns] ** 2
-    offsets = np.hypot(*(side - np.average(side, weights=weights) for side in (columns, rows)))
-    return float(columns[offsets.argmin()]), float(rows[offsets.argmin()])
-
-
 PICTURE_SIZES = {"paper": (320, 240), "robust": (192, 144)}
 LARGEST_FOR_TELE = 2.4
 """In telephoto widths. A part in fine detail says more than the whole in a few dozen pixels."""
 _WIDE_MARGIN = 1.5
+_LEAST_CONTRAST = 20
 _FOVEA, _MIDDLE = 1 / 6, 0.45  # radii, as shares of the picture's height
 
 
@@ -122,6 +103,19 @@ def camera_for(outline: Outline, rig: Rig) -> str:
     return "left" if outline.extent > LARGEST_FOR_TELE * rig.camera("tele").fov[0] else "tele"
 
 
+Way = tuple[str, bool]
+"""A camera, and whether the mask is round."""
+WIDE: Way = ("left", False)
+
+
+def ways_of_looking(outline: Outline, rig: Rig, profile: str) -> list[Way]:
+    """In the order in which they are tried."""
+    ways = [WIDE] if camera_for(outline, rig) == "left" else []
+    if profile == "paper" or len(outline.edge):
+        ways.append(("tele", False))
+    return ways if profile == "paper" else [*ways, ("tele", True)]
+
+
 def sight(
     head: Head, outline: Outline, profile: str, camera: str | None = None, round_mask: bool = False
 ) -> ObjectCrop:
@@ -137,12 +131,18 @@ def sighting_in(source: Frame, outline: Outline, profile: str, camera: str, roun
         frame = _crop_round(frame, outline, size[0] / size[1])
     frame = replace(frame, image=resize(frame.image, size), camera=frame.camera.resized(*size))
     mask = outline.mask_in(frame)
-    if profile != "paper" and camera == "tele" and mask.any():
+    if profile != "paper" and camera == "tele":
         # One wide pixel spans several here, so a sliver of a mask says little about where the object ends.
         mask &= not round_mask
         radius = round((_MIDDLE if round_mask else _FOVEA) * size[1])
         cv2.circle(mask.view(np.uint8), (size[0] // 2, size[1] // 2), radius, 1, cv2.FILLED)
+        mask &= not _is_blank(frame.image)
     return ObjectCrop(camera, frame, mask, source, outline)
+
+
+def _is_blank(image: np.ndarray) -> bool:
+    """One colour all over could be part of anything, so it is no evidence for an object of that colour."""
+    return bool(np.ptp(resize(image, (24, 18)), axis=(0, 1)).max() < _LEAST_CONTRAST)
 
 
 def _crop_round(frame: Frame, outline: Outline, aspect: float) -> Frame:

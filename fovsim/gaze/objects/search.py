@@ -10,7 +10,7 @@ from fovsim.gaze.events import Candidate, Fixation, Proposal
 from fovsim.gaze.memory import Places
 from fovsim.gaze.objects.events import NamedDetection, Naming
 from fovsim.gaze.objects.examiner import NamingExaminer
-from fovsim.gaze.objects.outline import Outline, is_seen_better
+from fovsim.gaze.objects.outline import is_seen_better
 from fovsim.gaze.search import Search
 from fovsim.gaze.view import ASSUMED_RANGE, View
 from fovsim.vision.belief import UNKNOWN
@@ -33,7 +33,8 @@ class NamingSearch(Search):
 
     def visit(self, candidate: Candidate) -> Fixation:
         self.end_fixation()
-        self.examiner.attend(self._outlines[candidate.view, candidate.proposal.pixel])
+        x, y = map(float, candidate.proposal.pixel)
+        self.examiner.attend(self.examiner.outline_at(candidate.view, (x, y)))
         return super().visit(candidate)
 
     def fixate(self, distance: float = ASSUMED_RANGE, candidate: Candidate | None = None) -> Fixation:
@@ -52,6 +53,8 @@ class NamingSearch(Search):
         label = self.open.verdict or UNKNOWN
         naming = replace(self.open, answer=label)
         self.answers.append(label)
+        if label != UNKNOWN:
+            self._visited.add(naming.point, self._radius)
         if label != UNKNOWN and not self._has_reported(label, naming.point):
             seen = self.head.now(), naming.point, naming.match.score, naming.frame
             naming = replace(naming, detection=NamedDetection(*seen, label=label, sighting=naming.sighting))
@@ -82,21 +85,18 @@ class NamingSearch(Search):
                 reported.add(detection.position, _SAME_OBJECT / float(np.linalg.norm(point - pivot)))
         return point in reported
 
+    def _radius_of(self, candidate: Candidate | None) -> float:
+        """A look that gave no name must not keep the gaze from a small object right beside it."""
+        return self._radius if self.examiner.profile == "paper" else self._radius / 2
+
     def _forget_view(self) -> None:
         super()._forget_view()
-        self._outlines: dict[tuple[View, tuple[float, float]], Outline] = {}
         self._candidates: dict[tuple[View, tuple[float, float]], Candidate | None] = {}
 
     def _place(self, proposal: Proposal, view: View, pixel: tuple[float, float]) -> Candidate | None:
-        """Each peak is moved to the middle of its object, so that peaks on one object become one.
-
-        A visited object gives up its slot.
-        """
-        if (view, pixel) not in self._candidates and not is_seen_better(view, pixel, self.plan):
-            outline = self.examiner.outline_at(view, pixel)
-            self._outlines.setdefault((view, outline.pixel), outline)
-            self._candidates[view, pixel] = Candidate(
-                replace(proposal, pixel=outline.pixel), outline.centre, view
-            )
-        candidate = self._candidates.setdefault((view, pixel), None)
+        """A visited object gives up its slot."""
+        if (view, pixel) not in self._candidates:
+            is_left = is_seen_better(view, pixel, self.plan)
+            self._candidates[view, pixel] = None if is_left else super()._place(proposal, view, pixel)
+        candidate = self._candidates[view, pixel]
         return None if candidate is None or candidate.point in self._visited else candidate

@@ -104,14 +104,14 @@ def segment(
 
 def _threshold_templates(small: np.ndarray, fixation: tuple[int, int]) -> np.ndarray:
     closed = cv2.morphologyEx(cv2.GaussianBlur(small, (0, 0), 1), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-    distance = template_distance(_to_lab(closed), fixation)
+    distance = template_distance(to_lab(closed), fixation)
     otsu, _ = cv2.threshold(cv2.convertScaleAbs(distance), 0, 255, cv2.THRESH_OTSU)
     region = _filled_region(distance <= min(otsu + 0.5, LARGEST_TEMPLATE_DISTANCE), fixation, connectivity=8)
     return cv2.dilate(region, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5)))
 
 
 def _weigh_evidence(small: np.ndarray, fixation: tuple[int, int]) -> np.ndarray:
-    lab = _to_lab(small)
+    lab = to_lab(small)
     reference = move_off_edge(lab, fixation)
     region = _filled_region(object_log_odds(lab, reference) > 0, reference, connectivity=4)
     return region if _outline_contrast(lab, region) >= FAINTEST_OUTLINE else np.zeros_like(region)
@@ -124,7 +124,7 @@ def _outline_contrast(lab: np.ndarray, region: np.ndarray) -> float:
     return float(np.linalg.norm(cv2.mean(ranges, cv2.morphologyEx(region, cv2.MORPH_GRADIENT, square))))
 
 
-def _to_lab(pixels: np.ndarray) -> np.ndarray:
+def to_lab(pixels: np.ndarray) -> np.ndarray:
     """CIE Lab with L in 0–100 and with 128 added to a and b."""
     lab = cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab).astype(np.float32)
     lab[..., 0] *= 100 / 255

@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -100,3 +101,40 @@ def full_disk():
             resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
     return limited
+
+
+@pytest.fixture
+def page():
+    """In headless Chromium."""
+    playwright = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("no chromium on PATH")
+    quiet = "--disable-quic --no-first-run --disable-sync"
+    quiet += " --disable-background-networking --disable-component-update"
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium, args=quiet.split(), timeout=200_000)
+        page = browser.new_page(viewport={"width": 1150, "height": 620}, reduced_motion="reduce")
+        page.set_default_timeout(200_000)
+        yield page
+        browser.close()
+
+
+@pytest.fixture
+def on_a_phone(page):
+    """Shows a report at 390 px. It must fit, with no column crushed and no link that leads nowhere."""
+
+    def show(html):
+        page.set_viewport_size({"width": 390, "height": 800})
+        page.set_content(html)
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        cells = page.locator("td:first-child").evaluate_all(
+            "all => all.map(c => [c.offsetWidth, c.innerText])"
+        )
+        assert all(width >= min(5 * len(text), 100) for width, text in cells)
+        lost = "all => all.map(a => a.getAttribute('href')).filter(to => !document.querySelector(to))"
+        assert page.locator("a[href^='#']").evaluate_all(lost) == []
+        return page
+
+    return show

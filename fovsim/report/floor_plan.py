@@ -5,6 +5,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from fovsim.report.badges import fixation_badge, missed_badge, spread
 from fovsim.report.log import EpisodeLog, data_url
 from fovsim.sim.overhead import from_above
 from fovsim.sim.truth import GroundTruth
@@ -12,7 +13,7 @@ from fovsim.sim.world.stance import Stance
 
 _HIDDEN_KINDS = ("shell", "scenery", "lamp", "occluder", "mount")
 _PICTURE_SIDE = 1200
-_MARK_SIZE = 1 / 600  # of the plan's longer side
+_MARK_SIZE = 1 / 540  # of the plan's longer side
 
 
 def backdrop(truth: GroundTruth) -> dict[str, Any]:
@@ -26,25 +27,31 @@ def backdrop(truth: GroundTruth) -> dict[str, Any]:
     }
 
 
-def floor_plan(log: EpisodeLog, truth: GroundTruth | None, stance: Stance) -> dict[str, Any]:
+def floor_plan(result: dict[str, Any], log: EpisodeLog, truth: GroundTruth | None) -> dict[str, Any]:
+    stance = Stance.of(result.get("robot"))
+    missed = on_page(np.reshape([each["position"] for each in result.get("missed_targets", ())], (-1, 3)))
     gaze = on_page(stance.to_world(np.reshape([entry.point for entry in log.fixations], (-1, 3))))
     head = on_page(np.array(stance.position))
     if truth:
         plan = backdrop(truth)
     else:
-        half = np.abs(gaze - head).max(0, initial=1)
+        half = np.abs(np.vstack([gaze, missed]) - head).max(0, initial=1)
         plan = {"box": [*(head - half).tolist(), *(2 * half).tolist()], "walls": None, "image": None}
     corner, size = np.reshape(plan["box"], (2, 2))
     unit = size.max() * _MARK_SIZE
     # A little short of the walls, so that the marks leave the posters in sight.
     ways = gaze.clip(corner, corner + size) - head
-    gaze = head + ways * (1 - 22 * unit / np.linalg.norm(ways, axis=1, keepdims=True).clip(44 * unit))
+    gaze = head + ways * (1 - 12 * unit / np.linalg.norm(ways, axis=1, keepdims=True).clip(24 * unit))
+    badges = [missed_badge(number, place) for number, place in enumerate(missed.tolist(), 1)]
+    badges += map(fixation_badge, log.fixations, gaze.tolist())
+    view = [*(corner - 30 * unit).tolist(), *(size + 60 * unit).tolist()]
     return plan | {
         "unit": unit,
         "bodies": _bodies(truth) if truth else [],
         "head": (*head.round(3).tolist(), -np.degrees(stance.yaw)),
         "path": path(np.vstack([head, gaze])),
-        "marks": list(zip(log.fixations, gaze.round(3).tolist(), strict=True)),
+        "view": view,
+        "badges": spread(badges, view, unit),
     }
 
 

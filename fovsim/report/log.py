@@ -1,15 +1,17 @@
 """Listens to a search, and keeps what the report will show."""
 
 import base64
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from fovsim.envs.marks import Mark, candidate_marks
+from fovsim.envs.marks import Mark, candidate_marks, points_in_view
 from fovsim.gaze.events import Fixation, Ranking, Samples
 from fovsim.gaze.objects.events import Naming
+from fovsim.head import Camera, Pose
 from fovsim.report import naming_cards
 from fovsim.vision.belief import UNKNOWN
 from fovsim.vision.match_picture import draw_match
@@ -18,7 +20,7 @@ from fovsim.vision.overlay import heat_overlay
 _WIDE_WIDTH, _MATCH_WIDTH, _THUMBNAIL_WIDTH = 640, 640, 240
 
 
-@dataclass(frozen=True)
+@dataclass
 class FixationEntry:
     number: int
     time: float
@@ -27,12 +29,15 @@ class FixationEntry:
     point: np.ndarray
     inliers: int
     attempts: int
-    has_matches: bool
+    is_compared: bool
+    """Whether its picture has the sample beside it."""
     label: str | None
     """The target that it was compared with."""
     remark: str
     """Why it was rejected, or how much of a reported sign was seen."""
-    card: naming_cards.NamingCard | None = None
+    card: naming_cards.NamingCard | None
+    report: int | None
+    """Its index among the search's detections."""
 
 
 @dataclass
@@ -42,10 +47,18 @@ class Section:
     title: str
     image: str = ""
     saliency: str = ""
-    size: tuple[int, int] = (0, 0)
+    seen_by: tuple[Camera, Pose] | None = None
     candidates: list[Mark] = field(default_factory=list)
     recalled: int = 0
     fixations: list[FixationEntry] = field(default_factory=list)
+    looks: list[tuple[FixationEntry, float, float]] = field(default_factory=list)
+    """The fixations that lie in its picture, each with its pixel. Some may come after a later view."""
+
+    def mark(self, entry: FixationEntry) -> bool:
+        """False if it lies outside the picture."""
+        inside = points_in_view([entry.point], *self.seen_by) if self.seen_by else []
+        self.looks += [(entry, x, y) for _, x, y in inside]
+        return bool(inside)
 
 
 class EpisodeLog:
@@ -57,6 +70,7 @@ class EpisodeLog:
         self.fixations: list[FixationEntry] = []
         self.weights: list[tuple[int, np.ndarray]] = []
         """Each with the number of fixations made by then."""
+        self.reports: list[FixationEntry] = []
         self._view_index: int | None = None
         self._heat: np.ndarray | None = None
 
@@ -64,6 +78,12 @@ class EpisodeLog:
     def sample_pictures(self) -> dict[str, str]:
         """The first of each label, as this episode has it."""
         return {label: data_url(each[0], _THUMBNAIL_WIDTH) for label, each in self._samples.items()}
+
+    def take_rulings(self, rulings: Sequence[str]) -> None:
+        """The referee's, which come only after the fixations that they are about."""
+        for entry, ruling in zip(self.reports, rulings, strict=False):
+            if ruling == "false":
+                entry.verdict = "false report"
 
     def __call__(self, event: Ranking | Fixation) -> None:
         if isinstance(event, Ranking):
@@ -75,7 +95,9 @@ class EpisodeLog:
         view = ranking.view
         title = f"View {view.index + 1}" + (", ranked again" if view.index == self._view_index else "")
         self._view_index = view.index
-        section = Section(title, data_url(view.image, _WIDE_WIDTH), size=view.left.camera.size)
+        section = Section(
+            title, data_url(view.image, _WIDE_WIDTH), seen_by=(view.left.camera, view.left.pose)
+        )
         self._heat = None
         if ranking.saliency is not None:
             self._heat = heat_picture(view.image, ranking.saliency)
@@ -88,12 +110,12 @@ class EpisodeLog:
 
     def _note_fixation(self, fixation: Fixation) -> None:
         match, frame = fixation.match, fixation.frame
-        has_matches = bool(self._samples) and match.inliers > 0
+        is_compared = bool(self._samples) and (match.inliers > 0 or match.outline is not None)
         card = None
         if isinstance(fixation, Naming):
             picture = data_url(naming_cards.masked_picture(fixation), _THUMBNAIL_WIDTH)
             card = naming_cards.card_for(fixation, self._heat_at(fixation))
-        elif has_matches:
+        elif is_compared:
             picture = data_url(match_picture(self._samples, fixation), _MATCH_WIDTH)
         else:
             picture = data_url(frame.image, _THUMBNAIL_WIDTH)
@@ -106,15 +128,21 @@ class EpisodeLog:
             fixation.point,
             match.inliers,
             fixation.attempts,
-            has_matches,
-            fixation.label if match.found or fixation.detection else None,
+            is_compared and card is None,
+            label_of(fixation),
             remark_on(fixation),
             card,
+            len(self.reports) if fixation.detection else None,
         )
         if not self.sections:
             self.sections.append(Section("Fixations"))
         self.sections[-1].fixations.append(entry)
         self.fixations.append(entry)
+        if fixation.detection:
+            self.reports.append(entry)
+        for section in reversed(self.sections):
+            if section.mark(entry):
+                break
 
     def _heat_at(self, fixation: Fixation) -> str:
         candidate = fixation.candidate
@@ -133,9 +161,16 @@ def match_picture(samples: Samples, fixation: Fixation) -> np.ndarray:
     return draw_match(pictures[match.sample], fixation.frame.image, match)
 
 
+def label_of(fixation: Fixation) -> str | None:
+    """The name that was reported, or that of the target which the thing resembles."""
+    if fixation.detection:
+        return fixation.detection.label or fixation.label
+    return None if verdict_of(fixation) == "rejected" else fixation.label
+
+
 def remark_on(fixation: Fixation) -> str:
     if isinstance(fixation, Naming):
-        return ""
+        return naming_cards.why_unknown(fixation) if verdict_of(fixation) == "rejected" else ""
     if fixation.detection:
         return f"{fixation.detection.visible:.0%} of the sign was seen"
     return "" if verdict_of(fixation) == "seen before" else fixation.match.reason
@@ -150,7 +185,7 @@ def verdict_of(fixation: Fixation) -> str:
         return "seen in part"
     if fixation.match.confirmed:
         return "seen before"
-    return "look-alike" if fixation.match.found else "rejected"
+    return "look-alike" if fixation.match.found or fixation.match.contradicted else "rejected"
 
 
 def data_url(image: np.ndarray, most_width: int) -> str:

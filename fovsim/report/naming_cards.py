@@ -9,13 +9,17 @@ from fovsim.envs.marks import CYAN
 from fovsim.gaze.objects.events import Naming
 
 _SHOWN_CLASSES = 3
+_WHY_UNKNOWN = {
+    "empty mask": "no object could be outlined here",
+    "unfamiliar": "it is unlike everything that the recogniser has learnt",
+    "background": "it looks like background",
+}
 _AROUND = 1 / 8  # of the wide view's width, either way
 
 
 @dataclass(frozen=True)
 class NamingCard:
     answer: str
-    reason: str | None
     camera: str
     heat: str
     """Empty if the attention has no map."""
@@ -26,7 +30,13 @@ class NamingCard:
 def card_for(naming: Naming, heat: str) -> NamingCard:
     belief = sorted(naming.belief.items(), key=lambda entry: -entry[1])[:_SHOWN_CLASSES]
     camera = "telephoto" if naming.sighting.camera == "tele" else "wide camera"
-    return NamingCard(naming.answer or "no answer", naming.reason, camera, heat, belief)
+    return NamingCard(naming.answer or "no answer", camera, heat, belief)
+
+
+def why_unknown(naming: Naming) -> str:
+    if naming.answer is None:
+        return "the head moved on without an answer"
+    return _WHY_UNKNOWN.get(naming.reason or "", "no class became likely enough")
 
 
 def heat_around(overlay: np.ndarray, pixel: tuple[float, float]) -> np.ndarray:

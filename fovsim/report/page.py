@@ -2,22 +2,24 @@
 
 from typing import Any
 
-import jinja2
 import numpy as np
 
+from fovsim.report.badges import fixation_badge, missed_badge, spread
 from fovsim.report.floor_plan import floor_plan, path
-from fovsim.report.log import EpisodeLog, data_url
-from fovsim.report.wording import remarks
+from fovsim.report.log import EpisodeLog, Section, data_url
+from fovsim.report.templating import templates_of
+from fovsim.report.wording import VERDICTS, caveats, near_misses, where
 from fovsim.sim.pictures.picture import Panorama, Picture
 from fovsim.sim.pictures.pyramid import thumbnail
 from fovsim.sim.truth import GroundTruth
-from fovsim.sim.world.stance import Stance
 from fovsim.vision.weights import CHANNELS, NAMES
 
 _PICTURE_SIDE = 1800
 
 
-def picture_plan(log: EpisodeLog, truth: GroundTruth, picture: Picture) -> dict[str, Any]:
+def picture_plan(
+    result: dict[str, Any], log: EpisodeLog, truth: GroundTruth, picture: Picture
+) -> dict[str, Any]:
     """In the picture's own pixels."""
 
     def pixel(point: np.ndarray) -> np.ndarray | None:
@@ -29,13 +31,25 @@ def picture_plan(log: EpisodeLog, truth: GroundTruth, picture: Picture) -> dict[
         if isinstance(picture, Panorama):  # keeps it in one piece at the seam
             outline[:, 0] = np.unwrap(outline[:, 0], period=picture.width)
         signs.append({"label": body.item.label, "outline": path(outline)})
+    missed = enumerate(result.get("missed_targets", ()), 1)
+    badges = [missed_badge(number, each["pixel"]) for number, each in missed if each.get("pixel")]
     marks = ((entry, pixel(entry.point)) for entry in log.fixations)
+    badges += [fixation_badge(entry, at.tolist(), named=True) for entry, at in marks if at is not None]
+    unit = max(picture.size[0], 1.4 * picture.size[1]) / 1050
     return {
         "size": picture.size,
         "image": data_url(thumbnail(picture, _PICTURE_SIDE), _PICTURE_SIDE),
         "signs": signs,
-        "marks": [(entry, at.round().tolist()) for entry, at in marks if at is not None],
+        "unit": unit,
+        "badges": spread(badges, (0, 0, *picture.size), unit),
     }
+
+
+def wide_view(section: Section) -> dict[str, Any]:
+    assert section.seen_by
+    size = section.seen_by[0].size
+    badges, unit = [fixation_badge(entry, place) for entry, *place in section.looks], size[0] / 560
+    return {"size": size, "unit": unit, "badges": spread(badges, (0, 0, *size), unit)}
 
 
 def weight_chart(log: EpisodeLog, margin: float = 0.0) -> dict[str, Any] | None:
@@ -66,16 +80,23 @@ def weight_chart(log: EpisodeLog, margin: float = 0.0) -> dict[str, Any] | None:
 
 
 def report_page(result: dict[str, Any], log: EpisodeLog, truth: GroundTruth | None) -> str:
-    loader = jinja2.PackageLoader(__package__)
-    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    log.take_rulings(result.get("rulings", ()))
     picture = truth.picture if truth else None
-    return templates.get_template("report.html").render(
-        result=result,
-        log=log,
-        is_picture=bool(picture),
-        plan=picture_plan(log, truth, picture)
-        if truth and picture
-        else floor_plan(log, truth, Stance.of(result.get("robot"))),
-        chart=weight_chart(log),
-        remarks=list(remarks(result)),
+    return (
+        templates_of(__package__)
+        .get_template("report.html")
+        .render(
+            result=result,
+            log=log,
+            is_picture=bool(picture),
+            plan=picture_plan(result, log, truth, picture)
+            if truth and picture
+            else floor_plan(result, log, truth),
+            chart=weight_chart(log),
+            remarks=list(caveats(result)),
+            near_misses=list(near_misses(result)),
+            verdicts=VERDICTS,
+            where=where,
+            wide_view=wide_view,
+        )
     )

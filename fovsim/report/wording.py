@@ -3,6 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
+VERDICTS = {
+    "reported": "The agent took it for a target.",
+    "false report": "The agent took it for a target, and the ground truth says that it is not.",
+    "seen before": "It had been reported already.",
+    "seen in part": "The picture left doubt, so the head was to look at it again.",
+    "look-alike": "It resembles a sample, but something in it differs or too little agrees.",
+    "rejected": "Nothing here was taken for a target.",
+}
+"""What can become of a fixation."""
+
 
 def where(entry: dict[str, Any]) -> str:
     """A place of the result: its pixel in a picture, or else its position, or else its direction."""
@@ -22,7 +32,17 @@ def _direction(entry: dict[str, Any]) -> str:
 
 
 def remarks(result: dict[str, Any]) -> Iterator[str]:
-    """What nearly happened, and what kept the search from finishing."""
+    """What kept the search from finishing, what went wrong, and what nearly happened."""
+    yield from caveats(result)
+    for target in result.get("missed_targets", ()):
+        yield f"Missed: {target['label'] or 'a target'} at {where(target)}."
+    for detection, ruling in zip(result["detections"], result.get("rulings", ()), strict=False):
+        if ruling == "false":
+            yield f"False report: {detection.get('label') or 'a target'} at {where(detection)}."
+    yield from near_misses(result)
+
+
+def caveats(result: dict[str, Any]) -> Iterator[str]:
     if result["truncated"]:
         yield "The step budget ran out before the agent stopped, so there may be more to find."
     if result.get("cut_short"):
@@ -34,6 +54,9 @@ def remarks(result: dict[str, Any]) -> Iterator[str]:
     for sign in result.get("out_of_reach", ()):
         place = f"{where(sign)} ({_direction(sign)})" if has_range(sign) else where(sign)
         yield f"Out of the head's reach: a likely sign at {place}."
+
+
+def near_misses(result: dict[str, Any]) -> Iterator[str]:
     for miss in result.get("near_misses", ()):
         label = f" for {miss['label']}" if miss["label"] else ""
         yield f"Near miss{label} at {where(miss)}: {miss['reason']}."

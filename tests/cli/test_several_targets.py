@@ -52,7 +52,9 @@ def test_signs_are_labelled_and_placed_and_a_replay_says_the_same(hall, fovsim_h
     (miss,) = result["near_misses"]
     assert miss["label"] == "exit" and np.abs(np.subtract(miss["pixel"], LOOK_ALIKE) - 80).max() < 80
     page = (tmp_path / "run/report.html").read_text()
-    assert "Near miss for exit" in done.stdout and "Near miss for exit" in page and "&lt;b&gt;</text>" in page
+    assert (
+        "Near miss for exit" in done.stdout and "Near miss for exit" in page and " &lt;b&gt;</text>" in page
+    )
 
     replayed = json.loads(fovsim_here("search", "--head", "run.mcap", "--json").stdout)
     assert (replayed["detections"], replayed["near_misses"]) == (result["detections"], [miss])

@@ -167,7 +167,7 @@ def _tele(session: Session) -> Image.Image:
     )
     _tag(pen, (0, 0), title, _WHITE, "la")
     if session.search.fixation:
-        verdict, words = camera_panels.judgement(session.search.fixation)
+        verdict, words = camera_panels.judgement(session)
         _tag(pen, (_TELE[0] - 12, 0), words, shapes.VERDICT_COLOURS[verdict], "ra")
     return panel
 

@@ -4,18 +4,21 @@ import math
 import queue
 import socket
 import sys
+import threading
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import viser
 
 from fovsim.head import Pose
+from fovsim.head.camera import bearing
 from fovsim.inputs.errors import HeadError, InputError
 from fovsim.viewer import camera_panels, shapes
 from fovsim.viewer.bullet_window import BulletWindow
-from fovsim.viewer.choices import Menu
+from fovsim.viewer.choices import Choice, Menu
 from fovsim.viewer.panels import Controls, Panels, html
 from fovsim.viewer.scene import RoomScene
 from fovsim.viewer.server import PrivateServer
@@ -23,6 +26,10 @@ from fovsim.viewer.session import Session
 
 _FRAME_SECONDS, _SWEEP_SECONDS, _NAMING_SECONDS = 1 / 30, 0.25, 0.12
 _IDLE_SECONDS = 0.5  # Windows delivers Ctrl-C only between waits
+
+
+class _CancelledError(Exception):
+    """Someone has pressed Cancel, or chosen something else, during training."""
 
 
 class Viewer:
@@ -33,6 +40,8 @@ class Viewer:
     ) -> None:
         self._menu, self._choice, self._window = menu, menu.first, window
         self._requests: queue.SimpleQueue[tuple[Any, ...]] = queue.SimpleQueue()
+        self._gives_up = threading.Event()
+        self._opening: Choice | None = None
         self._server = server = PrivateServer(listener, host, lambda query: self.post("look", query))
         self.address = server.address
         self._controls, self._panels = Controls(server.gui, menu, self.post), Panels(server.gui)
@@ -51,12 +60,28 @@ class Viewer:
 
     def post(self, *request: Any) -> None:
         """From any thread."""
-        self._requests.put(request)
+        wants_another = request[0] == "choose" and bool(request[1].keys() - {"seed"})
+        if self._opening and (request[0] == "cancel" or wants_another):
+            self._gives_up.set()
+        if not self._opening or request[0] == "choose":  # a click on the old episode is not for the new
+            self._requests.put(request)
 
-    def open(self) -> None:
-        self._close_session()  # first, since a real head can be opened only once
-        self._show_status("Getting ready. A first run compiles its kernels.", state="busy")
-        self.session = session = self._menu.open(self._choice, self._progress)
+    def open(self, choice: Choice | None = None) -> None:
+        """A simulated episode stays on the page until the next is ready, and for good if that fails."""
+        choice, self._is_playing = choice or self._choice, False
+        if self._menu.options.get("head") is not None:  # a real head can be opened only once
+            self._close_session()
+        self._gives_up.clear()
+        self._opening = choice
+        try:
+            self._show_status("Getting ready. A first run compiles its kernels.", state="busy")
+            session = self._menu.open(choice, self._progress)
+        finally:
+            self._opening = None
+        try:
+            self._close_session()
+        finally:
+            self.session, self._choice = session, choice
         self._scene = RoomScene(self._server, session)
         if self._window and session.env.source.scenario:
             self._window.show_room(session.env.source.scenario, self._choice.seed)
@@ -67,6 +92,8 @@ class Viewer:
         """Waits briefly for something to do, and does it. An error pauses the agent, and goes on the page."""
         try:
             self._take_turn()
+        except _CancelledError:  # on the way back to a real head's earlier choice
+            self._show_status("Training was cancelled.")
         except (InputError, HeadError, OSError) as error:
             print(f"Error: {error}", file=sys.stderr)
             self._is_playing = False
@@ -106,7 +133,7 @@ class Viewer:
                 self._obey(self.session, *request)
 
     def _obey(self, session: Session, name: str, *arguments: Any) -> None:
-        if name != "redraw":
+        if name not in ("redraw", "cancel"):
             self._is_playing = name == "play" and not session.is_over
         if name == "step" and not session.is_over:
             self._act(session.step)
@@ -135,10 +162,21 @@ class Viewer:
 
     def _choose(self, changes: dict[str, Any]) -> None:
         try:
-            self._choice = self._menu.revised(self._choice, **changes)
-        finally:
-            self._controls.show_choice(self._choice)
-        self.open()
+            self._controls.show_choice(choice := self._menu.revised(self._choice, **changes))
+            self.open(choice)
+        except _CancelledError:
+            self._go_back()
+            self._show_status("Training was cancelled.")
+        except (InputError, HeadError, OSError):
+            self._go_back()
+            raise
+
+    def _go_back(self) -> None:
+        """To the last choice that worked, unless another is waiting."""
+        if self._requests.empty():
+            self._controls.show_choice(self._choice, with_seed=True)
+            if self.session is None:
+                self.open()
 
     def _act(self, action: Any, *arguments: Any) -> None:
         self._last_step = time.monotonic()
@@ -174,21 +212,27 @@ class Viewer:
         return True
 
     def _show_status(self, notice: str = "", is_error: bool = False, state: str = "") -> None:
-        session, figures = self.session, {}
+        session, figures = None if self._opening else self.session, {}
         can_step = bool(session and not session.is_over)
-        self._controls.show_state(self._is_playing, can_step)
+        self._controls.show_state(self._is_playing, can_step, can_cancel=state == "training")
         if session:
             angles = np.degrees(self._sweep_to).round(1) + 0.0  # no "-0.0"
             figures = {"tally": camera_panels.tally(session), "angles": angles, "seconds": session.seconds}
+            pivot = session.search.head.rig.pivot
+            figures["missed"] = [(label, np.degrees(bearing(at - pivot))) for label, at in session.missed]
         state = state or ("playing" if self._is_playing else "paused" if can_step else "over")
         self._controls.status.content = html(
             "status", session=session, state=state, notice=notice, is_error=is_error, **figures
         )
 
     def _progress(self, steps: range, stage: str) -> Iterator[int]:
-        print(f"{stage.strip()}...", file=sys.stderr)
+        assert self._opening
+        what = f"Training a recogniser for {Path(self._opening.scenario).stem}, which is kept for next time."
+        print(f"{what} {stage.strip()}...", file=sys.stderr)
         for done, step in enumerate(steps):
-            self._show_status(f"{stage.strip()}: {done} of {len(steps)}", state="busy")
+            if self._gives_up.is_set():
+                raise _CancelledError
+            self._show_status(f"{what} {stage.strip()}: {done} of {len(steps)}", state="training")
             yield step
 
     def _close_session(self) -> None:

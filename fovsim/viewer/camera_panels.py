@@ -10,7 +10,7 @@ from fovsim.gaze.events import Candidate, Fixation
 from fovsim.gaze.objects.events import Naming
 from fovsim.gaze.view import ASSUMED_RANGE, View
 from fovsim.head import Camera, Pose
-from fovsim.report.log import heat_picture, match_picture, verdict_of
+from fovsim.report.log import heat_picture, match_picture
 from fovsim.report.naming_cards import masked_picture
 from fovsim.viewer.session import Session
 from fovsim.viewer.shapes import field_edges
@@ -101,15 +101,15 @@ def tele_picture(session: Session) -> np.ndarray | None:
     return match_picture(session.samples, fixation)
 
 
-def judgement(fixation: Fixation) -> tuple[str, str]:
-    """A verdict from `VERDICT_COLOURS`, and the words for it."""
-    verdict = verdict_of(fixation)
-    if not isinstance(fixation, Naming):
-        is_about_a_sign = fixation.label and (fixation.match.found or fixation.detection)
-        return verdict, f"{verdict}: {fixation.label}" if is_about_a_sign else verdict
-    if fixation.answer is None:
+def judgement(session: Session) -> tuple[str, str]:
+    """Of the latest fixation: a verdict from `VERDICT_COLOURS`, and the words for it."""
+    fixation = session.fixation
+    if isinstance(fixation, Naming) and fixation.answer is None:
         return "seen in part", "looking"
-    return verdict, fixation.answer + (f" ({fixation.reason})" if fixation.reason else "")
+    entry = session.log.fixations[-1]
+    if isinstance(fixation, Naming) and entry.verdict != "false report":
+        return entry.verdict, f"{fixation.answer}" + (f" ({fixation.reason})" if fixation.reason else "")
+    return entry.verdict, f"{entry.verdict}: {entry.label}" if entry.label else entry.verdict
 
 
 def tally(session: Session) -> str:

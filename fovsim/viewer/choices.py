@@ -7,12 +7,13 @@ from typing import Any
 
 from fovsim.envs.base import HeadEnv
 from fovsim.envs.recordings import first_seed, first_unused
-from fovsim.envs.settings import Progress
+from fovsim.envs.settings import DEFAULTS, Progress
+from fovsim.envs.tasks.choice import find_task
 from fovsim.experiments.agents import default_agent, env_class, load_agent, make_env
 from fovsim.head.protocol import is_recording
 from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.inputs.plugins import installed_plugins
-from fovsim.sim.scenario.loading import built_in_scenarios
+from fovsim.sim.scenario.loading import built_in_scenarios, load_scenario
 from fovsim.viewer.session import Session
 
 MAX_SEED = 2**63 - 1
@@ -56,7 +57,7 @@ class Menu:
         return list(dict.fromkeys([self.first.agent, *sorted(installed_plugins("agent").names)]))
 
     def revised(self, choice: Choice, **changes: Any) -> Choice:
-        """Checks what a page asks for. A room with the other task brings an agent for that task."""
+        """Checks what a page asks for. A room or an agent of another task brings its partner along."""
         new = replace(choice, **changes)
         if new.scenario not in self.scenarios:
             raise unknown_name("scenario", new.scenario, self.scenarios)
@@ -65,11 +66,21 @@ class Menu:
         if not (isinstance(new.seed, int) and 0 <= new.seed <= MAX_SEED):
             raise InputError(f"A seed is a whole number from 0 to {MAX_SEED}, not {new.seed}.")
         if new.scenario == choice.scenario:
-            return new
+            task = _task_of(new.agent)
+            return new if task == _task_of(choice.agent) else replace(new, scenario=self._room_for(task, new))
         suited = self.first.agent if new.scenario == self.first.scenario else default_agent(new.scenario)
         if _task_of(suited) == _task_of(new.agent):
             return new
         return replace(new, agent=suited)
+
+    def _room_for(self, task: str, choice: Choice) -> str:
+        """The present one, if it has something for that task."""
+        if task == _task_of(self.first.agent):
+            return self.first.scenario
+        room = load_scenario(choice.scenario)
+        if len(self.scenarios) == 1 or (room.classes if task == "objects" else room.all_targets):
+            return choice.scenario
+        return find_task(task).defaults.get("scenario", DEFAULTS["scenario"])
 
     def open(self, choice: Choice, progress: Progress) -> Session:
         agent, options = load_agent(choice.agent), dict(self.options)

@@ -8,13 +8,14 @@ from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any
 
-import jinja2
 import numpy as np
 import viser
 
 from fovsim.gaze.objects.events import Naming
 from fovsim.report.log import data_url, remark_on
 from fovsim.report.page import weight_chart
+from fovsim.report.templating import templates_of
+from fovsim.report.wording import VERDICTS
 from fovsim.viewer import camera_panels, shapes
 from fovsim.viewer.choices import Choice, Menu
 from fovsim.viewer.session import Session
@@ -22,26 +23,24 @@ from fovsim.viewer.session import Session
 _PICTURE_WIDTH = 800
 _SHOWN_CLASSES, _SHOWN_FIXATIONS = 5, 6
 _KEPT_SHOTS = 32
-_templates = jinja2.Environment(
-    loader=jinja2.ChoiceLoader([jinja2.PackageLoader(__package__), jinja2.PackageLoader("fovsim.report")]),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-)
 
 
 def html(template: str, **values: Any) -> str:
-    return _templates.get_template(f"{template}.html").render(colours=shapes.VERDICT_COLOURS, **values)
+    page = templates_of(__package__).get_template(f"{template}.html")
+    return page.render(colours=shapes.VERDICT_COLOURS, **values)
 
 
 class Panels:
     def __init__(self, gui: viser.GuiApi) -> None:
-        gui.add_html(html("style"))
+        gui.add_html(html("style") + html("heartbeat"))
         self._mind = gui.add_html("")
+        gui.add_html(html("key", verdicts=VERDICTS))
         cameras = gui.add_panel()
         with cameras.add_tab("Cameras", viser.Icon.CAMERA):
             self._wide, self._tele = gui.add_html(""), gui.add_html("")
         cameras.dock_right()
         cameras.set_width(500)
+        cameras.expand()  # a phone would fold it away
         self.shots: OrderedDict[int, camera_panels.WideShot] = OrderedDict()
         """The latest wide pictures by number, so that a click goes by the one that was on the screen."""
         self._number = 0
@@ -70,7 +69,7 @@ class Panels:
             shot=shot,
             number=self._number,
             picture=_url(shot.image),
-            fixated=[(entries[i].verdict, x, y) for i, x, y in shot.pixels([e.point for e in entries])],
+            fixated=[(entries[i], x, y) for i, x, y in shot.pixels([e.point for e in entries])],
             field=camera_panels.tele_field(session, shot),
         )
 
@@ -84,7 +83,7 @@ def _tele_html(session: Session) -> str:
         picture=_url(camera_panels.tele_picture(session)),
         samples=session.log.sample_pictures,
         remark=fixation and remark_on(fixation),
-        judgement=fixation and camera_panels.judgement(fixation),
+        judgement=fixation and camera_panels.judgement(session),
         is_earlier=session.search.fixation is None,
         is_wide=camera_panels.is_cropped(fixation),
         belief=sorted(belief, key=lambda entry: -entry[1])[:_SHOWN_CLASSES],
@@ -115,6 +114,7 @@ class Controls:
         self._pause = gui.add_button("Pause", icon=viser.Icon.PLAYER_PAUSE, visible=False)
         self._step = gui.add_button("Step", icon=viser.Icon.PLAYER_SKIP_FORWARD, color="gray")
         restart = gui.add_button("Restart", icon=viser.Icon.REFRESH, color="gray")
+        self._cancel = gui.add_button("Cancel", icon=viser.Icon.X, color="red", visible=False)
         self.status = gui.add_html("")
 
         def posting(*request: Any) -> Any:
@@ -135,6 +135,7 @@ class Controls:
         self._saliency.on_update(posting("redraw"))
         for name, button in (("play", self._play), ("pause", self._pause), ("step", self._step)):
             button.on_click(posting(name))
+        self._cancel.on_click(posting("cancel"))
         restart.on_click(posting("choose", {}))
 
     @property
@@ -145,10 +146,13 @@ class Controls:
     def with_saliency(self) -> bool:
         return self._saliency.value
 
-    def show_choice(self, choice: Choice) -> None:
-        """Not the seed, which the user may still be typing."""
+    def show_choice(self, choice: Choice, with_seed: bool = False) -> None:
+        """As a rule not the seed, which the user may still be typing."""
+        if with_seed:
+            self._choices["seed"].value = choice.seed
         self._choices["scenario"].value, self._choices["agent"].value = choice.scenario, choice.agent
 
-    def show_state(self, is_playing: bool, can_step: bool) -> None:
+    def show_state(self, is_playing: bool, can_step: bool, can_cancel: bool) -> None:
+        self._cancel.visible = can_cancel
         self._play.visible, self._pause.visible = not is_playing, is_playing
         self._play.disabled = self._step.disabled = not can_step

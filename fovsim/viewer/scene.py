@@ -121,7 +121,7 @@ class RoomScene:
         self._root = server.scene.add_frame("/episode", show_axes=False)
         self._sliding: dict[Body, tuple[Any, np.ndarray]] = {}
         self._view: View | None = None
-        self._reports = 0
+        self._labels: dict[str, Any] = {}
         picture = session.room.world.plan.picture if session.room else None
         if picture:
             self._add_picture(picture)
@@ -178,11 +178,22 @@ class RoomScene:
         if not session.room and search.view and search.view is not self._view:
             self._hang(search.view)
         self._ring(shapes.marks(session))
-        for number, detection in enumerate(search.detections[self._reports :], self._reports + 1):
-            text = detection.label or f"report {number}"
-            place = shapes.shown_at(session, detection.position) + np.array([0, 0, 0.25])
-            self._scene.add_label(f"/episode/reports/{number}", text, position=place, anchor="bottom-center")
-        self._reports = len(search.detections)
+        labels = {}
+        for entry in session.log.reports:
+            prefix = "false: " if entry.verdict == "false report" else ""
+            labels[f"{prefix}{entry.label or 'report'} ({entry.number})"] = entry.point
+        for number, (label, centre) in enumerate(session.missed, 1):
+            labels[f"missed: {label or 'a target'} (M{number})"] = centre
+        self._label(labels)
+
+    def _label(self, labels: dict[str, np.ndarray]) -> None:
+        """A person may yet find what the agent missed, so labels also go."""
+        for text in self._labels.keys() - labels.keys():
+            self._labels.pop(text).remove()
+        for text in labels.keys() - self._labels.keys():
+            place = shapes.shown_at(self._session, labels[text]) + np.array([0, 0, 0.25])
+            name = f"/episode/labels/{text.encode().hex()}"
+            self._labels[text] = self._scene.add_label(name, text, position=place, anchor="bottom-center")
 
     def _add_room(self, room: Cutaway) -> None:
         """A mesh's pieces come nearest first, so it is the far ones that a browser is spared."""

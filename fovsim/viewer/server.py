@@ -80,6 +80,8 @@ class PrivateServer(viser.ViserServer):
             and self._is_own_page(request)
         ):
             return connection.respond(HTTPStatus.FORBIDDEN, "Open the whole address that fovsim printed.\n")
+        if page.lstrip("/") == "alive":
+            return connection.respond(HTTPStatus.OK, "")
         if page.lstrip("/") == "look" and "X-Fovsim" in request.headers:  # another site cannot add a header
             self._on_look(dict(parse_qsl(query)))
             return connection.respond(HTTPStatus.OK, "")

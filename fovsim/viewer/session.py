@@ -44,6 +44,11 @@ class Session:
     def is_over(self) -> bool:
         return self.stopped or self.truncated
 
+    @property
+    def missed(self) -> list[tuple[str | None, np.ndarray]]:
+        """Labels and centres. There are none until the agent has stopped, so as to give nothing away."""
+        return self.env.referee.missed(self.env.truth) if self.is_over and self.env.referee else []
+
     def step(self) -> None:
         """The agent's next action. After a person's detour, the head first returns to the agent's view."""
         if self.is_naming:
@@ -146,6 +151,8 @@ class Session:
         self._observation = self._observation if observation is None else observation
 
     def _note(self, info: dict[str, Any]) -> None:
+        if referee := self.env.referee:
+            self.log.take_rulings(referee.rulings)
         self.fixation, self.seconds = self.search.fixation or self.fixation, info["task_seconds"]
 
 

@@ -14,11 +14,13 @@ from fovsim.viewer.session import Session
 
 VERDICT_COLOURS = {
     "reported": (40, 220, 90),
+    "false report": (255, 70, 255),
     "seen before": (140, 220, 170),
     "seen in part": (70, 190, 255),
     "look-alike": (255, 180, 0),
     "rejected": (235, 100, 100),
 }
+MISSED_COLOUR = (255, 255, 255)
 _MODEL_HEIGHT = 1.3
 _LONGEST_STAGE = 14.0
 _MARKED_FIXATIONS = 40
@@ -41,11 +43,12 @@ def tele_reach(session: Session, pose: Pose) -> float:
 
 
 def marks(session: Session) -> list[tuple[np.ndarray, tuple[int, int, int]]]:
-    """The candidates and the latest fixations, each with its colour. Reports stay for good."""
+    """The candidates, the latest fixations and the misses, each with its colour. Reports stay for good."""
     entries = session.log.fixations
-    shown = [e for e in entries if e.verdict == "reported" or e.number > len(entries) - _MARKED_FIXATIONS]
+    shown = [e for e in entries if e.report is not None or e.number > len(entries) - _MARKED_FIXATIONS]
     fixated = [(entry.point, VERDICT_COLOURS[entry.verdict]) for entry in shown]
-    return [(candidate.point, CYAN) for candidate in session.search.candidates] + fixated
+    missed = [(centre, MISSED_COLOUR) for _, centre in session.missed]
+    return [(candidate.point, CYAN) for candidate in session.search.candidates] + fixated + missed
 
 
 def shown_at(session: Session, point: np.ndarray) -> np.ndarray:

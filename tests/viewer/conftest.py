@@ -58,10 +58,14 @@ def serve(room):
         threads[-1].start()
         return viewer, viewer.address
 
+    def stop():
+        done.set()
+        for thread in threads:
+            thread.join()
+
+    start.stop = stop
     yield start
-    done.set()
-    for thread in threads:
-        thread.join()
+    stop()
 
 
 @pytest.fixture

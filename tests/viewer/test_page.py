@@ -2,31 +2,12 @@
 
 import base64
 import io
-import shutil
 
 import numpy as np
-import pytest
 from PIL import Image
 
 from fovsim.head import Pose
 from fovsim.vision import SiftVerifier
-
-playwright = pytest.importorskip("playwright.sync_api")
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH")
-QUIET = (
-    "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
-)
-
-
-@pytest.fixture
-def page():
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=CHROMIUM, args=QUIET.split(), timeout=200_000)
-        page = browser.new_page(viewport={"width": 1150, "height": 620}, reduced_motion="reduce")
-        page.set_default_timeout(200_000)
-        yield page
-        browser.close()
 
 
 def on_canvas(point, camera, box):
@@ -80,6 +61,13 @@ def test_a_clicked_poster_arrives_in_the_telephoto_and_the_controls_work(serve, 
     assert np.abs(frame.camera.project(other, frame.pose) / frame.camera.size - 0.5).max() < 0.25
     assert not SiftVerifier(sample).verify(telephoto(page)).found
 
+    touch, fixations = page.context.new_cdp_session(page), viewer.session.search.fixations
+    for kind, down in (("touchStart", [90]), ("touchMove", [50]), ("touchEnd", [])):  # a scroll
+        points = [{"x": box["x"] + 90, "y": box["y"] + y} for y in down]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    assert not page.locator("#stopped").is_visible()
+    assert (sum("/look?" in url for url in requests), viewer.session.search.fixations) == (1, fixations)
+
     page.locator("input[inputmode=decimal]:visible, input[inputmode=numeric]:visible").first.fill("1")
     page.wait_for_selector("#counts:has-text('0 fixations')")
     assert viewer.session.env.room_seed == 1
@@ -94,3 +82,6 @@ def test_a_clicked_poster_arrives_in_the_telephoto_and_the_controls_work(serve, 
     assert page.request.get(page.url).ok  # as a reload does
     assert not errors
     assert all(url.startswith((address.rpartition("/")[0], "blob:", "data:")) for url in requests)
+
+    serve.stop()
+    assert "has stopped" in page.wait_for_selector("#stopped").text_content()

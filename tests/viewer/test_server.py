@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from contextlib import closing
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -93,6 +94,34 @@ def test_errors_go_on_the_page_and_the_viewer_goes_on(serve, wait_until, monkeyp
     wait_until(lambda: "0 fixations" in status(viewer) and "cable" not in status(viewer))
     viewer.post("step")
     wait_until(lambda: "Found 1 of 4" in status(viewer))
+
+
+@pytest.mark.parametrize("head", [None, "emulated"])
+def test_training_is_named_and_can_be_cancelled_and_the_page_stays(serve, wait_until, monkeypatch, head):
+    def train(training, device, progress):
+        for _ in progress(range(10_000), "Learning"):
+            time.sleep(0.02)
+
+    monkeypatch.setattr("fovsim.envs.tasks.objects.cached_recognizer", train)
+    viewer, _ = serve(head=head)
+    before = viewer.session
+    viewer.post("choose", {"agent": "recognize"})
+    wait_until(lambda: "Training a recogniser for objects" in status(viewer))
+    assert viewer._controls._cancel.visible
+    viewer.post("cancel")
+    wait_until(lambda: "cancelled" in status(viewer))
+    assert viewer._controls._choices["agent"].value == "predictive" and "<img" in viewer._panels._wide.content
+    assert (viewer.session is before) == (head is None)
+
+
+def test_false_reports_and_missed_targets_are_named(serve, wait_until):
+    viewer, _ = serve("kalman", verifier=lambda image: True, max_steps=1)
+    viewer.post("point", (0, 0, 1.3), (1, 0, -0.4))
+    wait_until(lambda: "false report: exit" in viewer._panels._tele.content)
+    assert "Missed" not in status(viewer)
+    viewer.post("step")
+    wait_until(lambda: "Missed M3: exit" in status(viewer))
+    assert {"false: exit (1)", "missed: exit (M3)"} <= viewer._scene._labels.keys()
 
 
 class Marked:

@@ -98,6 +98,16 @@ def test_the_agent_follows_the_scenario_only_to_another_task(room):
     assert menu.revised(naming, scenario=room) == menu.first
 
 
+def test_the_scenario_follows_the_agent_only_to_another_task(room):
+    menu = Menu.starting_with(room, "kalman", 0)
+    assert menu.revised(menu.first, agent="random").scenario == room
+    naming = menu.revised(menu.first, agent="recognize")
+    assert naming.scenario == "objects"
+    assert menu.revised(naming, agent="kalman") == menu.first
+    menu = Menu.starting_with("objects", None, 0)
+    assert menu.revised(menu.first, agent="kalman").scenario == "exit_signs"
+
+
 def test_the_animation_moves_and_replaces_nothing(room, tmp_path, capsys):
     out = tmp_path / "search.webp"
     animate(room, out, steps=1)

@@ -36,7 +36,7 @@ def remarks(result: dict[str, Any]) -> Iterator[str]:
     yield from caveats(result)
     for target in result.get("missed_targets", ()):
         yield f"Missed: {target['label'] or 'a target'} at {where(target)}."
-    for detection, ruling in zip(result["detections"], result.get("rulings", ()), strict=False):
+    for detection, ruling in zip(result.get("detections", ()), result.get("rulings", ()), strict=False):
         if ruling == "false":
             yield f"False report: {detection.get('label') or 'a target'} at {where(detection)}."
     yield from near_misses(result)
@@ -47,7 +47,7 @@ def caveats(result: dict[str, Any]) -> Iterator[str]:
         yield "The step budget ran out before the agent stopped, so there may be more to find."
     if result.get("cut_short"):
         yield "The recording was cut short, so this is the run as far as it goes."
-    if unranged := sum(not (has_range(each) or each.get("pixel")) for each in result["detections"]):
+    if unranged := sum(not (has_range(each) or each.get("pixel")) for each in result.get("detections", ())):
         yield f"For {unranged} of the reports only the direction was measured, and the range is unknown."
     for target in result.get("out_of_sight", ()):
         yield f"Not counted, being {target['reason']} from here: {target['label']} at {where(target)}."

@@ -44,6 +44,7 @@ MARKERS = Topic("/fovsim/markers", "visualization_msgs/msg/MarkerArray", latched
 WORLD = "world"
 JOINTS = Pose._fields
 POSTER_LABEL = "target"
+_RANGE_UNKNOWN = np.diag([100.0] * 3 + [0] * 3).ravel().tolist()  # square metres
 _SPHERE, _TEXT, _DELETE_ALL = 2, 9, 3  # constants of visualization_msgs/Marker
 
 
@@ -149,7 +150,8 @@ def detections(found: Sequence[Detection], nanoseconds: int, frame: str = WORLD)
     for number, detection in enumerate(found):
         pose = _pose(detection.position)
         hypothesis = {"class_id": _label(detection), "score": float(detection.score)}
-        results = [{"hypothesis": hypothesis, "pose": {"pose": pose}}]
+        doubt = {} if detection.has_range else {"covariance": _RANGE_UNKNOWN}
+        results = [{"hypothesis": hypothesis, "pose": {"pose": pose, **doubt}}]
         entries.append({"header": head, "results": results, "bbox": {"center": pose}, "id": str(number)})
     return {"header": head, "detections": entries}
 
@@ -165,9 +167,10 @@ def markers(found: Sequence[Detection], nanoseconds: int, frame: str = WORLD) ->
             "scale": _vector((0.1, 0.1, 0.1)),
             "color": {"r": 0.1, "g": 0.8, "b": 0.3, "a": 1.0},
         }
+        text = _label(detection) + ("" if detection.has_range else " (range unknown)")
         above = _pose(detection.position + np.array([0, 0, 0.15]))
         drawn.append({**shared, "ns": "places", "type": _SPHERE, "pose": _pose(detection.position)})
-        drawn.append({**shared, "ns": "labels", "type": _TEXT, "pose": above, "text": _label(detection)})
+        drawn.append({**shared, "ns": "labels", "type": _TEXT, "pose": above, "text": text})
     return {"markers": drawn}
 
 

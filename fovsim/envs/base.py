@@ -15,7 +15,7 @@ from fovsim.envs import manual
 from fovsim.envs.appearance import Appearance
 from fovsim.envs.dashboard import Window, dashboard
 from fovsim.envs.forking import make_forking_safe
-from fovsim.envs.observations import OBSERVERS, choose, picture_sizes
+from fovsim.envs.observations import OBSERVERS, check_stereo, choose, picture_sizes
 from fovsim.envs.picture_observers import Size
 from fovsim.envs.recordings import EpisodeFiles
 from fovsim.envs.reward import Ledger, Reward
@@ -90,6 +90,8 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
         self._sizes = picture_sizes(self.observers, settings.resolution)
         wanted = self.default_observations if settings.observations is None else settings.observations
         self._observers = choose(self.observers, wanted)
+        for each in self.scenarios if settings.head is None else ():
+            check_stereo(self._observers, each.rig)
         self.observation_space = spaces.Dict({name: o.space(self) for name, o in self._observers.items()})
         self.action_space = self._action_space()
         self._choose_attention()
@@ -136,6 +138,7 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
         self._announce = getattr(head, "announce", lambda found: None)  # a robot publishes its detections
         self._announce([])
         head = self._recorded(head)
+        check_stereo(self._observers, head.rig)
         self.referee = self.task.referee(self.truth)
         attention = self._attention(self.room_seed)
         attention.prime_all(self.task.samples)

@@ -1,7 +1,7 @@
 """Every observation that an env can give. Each is computed only if it was asked for."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -12,7 +12,7 @@ from fovsim.envs import picture_observers
 from fovsim.envs.observable import Observable
 from fovsim.envs.picture_observers import Size
 from fovsim.gaze.codes import SLOTS, CandidateColumn, OpticsField, ProgressField, RecognitionField
-from fovsim.head import Head
+from fovsim.head import Head, Rig
 from fovsim.head.camera import bearing, wrap_angle
 from fovsim.head.rig import CAMERA_NAMES, check_resolution
 from fovsim.inputs.errors import InputError, unknown_name
@@ -34,6 +34,14 @@ def choose(observers: Mapping[str, Observer], names: Sequence[str]) -> dict[str,
     if unknown := [name for name in names if name not in observers]:
         raise unknown_name("observation", unknown[0], observers)
     return {name: observer for name, observer in observers.items() if name in names}
+
+
+def check_stereo(names: Collection[str], rig: Rig) -> None:
+    if rig.right is None and (needing := [name for name in ("right", "depth") if name in names]):
+        raise InputError(
+            f"The observation '{needing[0]}' needs stereo, and this rig has none. Leave it out, or give the "
+            "rig a right camera."
+        )
 
 
 def picture_sizes(

@@ -102,7 +102,7 @@ class Search:
 
     def scan(self) -> None:
         """Takes a wide view where the head points now, and ranks its candidates."""
-        self.view = View.take(self.head, self.view_index)
+        self.view = self._take_view()
         self._rank(announce=True)
 
     def saccade(self, pan: float, tilt: float) -> None:
@@ -229,6 +229,9 @@ class Search:
     def _yaw_to_reach(self, azimuth: float) -> float:
         rig, yaw = self.head.rig, self.head.pose().yaw
         return yaw_to_reach(azimuth, yaw, rig.pan.limits) if rig.base else yaw
+
+    def _take_view(self) -> View:
+        return View.take(self.head, self.view_index)
 
     def _move(self, pose: Pose) -> None:
         move_head(self.head, pose)

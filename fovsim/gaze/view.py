@@ -18,9 +18,11 @@ _NEAREST_SIGN, _HANDICAP = 0.2, 0.15
 
 
 class View:
-    def __init__(self, left: Frame, right: Frame | None, index: int) -> None:
+    def __init__(
+        self, left: Frame, right: Frame | None, index: int, usual_range: float = ASSUMED_RANGE
+    ) -> None:
         """`right` is None without stereo."""
-        self.left, self.right = left, right
+        self.left, self.right, self.usual_range = left, right, usual_range
         self.index = index
         """Its place in the coverage plan."""
         self._points: dict[tuple[float, float], np.ndarray] = {}
@@ -29,6 +31,10 @@ class View:
     def take(cls, head: Head, index: int = -1) -> "View":
         """A new one, where the head points now."""
         return cls(*head.grab_stereo(), index) if head.rig.right else cls(head.grab("left"), None, index)
+
+    def at_range(self, distance: float) -> "View":
+        """The same pictures, for a thing whose range has since been found another way."""
+        return self if distance == self.usual_range else View(self.left, self.right, self.index, distance)
 
     @cached_property
     def rectifier(self) -> Rectifier:
@@ -48,14 +54,14 @@ class View:
         )
 
     def point_at(self, pixel: tuple[float, float], half_patch: tuple[int, int] | None = None) -> np.ndarray:
-        """The world point under a pixel of the left image; 3 m away without a stereo match.
+        """The world point under a pixel of the left image; `usual_range` away without a stereo match.
 
         `half_patch` is how far round it the surface extends, if that is known, and then it may be nearer than
         `NEAREST_RANGE`. The first answer for a pixel stands.
         """
         if pixel not in self._points:
             self._points[pixel] = self.measure(
-                self.left.camera.back_project(pixel, ASSUMED_RANGE, self.left.pose), half_patch
+                self.left.camera.back_project(pixel, self.usual_range, self.left.pose), half_patch
             )
         return self._points[pixel]
 

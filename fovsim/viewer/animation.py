@@ -66,7 +66,7 @@ class Overview:
             )
             cv2.polylines(picture, [cv2.convexHull(outline)], True, BACKDROP, 1, cv2.LINE_AA)
         for name, reach in (("left", WIDE_REACH), ("tele", shapes.tele_reach(self._session, pose))):
-            edges = self._pixels(field_edges(self._rig.camera(name), pose, reach))
+            edges = self._pixels(field_edges(shapes.camera_shown(self._session, name), pose, reach))
             tinted = cv2.fillConvexPoly(
                 picture.copy(), cv2.convexHull(edges.reshape(-1, 2)), FIELD_COLOURS[name]
             )
@@ -159,7 +159,7 @@ def _tele(session: Session) -> Image.Image:
     if picture is not None:
         picture = picture // 2 if session.fixation and not session.search.fixation else picture  # turned away
         panel = ImageOps.pad(Image.fromarray(picture), _TELE, Image.Resampling.LANCZOS, BACKDROP)
-    pen, field = ImageDraw.Draw(panel), session.search.head.rig.camera("tele").fov[0]
+    pen, field = ImageDraw.Draw(panel), shapes.camera_shown(session, "tele").fov[0]
     title = (
         "wide camera, cropped"
         if camera_panels.is_cropped(session.fixation)

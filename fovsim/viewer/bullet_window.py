@@ -27,7 +27,7 @@ from fovsim.viewer.shapes import FIELD_COLOURS, WIDE_REACH, field_edges
 
 _PATIENCE_SECONDS = 120
 _TEXTURE_SIDE = 512
-_PLATFORM = 2
+_BASE, _PLATFORM = 0, 2
 
 
 class BulletWindow:
@@ -139,7 +139,8 @@ class Mirror:
         world.robot = client.loadURDF(str(ASSETS / "head" / "head.urdf"), rig.pivot, useFixedBase=True)
         for name, reach in (("left", WIDE_REACH), ("tele", max(world.plan.size))):
             colour = np.divide(FIELD_COLOURS[name], 255)
+            link = _BASE if rig.camera(name).fixed else _PLATFORM
             for edge in field_edges(rig.camera(name), Pose(), reach) - rig.pivot:
                 client.addUserDebugLine(
-                    *edge, colour, 2, parentObjectUniqueId=world.robot, parentLinkIndex=_PLATFORM
+                    *edge, colour, 2, parentObjectUniqueId=world.robot, parentLinkIndex=link
                 )

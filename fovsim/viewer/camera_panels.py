@@ -13,7 +13,7 @@ from fovsim.head import Camera, Pose
 from fovsim.report.log import heat_picture, match_picture
 from fovsim.report.naming_cards import masked_picture
 from fovsim.viewer.session import Session
-from fovsim.viewer.shapes import field_edges
+from fovsim.viewer.shapes import camera_shown, field_edges
 
 _LEAST_HEAT = 0.3
 
@@ -78,7 +78,7 @@ def _glowing(image: np.ndarray, saliency: np.ndarray) -> np.ndarray:
 
 def tele_field(session: Session, shot: WideShot) -> list[tuple[float, float]]:
     """The corners of the telephoto's picture in the wide one; none unless it holds all four."""
-    tele, pose, seen = session.search.head.rig.camera("tele"), pose_of(session), session.search.fixation
+    tele, pose, seen = camera_shown(session, "tele"), pose_of(session), session.search.fixation
     reach = float(np.linalg.norm(seen.point - tele.placement(pose)[1])) if seen else ASSUMED_RANGE
     corners = [(x, y) for _, x, y in shot.pixels(list(field_edges(tele, pose, reach)[:4, 1]))]
     return corners if len(corners) == 4 else []

@@ -168,6 +168,8 @@ class RoomScene:
         azimuth = pose.yaw + pose.pan
         for link, angles in (("pan_link", (azimuth, 0.0)), ("platform", (azimuth, pose.tilt))):
             self._links[link].wxyz = SO3.from_matrix(gaze_rotation(*angles)).wxyz
+        if self._rig.camera("left").fixed:
+            self._add_field("left", WIDE_REACH, pose.yaw)
 
     def update(self, pose: Pose) -> None:
         session, search = self._session, self._session.search
@@ -234,11 +236,12 @@ class RoomScene:
             f"/episode/{name}", to_glb(meshes), position=position, cast_shadow=False, receive_shadow=False
         )
 
-    def _add_field(self, camera: str, reach: float) -> None:
-        edges = field_edges(self._rig.camera(camera), Pose(), reach) - self._rig.pivot
-        self._scene.add_line_segments(
-            f"/episode/platform/{camera}", edges, FIELD_COLOURS[camera], thickness=2, thickness_units="screen"
-        )
+    def _add_field(self, name: str, reach: float, yaw: float = 0.0) -> None:
+        """It moves with the platform, unless its camera is fixed."""
+        camera = shapes.camera_shown(self._session, name)
+        edges = field_edges(camera, Pose(yaw=yaw), reach) - self._rig.pivot
+        path = f"/episode/{'base' if camera.fixed else 'platform'}/{name}"
+        self._scene.add_line_segments(path, edges, FIELD_COLOURS[name], thickness=2, thickness_units="screen")
 
     def _ring(self, marks: list[tuple[np.ndarray, tuple[int, int, int]]]) -> None:
         rings = shapes.rings(self._session, [point for point, _ in marks])

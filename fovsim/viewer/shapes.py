@@ -36,6 +36,13 @@ def head_parts(rig: Rig) -> list[tuple[Part, np.ndarray, np.ndarray]]:
     return parts
 
 
+def camera_shown(session: Session, name: str) -> Camera:
+    """With any zoom as in the latest fixation, since asking a real head would take time on its clock."""
+    rig, seen = session.search.head.rig, session.search.fixation
+    was_zoomed = name == "tele" and seen and seen.frame.camera.position == rig.camera(name).position
+    return rig.camera(name, seen.frame.camera.fov[0] if seen and was_zoomed else None)
+
+
 def tele_reach(session: Session, pose: Pose) -> float:
     axes, origin = session.search.head.rig.camera("tele").placement(pose)
     seen = session.room.hit(origin, axes[:, 2]) if session.room else None

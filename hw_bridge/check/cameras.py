@@ -1,5 +1,7 @@
 """Eye order, Bayer tiles and frame rates."""
 
+from itertools import islice
+
 import cv2
 import numpy as np
 
@@ -76,7 +78,7 @@ def possible_tiles(raw: np.ndarray, facing_red: bool) -> list[str]:
 def check_frame_rate(head: HardwareHead) -> Finding:
     rates = {}
     for name, camera in head.cameras.items():
-        intervals = np.diff([shot.time for shot in camera.grab(_TIMED_FRAMES)])
+        intervals = np.diff([shot.time for shot in islice(camera.shots(), _TIMED_FRAMES)])
         rates[name] = 1 / max(float(np.median(intervals)), 1e-3)
     detail = ", ".join(f"{name} {rate:.1f} Hz" for name, rate in rates.items())
     if (slowest := min(rates.values())) >= 0.95 * head.rig.frame_rate:

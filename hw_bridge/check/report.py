@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from hw_bridge.check.cameras import check_eye_order, check_frame_rate, check_tile
 from hw_bridge.check.finding import Finding
-from hw_bridge.check.motion import check_settling, check_sign
+from hw_bridge.check.motion import check_fixed, check_settling, check_sign
+from hw_bridge.check.zoom import check_zoom
 from hw_bridge.head import HardwareHead
 
 
@@ -17,8 +18,13 @@ def run_checks(head: HardwareHead, facing_red: bool = False) -> Iterator[Finding
         yield check_tile(camera, facing_red)
     if facing_red:
         return
-    yield check_eye_order(head)
+    if head.rig.right:
+        yield check_eye_order(head)
     yield check_frame_rate(head)
+    if head.rig.zoom:
+        yield from check_zoom(head)
+    if head.rig.camera("left").fixed:
+        yield check_fixed(head)
     signs = [check_sign(head, axis) for axis in ("pan", "tilt")]
     yield from signs
     if all(sign.status == "ok" for sign in signs):

@@ -83,7 +83,7 @@ def capture(
     count: Annotated[int, typer.Option(min=1, max=200, help="How many sets.")] = 15,
     interval: Annotated[float, typer.Option(min=0, max=600, help="Seconds before each.")] = 3,
 ) -> None:
-    """Save pictures from all three cameras, for instance of a chessboard.
+    """Save pictures from every camera, for instance of a chessboard.
 
     Emulated cameras are shown a 9x6 board of 34 mm squares, at another place and tilt each time.
     """
@@ -99,9 +99,10 @@ def capture(
             if emulated:
                 emulated.hold_chessboard(number)
             opened.wait(interval)
-            frames = *opened.grab_stereo(), opened.grab("tele")
+            wide = opened.grab_stereo() if opened.rig.right else (opened.grab("left"),)
+            frames = *wide, opened.grab("tele")
             with whole_folder(folder := out / f"{number:02}") as draft:
-                for name, frame in zip(("left", "right", "tele"), frames, strict=True):
+                for name, frame in zip(opened.rig.camera_names, frames, strict=True):
                     png = cv2.imencode(".png", cv2.cvtColor(frame.image, cv2.COLOR_RGB2BGR))[1]
                     (draft / f"{name}.png").write_bytes(png)  # Pillow's quickest setting takes twice as long
             print(f"Saved {folder}", flush=True)

@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -68,6 +68,12 @@ def tele(
         Path | None, typer.Option(help="Also write a rig file that extends the given one.")
     ] = None,
     places: Annotated[int, typer.Option(min=4, max=200, help="How many to look at.")] = 16,
+    distance: Annotated[
+        float | None,
+        typer.Option(
+            min=0.5, max=100, help="Without stereo: metres from the pivot to the wall, square ahead."
+        ),
+    ] = None,
     force: outputs.Force = False,
     as_json: outputs.Json = False,
 ) -> None:
@@ -76,17 +82,18 @@ def tele(
     Face a still wall with posters, at about the distance of your targets.
 
     The angles in the rig file must be right to within 5°.
+
+    Two cameras without stereo need --distance. Of one camera for both views, it measures the field and roll.
     """
     from fovsim.head.rig_file import RIG_VERSION
-    from hw_bridge.calibration.telephoto import align_telephoto
+    from hw_bridge.calibration.telephoto import align_telephoto, rig_changes
 
     if out:
         _check_can_extend(Path(head), out)
         outputs.claim_output(out, force)
     with shared.opened_bench(head) as (opened, _):
-        found = align_telephoto(opened, places)
-    angles = [round(angle, 3) for angle in found.rotation_deg]
-    fields: dict[str, Any] = {"tele": {"fov_deg": round(found.fov_deg, 3), "rotation_deg": angles}}
+        found = align_telephoto(opened, places, distance)
+    fields = rig_changes(opened.rig, found)
     if out:
         parent = {
             "version": RIG_VERSION,
@@ -95,9 +102,13 @@ def tele(
         with Outputs(force) as written:
             written.write(out, shared.as_yaml(parent | fields))
     outcome = f"Wrote {out}, with:\n\n{shared.as_yaml(fields).rstrip()}" if out else shared.advice(fields)
-    outputs.show(
-        asdict(found), f"{found.places} places agree to {found.spread_deg:.3f}°.\n{outcome}", as_json
-    )
+    lines = [f"{found.places} places agree to {found.spread_deg:.3f}°.", outcome]
+    if not found.is_whole:
+        lines.append(
+            "\nThe angle along the line between the two cameras was not measured, and ranges depend on it. "
+            "Face a flat wall squarely, and give its --distance."
+        )
+    outputs.show(asdict(found) | {"changes": fields}, "\n".join(lines), as_json)
 
 
 def _check_can_extend(rig: Path, out: Path) -> None:

@@ -19,7 +19,7 @@ def check(
     ] = False,
     as_json: outputs.Json = False,
 ) -> None:
-    """Measure eye order, Bayer tiles, axis signs, settling and frame rate. The head moves.
+    """Measure eye order, Bayer tiles, axis signs, settling, frame rate and any zoom. The head moves.
 
     Face a textured wall 1 to 3 m away. Exits with 1 if the rig file needs a change.
 
@@ -30,7 +30,9 @@ def check(
     Bayer tile (bayer): the two green sites agree best; with --red, the brightest site is red.
     Emulated cameras are then shown a red card.
 
-    Axis signs (pan_sign, tilt_sign): which way the left picture moves in a 5° move.
+    Axis signs (pan_sign, tilt_sign): which way the picture moves in a move of up to 5°.
+
+    Zoom (zoom.seconds): the time from end to end, and whether the picture grows as the lens claims.
 
     Settling (settle_seconds): when the telephoto's picture is still to 1 px after a saccade.
 

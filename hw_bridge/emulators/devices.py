@@ -31,6 +31,7 @@ DEFAULT_HARDWARE: dict[str, Any] = {
     "stereo": {"driver": "dc1394", "model": "bumblebee2", "guid": 1},
     "tele": {"driver": "dc1394", "model": "dragonfly2", "guid": 2},
 }
+_DRAWING_SECONDS = 3600  # a capture's deadline is in real time, of which a first drawing may take a minute
 Draw = Callable[[str, tuple[Pose, Pose, Pose], float, float], np.ndarray]
 """A camera's RGB picture from its name, its poses over an exposure, and that exposure's start and length."""
 
@@ -96,7 +97,13 @@ class EmulatedDevices:
     def open_head(self) -> HardwareHead:
         open_mount = partial(self.unit.open, self.rig)
         cameras = lambda: self.bus, lambda device, *_: self._captures[device].open()
-        return assemble(self.rig, self.hardware, self.clock, self.base, open_mount, *cameras)
+        patient = {
+            name: settings.model_copy(update={"timeout_seconds": _DRAWING_SECONDS})
+            for name, settings in self.hardware
+            if isinstance(settings, OpenCvSettings)
+        }
+        hardware = self.hardware.model_copy(update=patient)
+        return assemble(self.rig, hardware, self.clock, self.base, open_mount, *cameras)
 
     def hold_red_card(self) -> None:
         self._prop = props.red_card if self._has_props else None

@@ -25,19 +25,19 @@ def red_card(picture: np.ndarray, camera: Camera) -> np.ndarray:
 
 def chessboard(rig: Rig, number: int) -> Prop:
     """A 9x6 board of 34 mm squares, where both eyes see all of it. Each number has its own place and tilt."""
-    eye = rig.camera("left")
+    eye, other = rig.camera("left"), rig.camera("right" if rig.right else "left")
     squares = (
         np.pad(np.indices((_CORNERS[1] + 1, _CORNERS[0] + 1)).sum(0) % 2, 1, constant_values=1) * 190 + 30
     )
     texture = cv2.blur(np.kron(squares, np.ones((_TEXELS, _TEXELS))).astype(np.uint8), (3, 3))
     size = np.array(squares.shape[::-1]) * _SQUARE
     field = np.minimum((eye.width / eye.fx, eye.height / eye.fy), 2)
-    room = size + np.array([math.dist(eye.position, rig.camera("right").position), 0])
+    room = size + np.array([math.dist(eye.position, other.position), 0])
     distance = 1.5 * (room / field).max()
     across, down = math.cos(number * _GOLDEN_ANGLE), math.sin(number * _GOLDEN_ANGLE)
     offset = 0.4 * (field * distance - room) * np.clip((1.4 * across, 1.4 * down), -1, 1)
     axes = eye.placement(Pose())[0]
-    between_eyes = (eye.placement(Pose())[1] + rig.camera("right").placement(Pose())[1]) / 2
+    between_eyes = (eye.placement(Pose())[1] + other.placement(Pose())[1]) / 2
     centre = between_eyes + axes @ (*offset, distance)
     turn = axes @ cv2.Rodrigues(np.array([-0.45 * down, 0.45 * across, 0.15 * (-1) ** number]))[0]
 

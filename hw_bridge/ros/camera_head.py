@@ -3,6 +3,7 @@
 from typing import Any
 
 from fovsim.gaze.search import move_head, taking
+from fovsim.gaze.view import View
 from fovsim.head import Head, HeadError, Pose
 from fovsim.head.rig import CAMERA_NAMES
 from fovsim.inputs.errors import InputError, unknown_name
@@ -68,10 +69,12 @@ class CameraHead(Node):
     def _obey(self, stamp: int, goal: Any) -> Outgoing:
         camera = goal.header.frame_id
         try:
-            pose = self._checked(goal)
+            pose, field = self._checked(goal)
         except (InputError, HeadError) as error:
             self.log.warning(f"Refusing a goal: {error}")
             return self._status(stamp, str(error))
+        if field:
+            self._head.zoom_to(field, wait=False)
         if goal.name and (not camera or pose != self._goal):
             move_head(self._head, pose)
             self._goal, self._pose = pose, self._head.pose()
@@ -82,24 +85,29 @@ class CameraHead(Node):
             self._last_pair = stamp, outgoing
         return outgoing
 
-    def _checked(self, goal: Any) -> Pose:
-        if goal.header.frame_id not in ("", topics.STEREO, *CAMERA_NAMES):
-            raise unknown_name("camera", goal.header.frame_id, (topics.STEREO, *CAMERA_NAMES))
-        if unknown := [name for name in goal.name if name not in messages.JOINTS]:
-            raise unknown_name("joint", unknown[0], messages.JOINTS)
+    def _checked(self, goal: Any) -> tuple[Pose, float | None]:
+        """The pose, and any field to zoom to."""
+        rig = self._head.rig
+        if goal.header.frame_id not in ("", topics.STEREO, *rig.camera_names):
+            raise unknown_name("camera", goal.header.frame_id, (topics.STEREO, *rig.camera_names))
+        joints = (*messages.JOINTS, topics.ZOOM) if rig.zoom else messages.JOINTS
+        if unknown := [name for name in goal.name if name not in joints]:
+            raise unknown_name("joint", unknown[0], joints)
         if len(goal.name) != len(goal.position):
             raise InputError("A goal needs one position, in radians, for each name.")
-        pose = self._goal._replace(**dict(zip(goal.name, goal.position, strict=True)))
+        wanted = dict(zip(goal.name, goal.position, strict=True))
+        field = rig.check_zoom(wanted.pop(topics.ZOOM)) if topics.ZOOM in wanted else None
+        pose = self._goal._replace(**wanted)
         if goal.name:
-            self._head.rig.check_reach(pose.pan, pose.tilt)
-        self._head.rig.check_turn(pose.yaw)
-        return pose
+            rig.check_reach(pose.pan, pose.tilt)
+        rig.check_turn(pose.yaw)
+        return pose, field
 
     def _expose(self, stamp: int, camera: str) -> Outgoing:
         head, costs = self._head, self._head.rig.compute_seconds
         if camera == topics.STEREO:
-            frames, cost = dict(zip(("left", "right"), head.grab_stereo(), strict=True)), costs.saliency
-            cost += costs.stereo
+            view, cost = View.take(head), costs.saliency + costs.stereo
+            frames = {"left": view.left} | ({"right": view.right} if view.right else {})
         else:
             frames, cost = {camera: head.grab(camera)}, costs.recognition
         outgoing: Outgoing = []

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from scipy.spatial.transform import Rotation
 
 from fovsim.head import Pose, Rig
-from hw_bridge.messages import WORLD
+from hw_bridge.messages import WORLD, mount_of
 
 
 def urdf_of(rig: Rig) -> str:
@@ -35,5 +35,5 @@ def urdf_of(rig: Rig) -> str:
     for name, camera in rig.cameras.items():
         angles = Rotation.from_matrix(camera.placement(Pose())[0]).as_euler("xyz")
         origin = {"xyz": " ".join(map(str, camera.position)), "rpy": " ".join(map(str, angles))}
-        SubElement(hang(f"{name}_mount", "fixed", "platform", name), "origin", origin)
+        SubElement(hang(f"{name}_mount", "fixed", mount_of(camera), name), "origin", origin)
     return tostring(robot, encoding="unicode")

@@ -11,6 +11,7 @@ from typing import Any
 import rclpy
 from rclpy.duration import Duration
 
+from fovsim.gaze.view import View
 from fovsim.head import Frame, Pose, Rig
 from fovsim.inputs.errors import InputError
 from hw_bridge.messages import Fields, read_camera, read_stamp
@@ -117,6 +118,11 @@ def frame_from(parts: Parts, stamp: int, rig: Rig, camera: str) -> Frame:
     lens = read_camera(parts[CAMERA_INFOS[camera]], rig.camera(camera))
     pose: Pose = parts[JOINT_STATES]
     return Frame(parts[IMAGES[camera]], stamp / 1e9, *pose, lens)
+
+
+def view_from(parts: Parts, stamp: int, rig: Rig, index: int = 0) -> View:
+    right = frame_from(parts, stamp, rig, "right") if rig.right else None
+    return View(frame_from(parts, stamp, rig, "left"), right, index)
 
 
 def check_profile(own: str, asked: str) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat
 
 from fovsim.gaze.objects.outline import Outline
+from fovsim.gaze.view import ASSUMED_RANGE
 from fovsim.vision.size_check import BINS
 from hw_bridge.messages import Fields, header
 
@@ -40,11 +41,13 @@ class HeadStatus(Record):
 
 
 class Peak(Record):
-    """A pixel of the left image of the stereo pair stamped `view`."""
+    """A pixel of the left image of the wide view stamped `view`."""
 
     view: int
     pixel: Pixel
     profile: str
+    range: Annotated[FiniteFloat, Field(gt=0)] = ASSUMED_RANGE
+    """Where stereo gives none."""
 
 
 class OutlineRecord(Record):
@@ -100,6 +103,7 @@ class Named(BaseModel):
     score: float
     position: Point
     time: float
+    has_range: bool = True
 
 
 class SearchStatus(Record):

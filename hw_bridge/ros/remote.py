@@ -15,7 +15,7 @@ from fovsim.head import Frame, HeadError, Pose, Rig
 from fovsim.head.rig import CAMERA_NAMES
 from hw_bridge import messages
 from hw_bridge.ros import topics
-from hw_bridge.ros.node import Node, Outgoing, Parts, frame_from
+from hw_bridge.ros.node import Node, Outgoing, Parts, frame_from, view_from
 from hw_bridge.ros.records import BeliefRecord, Look, OutlineRecord, Peak
 from hw_bridge.ros.topics import Topic
 
@@ -83,11 +83,19 @@ class RemoteHead:
     def pose(self) -> Pose:
         return self._pose
 
-    def grab_stereo(self) -> tuple[Frame, Frame]:
+    def zoom_to(self, fov: float, wait: bool = True) -> None:
+        """Objects are named at the usual field, and the head node zooms out for a wide view by itself."""
+
+    def grab(self, camera: str) -> Frame:
+        stamp = self._asker.node.new_stamp()
+        return frame_from(self.ask(stamp, camera, topics.frame_topics(camera)), stamp, self.rig, camera)
+
+    def take_view(self, index: int) -> View:
+        """The one in which the object attention node is to find outlines."""
         stamp = self.pair_stamp = self._asker.node.new_stamp()
         self.pair_request = self._request(stamp, topics.STEREO)
-        parts = self.ask(stamp, topics.STEREO, topics.frame_topics("left", "right"))
-        return frame_from(parts, stamp, self.rig, "left"), frame_from(parts, stamp, self.rig, "right")
+        parts = self.ask(stamp, topics.STEREO, topics.frame_topics(*self.rig.camera_names[:-1]))
+        return view_from(parts, stamp, self.rig, index)
 
     def now(self) -> float:
         return self._seconds
@@ -119,7 +127,7 @@ class RemoteExaminer(NamingExaminer):
     def outline_at(self, view: View, pixel: tuple[float, float]) -> Outline:
         stamp, peak = (
             self._asker.node.new_stamp(),
-            Peak(view=self._head.pair_stamp, pixel=pixel, profile=self.profile),
+            Peak(view=self._head.pair_stamp, pixel=pixel, profile=self.profile, range=view.usual_range),
         )
         parts = self._asker.ask(
             stamp, [(topics.PEAK, peak.fields(stamp))], [topics.OUTLINE], self._head.pair_request
@@ -153,6 +161,9 @@ class RemoteExaminer(NamingExaminer):
 
 
 class RemoteSearch(NamingSearch):
+    def _take_view(self) -> View:
+        return cast(RemoteHead, self.head).take_view(self.view_index)
+
     def _move(self, pose: Pose) -> None:
         """As one goal, so that the base and the pan-tilt unit move at once."""
         cast(RemoteHead, self.head).move(pose)

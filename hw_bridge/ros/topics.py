@@ -11,6 +11,9 @@ from hw_bridge.ros import records
 
 NAMESPACE = "/fovsim"
 STEREO = "stereo"
+"""The wide view: both eyes, or without stereo the left camera alone."""
+ZOOM = "zoom"
+"""In a goal, the telephoto's field."""
 
 
 class Topic(NamedTuple):

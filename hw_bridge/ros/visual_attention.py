@@ -76,12 +76,19 @@ class VisualAttention(Node):
             self.publish([(topics.SALIENCY, messages.image(levels, self._head.pair_stamp, "left"))])
         elif found := event.detection:
             place = "x {:.2f}  y {:.2f}  z {:.2f} m".format(*found.position)
+            place += "" if found.has_range else " (range unknown)"
             self.log.info(f"{found.label} at {place}, score {found.score:.2f}")
 
     def _report(self, search: RemoteSearch, done: bool = False) -> None:
         stamp = self.new_stamp()
         named = [
-            Named(label=each.label, score=each.score, position=each.position.tolist(), time=each.time)
+            Named(
+                label=each.label,
+                score=each.score,
+                position=each.position.tolist(),
+                time=each.time,
+                has_range=each.has_range,
+            )
             for each in search.detections
             if each.label
         ]

@@ -1,5 +1,6 @@
 """One wide look at the room, and the range to anything in it."""
 
+import math
 from functools import cached_property
 
 import cv2
@@ -64,6 +65,11 @@ class View:
                 self.left.camera.back_project(pixel, self.usual_range, self.left.pose), half_patch
             )
         return self._points[pixel]
+
+    def has_measured(self, point: np.ndarray) -> bool:
+        """Whether `point_at` had a stereo match for it."""
+        eye = self.left.camera.placement(self.left.pose)[1]
+        return not math.isclose(math.dist(point, eye), self.usual_range)
 
     def surface_on(self, frame: Frame, guess: np.ndarray) -> np.ndarray | None:
         """On the ray from a telephoto frame through a world point. None if the range cannot be measured."""

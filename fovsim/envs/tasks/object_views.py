@@ -18,6 +18,7 @@ from fovsim.gaze.objects.outline import (
     sight,
     ways_of_looking,
 )
+from fovsim.gaze.parallax import has_parallax
 from fovsim.gaze.presets import preset_for
 from fovsim.gaze.view import View
 from fovsim.head import Head
@@ -54,6 +55,16 @@ def crowded(scenario: Scenario) -> Scenario:
     return scenario.model_copy(update={"exhibits": exhibits.model_copy(update=changes)})
 
 
+def _ranged(view: View, pixel: tuple[float, float], ids: np.ndarray, simulation: Simulation) -> View:
+    """Where a search would find an object's range by parallax, training takes it from the ground truth."""
+    if view.right is None and has_parallax(simulation.scenario.rig):
+        for body in simulation.truth.bodies("object", "stranger", "user"):
+            if body.id == ids[round(pixel[1]), round(pixel[0])]:
+                eye = view.left.camera.placement(view.left.pose)[1]
+                return view.at_range(float(np.linalg.norm(simulation.truth.centre(body) - eye)))
+    return view
+
+
 def views_of_room(
     simulation: Simulation, seed: int, profile: str = "robust", device: str = "cpu"
 ) -> Iterator[LabelledView]:
@@ -72,7 +83,7 @@ def views_of_room(
         for pixel in _choose_pixels(peaks, ids, list(referee.labels), rng):
             if is_seen_better(view, pixel, plan):
                 continue
-            outline = outline_at(view, pixel, profile, device)
+            outline = outline_at(_ranged(view, pixel, ids, simulation), pixel, profile, device)
             aim = head.rig.aim(outline.centre, pose.yaw)
             head.move_to(aim.pan, aim.tilt)
             for sighting in _sightings(head, outline, profile, rng):

@@ -57,7 +57,9 @@ class NamingSearch(Search):
             self._visited.add(naming.point, self._radius)
         if label != UNKNOWN and not self._has_reported(label, naming.point):
             seen = self.head.now(), naming.point, naming.match.score, naming.frame
-            naming = replace(naming, detection=NamedDetection(*seen, label=label, sighting=naming.sighting))
+            has_range = bool(naming.candidate and naming.candidate.view.has_measured(naming.point))
+            found = NamedDetection(*seen, label=label, has_range=has_range, sighting=naming.sighting)
+            naming = self._with_range(replace(naming, detection=found))
         self.open = self.fixation = naming
         self.end_fixation()
         self._rank(announce=False)
@@ -71,6 +73,14 @@ class NamingSearch(Search):
     def turn(self) -> None:
         self.end_fixation()
         super().turn()
+
+    def _close_in(self, candidate: Candidate) -> np.ndarray:
+        """The range decides how much is segmented, and where the outline falls in the telephoto."""
+        wide, (x, y) = candidate.view.left, candidate.proposal.pixel
+        eye = wide.camera.placement(wide.pose)[1]
+        view = candidate.view.at_range(float(np.linalg.norm(super()._close_in(candidate) - eye)))
+        self.examiner.attend(outline := self.examiner.outline_at(view, (float(x), float(y))))
+        return outline.centre
 
     def _add_frame(self, candidate: Candidate | None) -> Naming:
         self.attempts += 1

@@ -7,7 +7,6 @@ import argparse
 import math
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 import yaml
@@ -22,15 +21,8 @@ from fovsim_agents.predictive import Predictive
 from hw_bridge.cli.bring_up import RIGS
 
 FIRST_SEED = 10_000  # tuning used seeds below this
-# Each is a template, with what it needs to cover a whole room.
-KINDS: dict[str, dict[str, Any]] = {
-    "two-cameras": {},
-    "fixed-wide": {"base": {"speed_deg": 18}},
-    "zoom": {},
-    "crop": {},
-    "visca": {},
-    "dynamixel": {},
-}
+KINDS = ("two-cameras", "fixed-wide", "zoom", "crop", "visca", "dynamixel")
+_BASE = {"base": {"speed_deg": 18}}  # as the default rig has, so that no sign is behind the head
 HEADER = (
     *("Rig", "Head", "Targets", "Found", "Out of sight", "False positives", "Fixations", "Clock, s"),
     *("With a range", "Range error, median"),
@@ -39,7 +31,7 @@ HEADER = (
 
 def measure(kind: str, is_emulated: bool, scenario: str, seeds: range, folder: Path) -> tuple:
     file, agent = folder / f"{kind}.yaml", Predictive()
-    file.write_text(yaml.safe_dump({"extends": str(RIGS / file.name), "driver": "emulated", **KINDS[kind]}))
+    file.write_text(yaml.safe_dump({"extends": str(RIGS / file.name), "driver": "emulated", **_BASE}))
     results, errors = [], []
     room = load_scenario(scenario, {"rig": file})
     with SearchEnv(room, head=file if is_emulated else None, **agent.env_kwargs) as env:

@@ -18,7 +18,10 @@ RIGS = Path(__file__).parents[1] / "rigs"
 def rig(
     name: Annotated[
         str,
-        typer.Argument(help="bumblebee2, bumblebee, genicam, webcams, visca, dynamixel, ros or emulated."),
+        typer.Argument(
+            help="bumblebee2, bumblebee, genicam, webcams, two-cameras, fixed-wide, zoom, crop, "
+            "visca, dynamixel, ros or emulated."
+        ),
     ] = "bumblebee2",
     out: Annotated[Path, typer.Option(help="The file to write.")] = Path("rig.yaml"),
     force: outputs.Force = False,

@@ -38,7 +38,8 @@ from hw_bridge.visca.settings import ViscaSettings
 
 @pytest.mark.parametrize("path", sorted(RIGS.glob("*.yaml")), ids=lambda path: path.stem)
 def test_shipped_rig_files_are_valid(path):
-    assert hardware_of(load_rig_file(path)).tele
+    file = load_rig_file(path)
+    assert hardware_of(file).cameras(file.rig)
 
 
 @pytest.mark.parametrize(

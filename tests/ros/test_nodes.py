@@ -77,6 +77,20 @@ def test_one_process_does_and_records_what_the_env_does(network, tmp_path, monke
         assert f"in {result['fixations']} fixations and {result['task_seconds']:.1f} s" in nodes.output
 
 
+def test_the_nodes_name_what_the_env_does_with_a_fixed_camera_and_a_zoom(
+    network, tmp_path, monkeypatch, request
+):
+    cameras = {"left": {"fixed": True}, "right": None, "zoom": {"widest_deg": 40, "narrowest_deg": 3}}
+    room = {**ONE_VIEW, "rig": ONE_VIEW["rig"] | cameras}
+    nodes = network.nodes(written(room, tmp_path), "--recognizer", REDDISH, "--seed", 1, "--once")
+    assert nodes.finish() == 0, nodes.output
+    monkeypatch.syspath_prepend(request.path.parent)
+    with RecognizeEnv(room, recognizer=REDDISH) as env:
+        result = run_episode(env, Recognize(), 1)
+    assert result["detections"]
+    assert f"Named {len(result['detections'])} objects, in {result['fixations']} fixations" in nodes.output
+
+
 def test_a_saccade_resets_the_belief_and_late_results_are_dropped(network):
     network.nodes("--node", "temporal_reasoning", "--profile", "robust")
     steps = network.client("send_a_late_result").result()

@@ -32,7 +32,9 @@ def bag(tmp_path_factory, kit):
         head.turn_to(GAZE.yaw)
         head.move_to(GAZE.pan, GAZE.tilt)
         frame = head.grab("tele")
-        head.add_detection(SimpleNamespace(position=np.array([1.0, 2, 3]), score=0.75, label="mug"))
+        head.add_detection(
+            SimpleNamespace(position=np.array([1.0, 2, 3]), score=0.75, label="mug", has_range=True)
+        )
     topics = defaultdict(list)
     with path.open("rb") as file:
         reader = make_reader(file, validate_crcs=True, decoder_factories=[DecoderFactory()])

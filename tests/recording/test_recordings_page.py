@@ -1,4 +1,4 @@
-"""The recording examples of docs/ros.md. tests/ros runs the nodes."""
+"""The examples of docs/recordings.md."""
 
 import json
 import shlex
@@ -9,7 +9,7 @@ import pytest
 from fovsim.sim.models.shipped import ASSETS
 
 pytest.importorskip("rosbags", reason="needs the extra 'bags'")
-PAGE = "docs/ros.md"
+PAGE = "docs/recordings.md"
 
 
 def test_commands(doc_examples, fovsim_here, tmp_path):

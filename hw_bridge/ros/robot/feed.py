@@ -28,6 +28,8 @@ class Received(NamedTuple):
     """When it was stamped, on our clock."""
     first_made: float
     """The same for the first of an unbroken run of messages with these very pixels."""
+    delay: float
+    """The least by which that run seemed late. A clock that was set back a little makes all seem so."""
 
 
 class Feed:
@@ -74,7 +76,7 @@ class Feed:
         if received.first_made == received.made:
             return False
         moved = self._joints.last_moved(_VISIBLE_PIXELS / self.lens.fx, self.lens.fixed)
-        if not self._has_noise and received.first_made >= moved - _STATE_SECONDS:
+        if not self._has_noise and received.first_made + received.delay >= moved - _STATE_SECONDS:
             return False
         pixels = self.picture(received)[0]
         return not np.all(pixels == pixels[0, 0])  # a blank wall looks the same from every pose
@@ -105,8 +107,11 @@ class Feed:
         return lateness if 0 < lateness < _SAME_CLOCK_SECONDS and not self._settings.own_clock else 0.0
 
     def _hear(self, message: Any) -> None:
-        if (made := self._stamps.date(read_stamp(message), self._link.clock.now())) is not None:
-            made -= self._lateness()
-            last = self._received[-1] if self._received else None
-            first_made = last.first_made if last and last.message.data == message.data else made
-            self._received.append(Received(message, made, first_made))
+        arrival = self._link.clock.now()
+        if (date := self._stamps.date(read_stamp(message), arrival)) is None:
+            return
+        first_made = made = date - self._lateness()
+        delay = arrival - date
+        if self._received and (last := self._received[-1]).message.data == message.data:
+            first_made, delay = last.first_made, min(last.delay, delay)
+        self._received.append(Received(message, made, first_made, delay))

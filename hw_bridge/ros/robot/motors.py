@@ -67,8 +67,9 @@ class JointBase:
         if min(still, made - self._due) >= _STUCK_SECONDS and self._goal is not None:
             if self._attempts == _TURN_ATTEMPTS:
                 raise HeadError(
-                    f"{self._controller.diagnosis(self._jitter)}It stops {abs(math.degrees(miss)):.1f}° "
-                    f"from its goal. '{self._settings.joint}' must be free to turn without end."
+                    f"{self._controller.diagnosis(self._jitter)}The base stops "
+                    f"{abs(math.degrees(miss)):.1f}° from its goal. '{self._settings.joint}' must be free "
+                    "to turn without end."
                 )
             self._send(self._goal)
         return True

@@ -102,7 +102,7 @@ def speed():
     alone = side_by_side({name: partial(m.recognize, frames[1:2], masks[1:2]) for name, m in models.items()})
     whole = side_by_side({name: partial(chain, model) for name, model in models.items()})
     print_table(
-        ["640×480 frame", "Recogniser, ms", "Speed against classic", "Mask, recogniser and belief, ms"],
+        ["640×480 frame", "Recogniser, ms", "Speed against our classic", "Mask, recogniser and belief, ms"],
         [[name, alone[name], alone["classic"] / alone[name], whole[name]] for name in models],
     )
 

@@ -21,7 +21,10 @@ from fovsim.sim.render.bullet import camera_arguments
 from fovsim.sim.simulation import Simulation
 
 FOVSIM = str(Path(sys.executable).with_name("fovsim"))
-SMALLEST_TYPER_HELP = "import typer; typer.run(lambda: None)"
+SMALLEST_TYPER_HELP = (  # without rich, as ours is
+    "import typer; app = typer.Typer(rich_markup_mode=None, add_completion=False); "
+    "app.command()(lambda: None); app()"
+)
 COMMANDS = (
     "search --out run --force",
     *(f"search {name}.yaml --out run --force" for name in SCENARIOS),
@@ -48,6 +51,10 @@ def run(command: list[str], folder: Path, **variables: str) -> float:
     return time.perf_counter() - started
 
 
+def empty_caches(folder: Path) -> dict[str, str]:
+    return dict.fromkeys(("NUMBA_CACHE_DIR", "FOVSIM_CACHE"), str(folder))
+
+
 def targets(folder: Path) -> None:
     room = Simulation("exit_signs", "bullet")
     head, client = room.reset(0), room.world.client
@@ -64,7 +71,7 @@ def targets(folder: Path) -> None:
         rounds=7,
     )
     rows = [
-        ("`fovsim --help`", times["help"], "An empty typer program's help", times["typer"]),
+        ("`fovsim --help`", times["help"], "An empty typer program's plain help", times["typer"]),
         ("`fovsim search`, warm", times["search"], "30 `getCameraImage` calls", times["camera"]),
     ]
     print_table(("Command", "ms", "Beside", "ms"), [(a, round(b), c, round(d)) for a, b, c, d in rows])
@@ -74,7 +81,7 @@ def every_command(folder: Path) -> None:
     write_inputs(folder)
 
     def row(number: int, command: str) -> tuple[object, ...]:
-        caches = dict.fromkeys(("NUMBA_CACHE_DIR", "FOVSIM_CACHE"), str(folder / f"cache{number}"))
+        caches = empty_caches(folder / f"cache{number}")
         return f"`{command}`", *(run([FOVSIM, *command.split()], folder, **caches) for _ in range(2))
 
     print_table(("fovsim", "First run, s", "Warm, s"), map(row, range(len(COMMANDS)), COMMANDS))

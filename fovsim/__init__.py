@@ -1,6 +1,8 @@
 """A simulation-first environment for foveated active vision. Importing it registers the Gymnasium envs."""
 
+import sys
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -13,12 +15,19 @@ ENVS = {
     "fovsim/Recognize-v0": "fovsim.envs.recognize:RecognizeEnv",
 }
 
-if find_spec("gymnasium"):  # `fovsim.vision` also runs without it
+
+def register_envs() -> None:
     import gymnasium
 
-    for _name, _entry_point in ENVS.items():
-        if _name not in gymnasium.registry:
-            gymnasium.register(_name, _entry_point)
+    for name, entry_point in ENVS.items():
+        if name not in gymnasium.registry:
+            gymnasium.register(name, entry_point)
+
+
+# Gymnasium would be most of the time of `fovsim --help`, so in that command `fovsim.envs` registers them.
+# `fovsim.vision` also runs without it.
+if not (sys.argv and Path(sys.argv[0]).stem == "fovsim") and find_spec("gymnasium"):
+    register_envs()
 
 
 def open_head(scenario: "ScenarioSource" = "exit_signs", seed: int = 0, renderer: str = "raster") -> "Head":

@@ -31,6 +31,12 @@ def test_the_command_line_loads_nothing_heavy():
     assert not {"cv2", "numba", "pybullet", "pydantic", "yaml"} & set(loaded)
 
 
+def test_the_command_leaves_gymnasium_until_it_needs_an_env():
+    code = "import sys; sys.argv[0] = 'bin/fovsim'; import fovsim.cli.main; print('gymnasium' in sys.modules)"
+    said = run(f"{code}; import fovsim.envs, gymnasium; print(*gymnasium.registry)")
+    assert said[0] == "False" and "fovsim/Search-v0" in said
+
+
 def test_vision_needs_nothing_of_the_simulator():
     loaded = run(
         "import sys; sys.modules['gymnasium'] = None; from fovsim.vision import *; print(*sys.modules)"

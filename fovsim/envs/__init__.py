@@ -1,1 +1,5 @@
 """The Gymnasium envs."""
+
+from fovsim import register_envs
+
+register_envs()

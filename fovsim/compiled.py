@@ -17,18 +17,20 @@ from typing import Any
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, IndexDataCacheFile
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
+from numba.core.targetconfig import ConfigStack
 
-from fovsim.collector import no_collection
+from fovsim.compiler import lean_compiler
 from fovsim.inputs.errors import warn_once
 
-_COMPILING = "Compiling fovsim's kernels. This happens once, and can take half a minute."
+_COMPILING = "Compiling fovsim's kernels. This happens once, and can take ten seconds or more."
 _UNCACHED = "Compiling fovsim's kernels, with nowhere to keep them. Set NUMBA_CACHE_DIR to a writable folder."
 _UNSAVED = "Cannot keep fovsim's kernels in {} ({}). Make room, or set NUMBA_CACHE_DIR to another folder."
+_INHERITED = "fastmath", "error_model", "forceinline", "nrt"
 
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """A decorator that takes `numba.njit`'s options."""
-    return partial(_Kernel, targetoptions={"nopython": True, **options})
+    return partial(_Kernel, targetoptions={"nopython": True, "no_cfunc_wrapper": True, **options})
 
 
 class _Kernel(CPUDispatcher):
@@ -36,18 +38,46 @@ class _Kernel(CPUDispatcher):
         store = self._store
         if store is None:
             warn_once(_UNCACHED)
-        elif not store.holds(signature, self.targetctx):
-            from filelock import FileLock
-
-            lock = FileLock(Path(store.cache_path, f"{self.__module__}.{self.__name__}.lock"))
+            return self._compile_afresh(signature)
+        if not store.holds(signature, self.targetctx):
             with ExitStack() as stack:
                 with suppress(OSError):
-                    stack.enter_context(lock)  # or every worker would compile it
+                    stack.enter_context(store.lock())  # or every worker would compile it
                 if not store.holds(signature, self.targetctx):
                     warn_once(_COMPILING)
-                with no_collection():  # this saves nearly a tenth of a cold start
-                    return super().compile(signature)
+                    return self._compile_afresh(signature)
         return super().compile(signature)
+
+    def add_to_cache(self, signature: Any) -> None:
+        """Unless it is there, or another process is at work on this kernel."""
+        if store := self._store:
+            with suppress(TimeoutError), store.lock().acquire(blocking=False):
+                if not store.holds(signature, self.targetctx):
+                    self._compile_afresh(signature)
+
+    def _compile_afresh(self, signature: Any) -> Any:
+        with lean_compiler(self.targetctx):
+            return super().compile(signature)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What another kernel calls: a copy without a wrapper for Python, a cache or machine code of its own.
+
+        It inherits the options that it does not set. One copy serves each choice of them, or a kernel's
+        results would depend on which caller was compiled first.
+        """
+        caller = ConfigStack.top_or_none()
+        inherited = tuple(
+            repr(getattr(caller, name, None)) for name in _INHERITED if name not in self.targetoptions
+        )
+        if inherited not in self._callees:
+            options = self.targetoptions | {"no_cpython_wrapper": True}
+            self._callees[inherited] = CPUDispatcher(self.py_func, targetoptions=options)
+        return self._callees[inherited]._numba_type_
+
+    @cached_property
+    def _callees(self) -> dict[tuple[str, ...], CPUDispatcher]:
+        return {}
 
     @cached_property
     def _store(self) -> "_Store | None":
@@ -114,6 +144,12 @@ class _Store(FunctionCache):
         super().__init__(function)
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+        self._lock_name = f"{function.__module__}.{function.__name__}.lock"
+
+    def lock(self) -> Any:
+        from filelock import FileLock
+
+        return FileLock(Path(self.cache_path, self._lock_name))
 
     def holds(self, signature: Any, context: Any) -> bool:
         return self._cache_file.load(self._index_key(signature, context.codegen())) is not None

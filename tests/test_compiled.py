@@ -4,8 +4,10 @@ import os
 import subprocess
 import sys
 
+import numba
 import pytest
 
+from fovsim import compiling_ahead
 from fovsim.compiled import compiled
 
 CALLER = """\
@@ -116,3 +118,33 @@ def test_an_install_that_cannot_be_written_to(start, tmp_path, monkeypatch):
     printed, said = start(1).communicate(timeout=120)
     assert printed == "2\n"
     assert "NUMBA_CACHE_DIR" in said
+
+
+@compiled()
+def inverse(value):
+    print(value)
+    return 1 / value
+
+
+def call_inverse(value):
+    return inverse(value)
+
+
+def test_a_callee_takes_each_callers_options_and_serves_plain_numba_too(fresh, capsys):
+    assert compiled(error_model="numpy")(call_inverse)(0.0) == float("inf")
+    with pytest.raises(ZeroDivisionError):
+        numba.njit(call_inverse)(0.0)
+    assert capsys.readouterr().out.split() == ["0.0"] * 2
+
+
+def test_another_process_compiles_listed_kernels_ahead(start, tmp_path):
+    (tmp_path / "list.txt").write_text("caller shifted (int64,)\ncaller shifted (float64,)\n")
+    ahead = "from fovsim import compiling_ahead as a; a.LIST = a.Path('list.txt'); a.compile_listed()"
+    subprocess.run([sys.executable, "-c", ahead], cwd=tmp_path, check=True)
+    assert outcome(start(0.5)) == ("1.5", False)
+
+
+def test_the_list_holds_only_kernels_that_a_search_uses(fovsim_here):
+    fovsim_here("search")
+    stale = [kernel.__name__ for kernel, types in compiling_ahead.listed() if types not in kernel.signatures]
+    assert not stale, "Run `python -m benchmarks.first_search list`."

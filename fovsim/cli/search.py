@@ -43,6 +43,7 @@ def search(
     """Search one room or picture, print a summary and write a report with pictures."""
     with quick_start():
         from fovsim.cli.progress import progress_bar, search_progress
+        from fovsim.compiling_ahead import compiling_ahead
         from fovsim.envs.recordings import EpisodeFiles, first_seed, recorded_run
         from fovsim.experiments.agents import default_agent, load_agent, make_env
         from fovsim.experiments.episode import parts_in_force, run_episode, settings_in_force
@@ -62,7 +63,8 @@ def search(
     title, seed = Path(scenario).stem, first_seed(seed, head)
     if (run := recorded_run(head)) and not _was_given(context, "scenario"):
         title = re.sub(r"[^\w -]", "_", run.scenario or Path(str(head)).stem)[:60]
-    with redirect_stdout(sys.stderr):  # what a user's own parts print must not mix with the result
+    # What a user's own parts print must not mix with the result.
+    with redirect_stdout(sys.stderr), compiling_ahead():
         room = scenario if agent else load_scenario(scenario)  # so that it is read once
         agent = agent or default_agent(room, **given)
         policy = load_agent(agent)

@@ -15,7 +15,7 @@ from fovsim.vision.core.kernel_options import decorators
 ZERO, ONE = np.float32(0), np.float32(1)
 _FINITE = {"nnan", "ninf", "nsz"}  # enough for LLVM to vectorise minima and maxima
 
-kernel, callee, inlined = decorators(fastmath=_FINITE)
+kernel, inlined = decorators(fastmath=_FINITE)
 
 
 def _multiply_add(_typing: Any, a: Any, b: Any, c: Any) -> Any:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fovsim.vision.core import filters
-from fovsim.vision.itti_koch.cpu_arithmetic import ZERO, callee, fma, inlined, kernel
+from fovsim.vision.itti_koch.cpu_arithmetic import ZERO, fma, inlined, kernel
 from fovsim.vision.itti_koch.cpu_pyramid import mirror
 
 GABOR_TAPS, GABOR_GAINS = filters.gabor_factors()
@@ -52,7 +52,7 @@ def _filtered(channels: np.ndarray, taps: int) -> np.ndarray:
     return maps
 
 
-@callee
+@kernel
 def _gabor_row(
     columns: np.ndarray, o0: np.ndarray, o45: np.ndarray, o90: np.ndarray, o135: np.ndarray
 ) -> None:

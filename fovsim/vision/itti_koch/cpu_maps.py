@@ -41,7 +41,7 @@ def normalise(maps: np.ndarray, first: int, by_peaks: bool) -> np.ndarray:
     return tops
 
 
-@kernel_options.callee
+@kernel_options.kernel
 def _extremes(cells: np.ndarray) -> tuple[np.float32, np.float32]:
     low = high = cells[0]
     for i in range(len(cells)):
@@ -49,7 +49,7 @@ def _extremes(cells: np.ndarray) -> tuple[np.float32, np.float32]:
     return low, high
 
 
-@kernel_options.callee
+@kernel_options.kernel
 def _sum_peaks(padded: np.ndarray, height: int, stride: int) -> tuple[float, np.float32]:
     """The sum and count of the 3×3 maxima of at least 0.1. In float64, that sum is exact in any order."""
     above, level, below = padded, padded[stride:], padded[2 * stride :]

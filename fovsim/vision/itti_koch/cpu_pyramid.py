@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from fovsim.vision.core import filters
-from fovsim.vision.itti_koch.cpu_arithmetic import ONE, ZERO, callee, fma, inlined, kernel
+from fovsim.vision.itti_koch.cpu_arithmetic import ONE, ZERO, fma, inlined, kernel
 
 RING, WHOLE_MAP = np.int64(7), np.int64(-1)  # masks on a row index
 BINOMIAL = filters.BINOMIAL.astype(np.float32)
@@ -23,7 +23,7 @@ def _binomial(a: float, b: float, c: float, d: float, e: float, f: float) -> flo
     return fma(BINOMIAL[2], c + d, fma(BINOMIAL[1], b + e, BINOMIAL[0] * (a + f)))
 
 
-@callee
+@kernel
 def _halve_row(
     lines: np.ndarray, ring: int, y: int, height: int, padded: np.ndarray, out: np.ndarray
 ) -> None:
@@ -55,7 +55,7 @@ def halve(maps: np.ndarray) -> np.ndarray:
     return halved
 
 
-@callee
+@kernel
 def _opponent_row(
     rgb: np.ndarray, damping: float, intensity: np.ndarray, rg: np.ndarray, by: np.ndarray
 ) -> None:

@@ -15,7 +15,9 @@ from fovsim.vision.proposals.template_odds import Cues, log_odds
 
 _GRID_SIDES = np.array([3, 4, 6, 8, 11, 15, 21, 29, 41, 58])
 _GRID_BOUNDS = np.sqrt(_GRID_SIDES[1:] * _GRID_SIDES[:-1])
-_INSIDE = np.linspace(-0.7, 0.7, 6)[np.argwhere(np.ones((6, 6)))][None]
+_INSIDE = np.linspace(-0.7, 0.7, 6)[np.argwhere(np.ones((6, 6)))][
+    None
+].copy()  # in C's order, as `_BESIDE` is
 _BESIDE = np.array(
     [[(along, out)[::way] for along in (-0.6, 0, 0.6)] for out in (-1.5, 1.5) for way in (1, -1)]
 )

@@ -7,13 +7,14 @@ out. LLVM lowers these portable vector types to whatever the processor has. Arit
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from fovsim.compiled import compiled
 
@@ -51,22 +52,20 @@ def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-def _binary(emit: Callable[..., Any], result: LanesType | None = None) -> Any:
-    @intrinsic
-    def operation(_: Any, left: Any, right: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return emit(builder, left.is_float, values[0], _spread(context, builder, values[1], right, left))
+def _binary(emit: Callable[..., Any]) -> Any:
+    return intrinsic(lambda _, left, right: (left(left, right), partial(_generate, emit)))
 
-        return (result or left)(left, right), generate
 
-    return operation
+def _generate(emit: Callable[..., Any], context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    left, right = signature.args
+    return emit(builder, left.is_float, values[0], _spread(context, builder, values[1], right, left))
 
 
 def _define(python_operator: Any, emit: Callable[..., Any], result: LanesType | None = None) -> None:
-    operation = _binary(emit, result)
-    overload(python_operator)(
-        lambda a, b: (lambda a, b: operation(a, b)) if isinstance(a, LanesType) else None
-    )
+    """With `overload`, Numba would compile a function for each operator and pair of types."""
+    type_callable(python_operator)(lambda _: lambda a, b: (result or a) if isinstance(a, LanesType) else None)
+    for right in (LanesType, types.Number, types.Boolean):
+        lower_builtin(python_operator, LanesType, right)(partial(_generate, emit))
 
 
 def _instruction(for_floats: str, for_integers: str) -> Callable[..., Any]:

@@ -110,9 +110,8 @@ def _spans(boundaries: tuple, first_row: int, left: int, right: int, spans: np.n
     rows = convert(convert(lane_numbers(), np.int32) + first_row, np.float64)
     low, high = rows * 0 + left, rows * 0 + right
     for slope, offset, opens in boundaries:
-        crossing = rows * slope + offset
-        low = at_least(crossing + (0.0 if opens else -np.inf), low)
-        high = at_most(crossing + (np.inf if opens else 0.0), high)
+        low = at_least(rows * slope + (offset if opens else -np.inf), low)
+        high = at_most(rows * slope + (np.inf if opens else offset), high)
     store(spans, 0, convert(ceil(at_most(low, right)), np.int32))
     store(spans, WIDTH, convert(ceil(at_least(high, left)), np.int32))
 

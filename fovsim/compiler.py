@@ -1,0 +1,82 @@
+"""Spares Numba the work that fovsim's kernels never use. They are optimised just as they would be."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import SimpleNamespace
+from typing import Any
+
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.types.functions import BaseFunction
+
+from fovsim.collector import no_collection
+
+_NO_ENGINE = SimpleNamespace(set_env=lambda name, environment: None)
+_resolve_call = BaseFunction.get_call_type
+_operations: dict[tuple[Any, tuple], Any] = {}
+
+
+@contextmanager
+def lean_compiler(context: Any) -> Iterator[None]:
+    """Round the compiling of one kernel. Numba's lock keeps other threads' functions out meanwhile."""
+    with global_compiler_lock, no_collection():  # collecting would take a tenth of the time
+        context.refresh()  # Numba's runtime and other packages' extensions need its own libraries
+        with (
+            _replaced(context.codegen(), "_library_class", _LeanLibrary),
+            _replaced(BaseFunction, "get_call_type", _resolve_call_once),
+        ):
+            yield
+
+
+@contextmanager
+def _replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
+    usual = getattr(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, usual)
+
+
+def _resolve_call_once(function: Any, context: Any, arguments: tuple, keywords: dict) -> Any:
+    """Numba tries dozens of templates for each `+`, in each round of type inference and again to lower it."""
+    key = function, tuple(arguments)
+    if keywords or getattr(function.typing_key, "__module__", None) != "_operator":
+        return _resolve_call(function, context, arguments, keywords)
+    if signature := _operations.get(key):
+        function._impl_keys[signature.args] = function.typing_key
+        return signature
+    signature = _resolve_call(function, context, arguments, keywords)
+    if function.get_impl_key(signature) is function.typing_key:  # an overload depends on its caller's options
+        _operations[key] = signature
+    return signature
+
+
+class _LeanLibrary(JITCodeLibrary):
+    """One function's code. Unless Python calls it, it is only linked into others, without machine code."""
+
+    _is_loaded = False
+
+    @property
+    def codegen(self) -> Any:
+        return _NO_ENGINE if self._finalized and not self._is_loaded else self._codegen
+
+    def add_ir_module(self, module: Any) -> None:
+        # One that calls into Python, as `print` does, needs its environment, which is set when it is loaded.
+        self._is_loaded |= module.name == "wrapper" or "numba_gil_ensure" in module.globals
+        if self._is_loaded or module.name != "cfunc_wrapper":
+            super().add_ir_module(module)
+
+    def _optimize_functions(self, module: Any) -> None:
+        """Numba builds a pipeline even for each declaration. A wrapper needs only the passes that follow."""
+        module.data_layout = self._codegen._data_layout
+        for function in () if module.name == "wrapper" else module.functions:
+            if not function.is_declaration:
+                passes, builder = self._codegen._function_pass_manager()
+                passes.run(function, builder)
+
+    def _finalize_final_module(self) -> None:
+        if self._is_loaded:
+            super()._finalize_final_module()
+        else:
+            self._finalized = True

@@ -1,0 +1,78 @@
+"""Uses spare cores on a first search: other processes fill the cache with kernels that it will soon need.
+
+They work backwards through `first_search.txt`, which `python -m benchmarks.first_search list` writes. The
+search compiles whatever it does not find, so a failed process or a stale line costs only time.
+"""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from numba.core import event, sigutils
+
+from fovsim.collector import no_collection
+
+LIST = Path(__file__).with_name("first_search.txt")
+_MOST_PROCESSES = 3  # each takes a second to start, and 300 MB
+
+
+@contextmanager
+def compiling_ahead() -> Iterator[None]:
+    """Starts them when the block first has to compile a listed kernel, and ends them with it."""
+    with event.install_listener("numba:compile", starter := _Starter()):
+        try:
+            yield
+        finally:
+            for process in starter.processes or ():
+                process.kill()
+                process.wait()
+
+
+class _Starter(event.Listener):
+    processes: list[subprocess.Popen] | None = None
+
+    def on_start(self, compiling: event.Event) -> None:
+        kernel = compiling.data["dispatcher"]
+        if self.processes is None and f"{kernel.__module__} {kernel.__name__} " in LIST.read_text():
+            from joblib import cpu_count
+
+            self.processes = []
+            for _ in range(min(cpu_count() - 1, _MOST_PROCESSES)):
+                with suppress(OSError):
+                    self.processes.append(_start())
+
+    def on_end(self, compiling: event.Event) -> None:
+        pass
+
+
+def _start() -> subprocess.Popen:
+    """With this process's modules, and none from the user's folder."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+
+
+def listed() -> Iterator[tuple[Any, tuple]]:
+    """Each kernel with the types of its arguments, the last that a search needs first."""
+    for line in reversed(LIST.read_text().splitlines()):
+        module, name, arguments = line.split(" ", 2)
+        yield getattr(import_module(module), name), sigutils.normalize_signature(arguments)[0]
+
+
+def compile_listed() -> None:
+    with no_collection():
+        for kernel, signature in listed():
+            kernel.add_to_cache(signature)
+
+
+if __name__ == "__main__":
+    compile_listed()

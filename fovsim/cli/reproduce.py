@@ -23,16 +23,14 @@ def reproduce(
     ),
     runs: Annotated[
         int,
-        typer.Option(
-            min=1, max=1000, help="Rooms per scenario (the paper: 3 to 5). All samples grow with it."
-        ),
+        typer.Option(min=1, max=1000, help="Tens of rooms for each strategy. All samples grow with it."),
     ] = 3,
     data: Annotated[
         Path | None, typer.Option(envvar="FOVSIM_DATA", help="Photographs for the parts fixations and masks.")
     ] = None,
     whole_scan: Annotated[
         bool,
-        typer.Option("--whole-scan", help="Run SIFT on every frame of the exhaustive scan: minutes a room."),
+        typer.Option("--whole-scan", help="Run SIFT on every frame of the exhaustive scan: a minute a room."),
     ] = False,
     jobs: Jobs = None,
     as_json: options.Json = False,

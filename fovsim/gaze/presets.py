@@ -9,8 +9,12 @@ from fovsim.vision.core.arrays import check_options
 class Preset:
     threshold: float
     """The share of the saliency maximum that a candidate needs."""
+    weighted_threshold: float
+    """The same for Itti-Koch."""
     unprimed_threshold: float
-    """The same for Itti-Koch before it has learnt anything, when a target may be far down the list."""
+    """The same before it has learnt anything, when a target may be far down the list."""
+    sparse_maps: bool
+    """Normalise iteratively. Only that gives the colour weight of 2.98 that the paper prints."""
     favour_small: bool
     """Weight fine scales up, and peaks on the edges of furniture down."""
     split_regions: bool
@@ -32,7 +36,9 @@ class Preset:
 _PRESETS = {
     "paper": Preset(
         threshold=0.35,
-        unprimed_threshold=0.35,
+        weighted_threshold=0.02,
+        unprimed_threshold=0.02,
+        sparse_maps=True,
         favour_small=False,
         split_regions=False,
         centre_on_objects=False,
@@ -45,7 +51,9 @@ _PRESETS = {
     ),
     "robust": Preset(
         threshold=0.35,
+        weighted_threshold=0.35,
         unprimed_threshold=0.12,
+        sparse_maps=False,
         favour_small=True,
         split_regions=True,
         centre_on_objects=True,

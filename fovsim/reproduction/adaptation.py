@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fovsim.envs.base import HeadEnv
-from fovsim.experiments.agents import make_env
+from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode
 from fovsim.experiments.trials.diagnostics import may_show
 from fovsim.experiments.trials.statistics import mean, share
@@ -15,7 +15,7 @@ from fovsim.gaze.codes import SLOTS
 from fovsim.gaze.events import Fixation, Ranking
 from fovsim.gaze.view import View
 from fovsim.reproduction.findings import SCENARIOS, Finding, Section, Setup, stated
-from fovsim.reproduction.ideal_verifier import SparedKalman
+from fovsim.reproduction.tasks import PerfectVerifier
 from fovsim.sim.scenario.loading import load_scenario
 from fovsim.vision.itti_koch.model import IttiKoch
 from fovsim.vision.weights import NAMES
@@ -43,7 +43,7 @@ class _Watcher:
     """Ranks each view of one `kalman` episode twice: with the weights in force, and with ones."""
 
     def __init__(self, env: HeadEnv) -> None:
-        self._env, self._model = env, IttiKoch("paper")
+        self._env, self._model = env, IttiKoch("paper", iterative=env.preset.sparse_maps)
         self.seen: dict[str, list] = defaultdict(list)
         self._view: View | None = None
 
@@ -51,10 +51,10 @@ class _Watcher:
         seen = self.seen
         if isinstance(event, Fixation):
             if event.detection and event.candidate and not seen["find_steps"]:
-                sparse, candidate = IttiKoch("paper", iterative=True), event.candidate
+                dense, candidate = IttiKoch("paper"), event.candidate
                 assert candidate.proposal.region is not None
-                measured = sparse.measure(sparse.features(candidate.view.image), candidate.proposal.region)
-                seen["sparse_colour"].append(float(np.nan_to_num(measured[1], nan=1)))
+                measured = dense.measure(dense.features(candidate.view.image), candidate.proposal.region)
+                seen["dense_colour"].append(float(np.nan_to_num(measured[1], nan=1)))
             seen["find_steps"] += [self._env.search.fixations] * bool(event.detection)
             return
         assert event.weights is not None
@@ -68,12 +68,12 @@ class _Watcher:
             seen["ranks"].append([plain, adapted])
 
     def _rank(self, view: View, weights: np.ndarray) -> tuple[int, int]:
-        """How many regions pass the threshold, and the best rank on a target; 0 if none has a slot."""
+        """How many candidates there are, and the best rank on a target; 0 if none has a slot."""
         env, rig, truth = self._env, self._env.search.head.rig, self._env.truth
         assert truth
         saliency = self._model.combine(self._model.features(view.image), weights)
-        proposals = proposals_from(saliency, view, env.preset, env.preset.threshold)
-        for rank, proposal in enumerate(proposals[:SLOTS], 1):
+        proposals = proposals_from(saliency, view, env.preset, env.preset.weighted_threshold)[:SLOTS]
+        for rank, proposal in enumerate(proposals, 1):
             aim = rig.aim(view.point_at(proposal.pixel), view.left.yaw)
             if any(may_show(truth, body, rig.camera("tele"), aim) for body in truth.bodies("target")):
                 return len(proposals), rank
@@ -83,16 +83,16 @@ class _Watcher:
 def measure(setup: Setup) -> Section:
     """Claims are held against the rooms as they are. The emptier ones only show what clutter does."""
     episodes = {name: _episodes(setup, changes) for name, changes in _ROOMS.items()}
-    figures = {name: _figures(each) for name, each in episodes.items()}
-    ours, adapted = figures["as they are"], episodes["as they are"]
+    figures = {name: _outcomes(each) | _figures(_with_a_find(each)) for name, each in episodes.items()}
+    ours, adapted = figures["as they are"], _with_a_find(episodes["as they are"])
     findings = [Finding(quantity, claim, ours[quantity]) for quantity, claim in _CLAIMS.items()]
     table = [
         ["Rooms", *figures],
         *([quantity, *(each[quantity] for each in figures.values())] for quantity in ours),
     ]
     method = (
-        f"`kalman` in {2 * setup.runs * len(SCENARIOS)} rooms, of which {len(adapted)} had a find. "
-        "It has the ideal verifier, so that it learns only from targets. "
+        f"`kalman` in {setup.rooms} rooms, of which {len(adapted)} had a find. "
+        "It has the perfect verifier. A view has at most ten candidates. "
         "Later views are those after the first find's."
     )
     return Section(
@@ -101,16 +101,27 @@ def measure(setup: Setup) -> Section:
 
 
 def _episodes(setup: Setup, changes: dict[str, Any]) -> list[dict[str, list]]:
-    """Those with a find."""
-    episodes, agent = [], SparedKalman()
-    for first, scenario in enumerate(SCENARIOS):
-        with make_env(agent, scenario=load_scenario(scenario, changes), profile="paper") as env:
-            for seed in range(first, 2 * setup.runs * len(SCENARIOS), len(SCENARIOS)):
+    episodes, agent = [], load_agent("kalman")
+    for name, seeds in setup.seeds_of(SCENARIOS).items():
+        with make_env(
+            agent, scenario=load_scenario(name, changes), profile="paper", task=PerfectVerifier
+        ) as env:
+            for seed in seeds:
                 env.listeners[:] = [watcher := _Watcher(env)]
-                run_episode(env, agent, seed)
+                result = run_episode(env, agent, seed)
+                watcher.seen["outcome"] = [result[key] for key in ("found", "targets", "fixations")]
                 episodes.append(watcher.seen)
-                setup.progress(len(episodes), 0, 2 * setup.runs * len(SCENARIOS))
+                setup.progress(len(episodes), 0, setup.rooms)
+    return episodes
+
+
+def _with_a_find(episodes: list[dict[str, list]]) -> list[dict[str, list]]:
     return [seen for seen in episodes if seen["weights"]]
+
+
+def _outcomes(episodes: list[dict[str, list]]) -> dict[str, str]:
+    found, targets, fixations = np.transpose([seen["outcome"] for seen in episodes])
+    return {"Found": stated(share(found, targets), 0, "%"), "Fixations": stated(mean(fixations))}
 
 
 def _figures(episodes: list[dict[str, list]]) -> dict[str, str]:
@@ -136,5 +147,5 @@ def _figures(episodes: list[dict[str, list]]) -> dict[str, str]:
     return {
         **dict(zip(_CLAIMS, claimed, strict=True)),
         "Later views: target not selected, with adaptation": share_of_views(1, 0),
-        "First colour weight under iterative normalisation": stated(mean(at_find("sparse_colour", 0)), 2),
+        "First colour weight under the 1998 normalisation": stated(mean(at_find("dense_colour", 0)), 2),
     }

@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-_COLOURS = {"paper": "#2a7fd4", "paper, ideal verifier": "#9cc5ee", "robust": "#3a9d5d", "claim": "#d1495b"}
+_COLOURS = {"paper": "#2a7fd4", "robust": "#3a9d5d", "claim": "#d1495b"}
+_ROOM_COLOURS = _COLOURS["paper"], _COLOURS["robust"], "#e09f3e", "#f3d9ae"
 Numbers = dict[str, Any]
 
 
@@ -28,19 +29,19 @@ def _with_errors(estimates: list[list[float | None]], scale: float = 1) -> tuple
 def _strategies(numbers: Numbers, rates: Axes, fixations: Axes) -> None:
     names = list(numbers["claimed"])
     for axes, key, scale in ((rates, "rate", 100), (fixations, "fixations", 1)):
-        for (profile, results), shift in zip(numbers["results"].items(), (-0.27, 0, 0.27), strict=True):
-            places = np.array([names.index(name) for name in results]) + shift
+        for index, (rooms, results) in enumerate(numbers["results"].items()):
+            places = np.array([names.index(name) for name in results]) + 0.2 * index - 0.3
             value, error = _with_errors([each[key] for each in results.values()], scale)
-            axes.bar(places, value, 0.25, yerr=error, color=_COLOURS[profile], label=profile, capsize=2)
+            axes.bar(places, value, 0.19, yerr=error, color=_ROOM_COLOURS[index], label=rooms, capsize=2)
         axes.set_xticks(
             range(len(names)), [f"({letter})\n{name}" for letter, name in zip("abcd", names, strict=True)]
         )
     claimed = {"marker": "D", "linestyle": "", "color": _COLOURS["claim"], "label": "claimed"}
-    rates.plot(np.arange(len(names)) - 0.27, 100 * np.array([*numbers["claimed"].values()]), **claimed)  # type: ignore[arg-type]
-    fixations.plot([-0.27, 2.73], [500, 9], **claimed)  # type: ignore[arg-type]
+    rates.plot(np.arange(len(names)) - 0.3, 100 * np.array([*numbers["claimed"].values()]), **claimed)  # type: ignore[arg-type]
+    fixations.plot([-0.3, 2.7], [500, 9], **claimed)  # type: ignore[arg-type]
     rates.set(ylabel="Targets found, %", ylim=(0, 102))
-    fixations.set(ylabel="Fixations", yscale="log", ylim=(1, 1000))
-    fixations.legend(frameon=False)
+    fixations.set(ylabel="Fixations", yscale="log", ylim=(1, 3000))
+    fixations.legend(frameon=False, fontsize="small", loc="upper right")
 
 
 def _adaptation(numbers: Numbers, colour: Axes, means: Axes) -> None:

@@ -1,5 +1,6 @@
 """What every part of the reproduction is given, and what it gives back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,17 +9,27 @@ from fovsim.experiments.trials.run import Progress
 from fovsim.experiments.trials.statistics import Estimate
 
 SCENARIOS = ("exit_signs", "fire_signs", "hazard_signs")
+FIELD = "field_rooms"
 
 
 @dataclass(frozen=True)
 class Setup:
     out: Path
     runs: int
-    """Rooms for each scenario. The other parts grow with it too."""
+    """Every sample grows with it."""
     data: Path | None = None
     jobs: int | None = None
     whole_scan: bool = False
     progress: Progress = lambda finished, failed, total: None
+
+    @property
+    def rooms(self) -> int:
+        """For each of Xu et al.'s strategies."""
+        return 10 * self.runs
+
+    def seeds_of(self, scenarios: Sequence[str]) -> dict[str, range]:
+        """The scenarios take the seeds in turn, so that no room comes twice."""
+        return {name: range(first, self.rooms, len(scenarios)) for first, name in enumerate(scenarios)}
 
 
 class Finding(NamedTuple):

@@ -39,7 +39,7 @@ def _blocks(result: dict[str, Any]) -> Iterator[str]:
         yield "".join(f"- `{part}` {reason}\n" for part, reason in result["not_measured"].items())
 
 
-VERSION = 1
+VERSION = 2
 PAGE = "reproduction.md"
 PARTS: dict[str, Callable[[Setup], Section]] = {
     "strategies": strategies.measure,

@@ -2,59 +2,59 @@
 
 import csv
 from collections import Counter
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from fovsim.experiments.trials import run_trials
 from fovsim.experiments.trials.folder import MISSES
-from fovsim.experiments.trials.statistics import Estimate, mean, mean_count, share
+from fovsim.experiments.trials.statistics import Estimate, mean, mean_count, share, share_difference
 from fovsim.inputs.errors import InputError
-from fovsim.reproduction.findings import SCENARIOS, Finding, Section, Setup, stated
+from fovsim.reproduction.findings import FIELD, SCENARIOS, Finding, Section, Setup, stated
 
 CLAIMED_RATES = {"exhaustive": 0.8, "bottom-up": 0.5, "top-down": 0.65, "kalman": 0.9}
+POSTERS, ROBUST = "Posters", "Posters, robust"
+STATIONS, PERFECT = FIELD, f"{FIELD}, perfect verifier"
 _ATTENTIVE = ["bottom-up", "top-down", "kalman"]
 _MEANS = ("fixations", "false_positives", "table_i_seconds", "task_seconds")
-_IDEAL = "fovsim.reproduction.ideal_verifier"
+_HEADER = ["Rooms", "Strategy", "Found", "Fixations", "False positives", "Table I, s", "Clock, s", "Misses"]
+_TASKS = "fovsim.reproduction.tasks"
+
+Episodes = list[dict[str, str]]
 
 
 def measure(setup: Setup) -> Section:
-    """`ideal verifier` parts the attention's share of any disagreement from the verifier's."""
-    scan = "exhaustive" if setup.whole_scan else f"{_IDEAL}:Spared"
-    paper = _run(setup, "paper", _ATTENTIVE, "paper")
-    paper = {**_run(setup, "exhaustive", {"exhaustive": scan}, "paper"), **paper}
-    spared = {name: f"{_IDEAL}:Spared{name.title().replace('-', '')}" for name in _ATTENTIVE}
+    thrifty = {"profile": "paper", "task": f"{_TASKS}:Thrifty"}
+    scan = thrifty if setup.whole_scan else thrifty | {"task": f"{_TASKS}:ThriftyScan"}
+    episodes = {
+        POSTERS: _run(setup, "exhaustive", SCENARIOS, ["exhaustive"], scan)
+        | _run(setup, "paper", SCENARIOS, _ATTENTIVE, thrifty),
+        ROBUST: _run(setup, "robust", SCENARIOS, _ATTENTIVE, {"profile": "robust"}),
+        STATIONS: _run(setup, "paper", [FIELD], _ATTENTIVE, thrifty),
+        PERFECT: _run(setup, "perfect", [FIELD], _ATTENTIVE, thrifty | {"task": f"{_TASKS}:PerfectVerifier"}),
+    }
     results = {
-        "paper": paper,
-        "paper, ideal verifier": _run(setup, "ideal", spared, "paper"),
-        "robust": _run(setup, "robust", _ATTENTIVE, "robust"),
+        rooms: {name: _pooled(rows) for name, rows in each.items()} for rooms, each in episodes.items()
     }
     method = (
-        f"{len(SCENARIOS)} targets × {setup.runs} rooms, each with four posters about 3 m away in 40 m². "
+        f"Each strategy searches the same {setup.rooms} rooms of each kind. A room of the first kind has "
+        f"four copies of one of {len(SCENARIOS)} posters, about 3 m away in 40 m². One of `{FIELD}` has "
+        "several station signs in differing light, known from snapshots. A frame with under two thirds of "
+        "the matches needed is not tried again, though all ten attempts are charged. The perfect verifier "
+        "reports whatever would count as a find."
     )
-    method += "The ideal verifier is SIFT, except that it rejects any frame that holds no part of a target."
     if not setup.whole_scan:
-        paper["exhaustive"]["false_positives"] = Estimate()
-        method += " Strategy (a) uses it too, to save time."
-    header = [
-        "Profile",
-        "Strategy",
-        "Found",
-        "Fixations",
-        "False positives",
-        "Table I, s",
-        "Clock, s",
-        "Misses",
-    ]
+        results[POSTERS]["exhaustive"]["false_positives"] = Estimate()
+        method += " To save time, strategy (a) runs SIFT only on frames that hold part of a target."
     rows = [
-        [profile, name, stated(each["rate"], 0, "%"), *(_cell(each[key]) for key in _MEANS), _misses(each)]
-        for profile, strategies in results.items()
+        [rooms, name, stated(each["rate"], 0, "%"), *(_cell(each[key]) for key in _MEANS), _misses(each)]
+        for rooms, strategies in results.items()
         for name, each in strategies.items()
     ]
-    findings = [*_findings(paper), _match_counts(setup.out / "trials/paper")]
+    findings = [*_findings(results[POSTERS]), *_gains(episodes)]
     numbers = {"results": results, "claimed": CLAIMED_RATES}
-    return Section("The four strategies", method, findings, numbers, [header, *rows])
+    return Section("The four strategies", method, findings, numbers, [_HEADER, *rows])
 
 
 def _findings(paper: dict[str, dict[str, Any]]) -> list[Finding]:
@@ -67,6 +67,7 @@ def _findings(paper: dict[str, dict[str, Any]]) -> list[Finding]:
     ]
     return [
         *rates,
+        Finding("False reports in a room, (d)", "none is mentioned", stated(kalman["false_positives"])),
         Finding("Fixations, (a)", "over 500", stated(paper["exhaustive"]["fixations"], 0)),
         Finding("Fixations, (d)", "9, for all four targets", stated(kalman["fixations"])),
         Finding(
@@ -78,44 +79,61 @@ def _findings(paper: dict[str, dict[str, Any]]) -> list[Finding]:
     ]
 
 
-def _match_counts(folder: Path) -> Finding:
-    reports = [row for row in _read(folder / "fixations.csv") if row["reported"] == "True"]
-    words = []
-    for name, on_target in (("a target", True), ("anything else", False)):
-        if counts := [int(row["inliers"]) for row in reports if (row["kind"] == "target") == on_target]:
-            low, median, high = np.percentile(counts, [5, 50, 95])
-            words.append(
-                f"median {median:.0f} in {len(counts)} reports on {name} (90% from {low:.0f} to {high:.0f})"
-            )
-    return Finding("SIFT matches in a report", "over a threshold that is not printed", "; ".join(words))
+def _gains(episodes: dict[str, dict[str, Episodes]]) -> list[Finding]:
+    """Both strategies meet the same rooms, so a difference is far surer than either rate."""
+
+    def gain(rooms: str, better: str, worse: str) -> str:
+        pair = (_columns(episodes[rooms][name], "found", "targets") for name in (better, worse))
+        return stated(Estimate(*(x and 100 * x for x in share_difference(*pair))), 0, " points")
+
+    return [
+        Finding(
+            quantity,
+            claim,
+            f"{gain(POSTERS, *pair)}; in {FIELD} {gain(STATIONS, *pair)}, "
+            f"and {gain(PERFECT, *pair)} with a perfect verifier",
+        )
+        for quantity, claim, pair in (
+            ("Gain of (c) over (b)", "about 15 points", ("top-down", "bottom-up")),
+            ("Gain of (d) over (c)", "about 25 points", ("kalman", "top-down")),
+        )
+    ]
 
 
-def _run(setup: Setup, name: str, agents: Any, profile: str) -> dict[str, dict[str, Any]]:
-    """Each agent's figures, pooled over the scenarios."""
-    folder = setup.out / "trials" / name
-    options: dict[str, Any] = {"jobs": setup.jobs, "progress": setup.progress, "profile": profile}
-    if failed := run_trials(SCENARIOS, agents, setup.runs, folder, retry_failed=True, **options)["failed"]:
-        raise InputError(f"{failed} episodes failed. See {folder / 'report.html'}, and run it again.")
-    rows = _read(folder / "episodes.csv")
-    return {agent: _pooled([row for row in rows if row["agent"] == agent]) for agent in agents}
+def _run(
+    setup: Setup, name: str, scenarios: Sequence[str], agents: list[str], options: dict[str, Any]
+) -> dict[str, Episodes]:
+    """Each agent's episodes, in the same order."""
+    rows: Episodes = []
+    for scenario, seeds in setup.seeds_of(scenarios).items():
+        folder = setup.out / "trials" / f"{name}-{scenario}"
+        summary = run_trials(
+            scenario,
+            agents,
+            seeds,
+            folder,
+            jobs=setup.jobs,
+            progress=setup.progress,
+            retry_failed=True,
+            **options,
+        )
+        if failed := summary["failed"]:
+            raise InputError(f"{failed} episodes failed. See {folder / 'report.html'}, and run it again.")
+        with (folder / "episodes.csv").open(encoding="utf-8", newline="") as file:
+            rows += csv.DictReader(file)
+    return {agent: [row for row in rows if row["agent"] == agent] for agent in agents}
 
 
-def _read(table: Path) -> list[dict[str, str]]:
-    with table.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+def _columns(rows: Episodes, *names: str) -> np.ndarray:
+    return np.array([[float(row[name]) for row in rows] for name in names])
 
 
-def _pooled(rows: list[dict[str, str]]) -> dict[str, Any]:
-    """The scenarios share each seed's room, so the intervals count rooms, not episodes."""
-
-    def column(name: str) -> np.ndarray:
-        return np.reshape([float(row[name]) for row in rows], (len(SCENARIOS), -1))
-
+def _pooled(rows: Episodes) -> dict[str, Any]:
     return {
-        "rate": share(column("found").sum(0), column("targets").sum(0)),
-        **{name: mean(column(name).mean(0), least=0) for name in _MEANS},
-        "false_positives": mean_count(column("false_positives").mean(0)),
-        "misses": {miss: int(column(miss.replace(" ", "_")).sum()) for miss in MISSES},
+        "rate": share(*_columns(rows, "found", "targets")),
+        **{name: mean(_columns(rows, name)[0], least=0) for name in _MEANS},
+        "false_positives": mean_count(*_columns(rows, "false_positives")),
+        "misses": {miss: int(_columns(rows, miss.replace(" ", "_")).sum()) for miss in MISSES},
     }
 
 

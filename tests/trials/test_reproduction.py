@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -8,27 +9,34 @@ from fovsim.experiments.episode import run_episode
 from fovsim.inputs.errors import InputError
 from fovsim.reproduction import eye_fixations, sampling
 from fovsim.reproduction.findings import Setup
-from fovsim.reproduction.ideal_verifier import SparedKalman
 from fovsim.reproduction.run import PARTS, reproduce
+from fovsim.reproduction.tasks import PerfectVerifier, Thrifty, ThriftyScan
 from fovsim.vision import STC
+from fovsim.vision.match import Match
 from fovsim.vision.stc import cpu
 
 
-def test_the_shortcut_gives_the_episode_of_a_verifier_without_false_positives(project):
-    frames = []
+def search(task, **options):
+    agent, room = load_agent("kalman"), {"extends": "room.yaml", "objects": [], "room": {"doors": 2}}
+    with make_env(agent, scenario=room, profile="paper", task=task, **options) as env:
+        return run_episode(env, agent, 0)
+
+
+def test_the_shortcuts_give_the_same_episode_from_fewer_frames(project):
+    frames = Counter()
 
     def is_sign(image):
-        frames.append(image)
-        return bool((image[..., 1] > image[..., 0] + 20.0).mean() > 0.3)
+        frames[task] += 1
+        is_green = bool((image[..., 1] > image[..., 0] + 20.0).mean() > 0.3)
+        return Match(found=is_green, confirmed=is_green, doubtful=not is_green, score=float(is_green))
 
     results = []
-    for agent in (load_agent("kalman"), SparedKalman()):
-        room = {"extends": "room.yaml", "objects": [], "room": {"doors": 2}}
-        with make_env(agent, scenario=room, profile="paper", verifier=is_sign) as env:
-            frames.clear()
-            results.append(run_episode(env, agent, 0))
-    assert results[0] == results[1] and results[0]["found"] > 0
-    assert len(frames) < results[1]["attempts"]
+    for task in ("posters", Thrifty, ThriftyScan):
+        results.append(search(task, verifier=is_sign))
+    assert results[0] == results[1] == results[2] and results[0]["found"] > 0
+    assert results[0]["attempts"] == frames["posters"] > frames[Thrifty] > frames[ThriftyScan]
+    perfect = search(PerfectVerifier)
+    assert (perfect["found"], perfect["false_positives"]) == (results[0]["found"], 0)
 
 
 def test_stc_without_its_cut_off_matches_plain_numpy(monkeypatch):

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from fovsim.cli.match import match as match_command
+from fovsim.gaze.posters.verifiers import make_verifier
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import read_image
 from fovsim.vision import SiftVerifier
@@ -99,6 +100,20 @@ def test_paper_accepts_a_look_alike_but_not_a_blank():
     assert not paper.verify(np.zeros((480, 640), np.uint8)).found
 
 
+def test_paper_rejects_other_lettering_and_a_repeated_detail():
+    paper, view = verifier_of("paper"), photograph(picture("exit"))[0]
+    for frame in (photograph(picture("fire"))[0], np.tile(view[200:280, 120:200], (6, 8))):
+        assert len(paper.pairs(frame).ratios) > 30 and not paper.verify(frame).found
+
+
+def test_paper_judges_several_samples_from_one_set_of_features():
+    samples = {name: [picture(name)] for name in ("fire", "exit")}
+    frame = np.dstack([photograph(picture("exit"))[0]] * 3)
+    label, match = make_verifier("sift", samples, "paper", "cpu")(frame)
+    alone = SiftVerifier(picture("exit"), "paper").verify(frame)
+    assert (label, match.confirmed, match.reason) == ("exit", True, alone.reason)
+
+
 def test_windows_add_up_over_views_only_for_the_target(verifier):
     def agreed(name):
         centres = [(x, y) for x in (130, 510) for y in (100, 380)]
@@ -177,8 +192,6 @@ def test_history_does_not_change_a_match(verifier):
 def test_a_batch_gives_each_frames_own_match(profile):
     verifier = verifier_of(profile)
     frames = np.stack([photograph(picture(name))[0][::2, ::2] for name in ("exit", "wall_concrete")])
-    if profile == "paper":  # it only counts matches, and bricks can give enough by chance
-        frames[1] = cv2.resize(picture("wall_concrete"), (320, 240))
     batch = np.repeat(frames[..., None], 3, axis=3)
     matches = verifier.verify(batch)
     assert [match.found for match in matches] == [True, False]

@@ -26,7 +26,8 @@ class WeightedAttention(Attention):
     weights: np.ndarray
 
     def __init__(self, learner: LatestWeights | None, profile: str = "robust", device: str = "cpu") -> None:
-        self._model, self._learner, self._preset = IttiKoch(profile, device), learner, preset_for(profile)
+        self._learner, self._preset = learner, preset_for(profile)
+        self._model = IttiKoch(profile, device, iterative=self._preset.sparse_maps)
         self.weights = np.ones(len(NAMES))
         self._prior = _FINE_SCALES if self._preset.favour_small else np.ones(len(NAMES))
         self._sprawl = _SPRAWL if self._preset.favour_small else 1.0
@@ -80,7 +81,7 @@ class WeightedAttention(Attention):
             saliency = np.sqrt(saliency) * gate * (gate > _LEAST_LIKENESS)
         # The gate already dims the furniture, and a target that touches something must not drop out.
         return saliency, proposals_from(
-            saliency, view, self._preset, self._preset.threshold, self._sprawl**0.5
+            saliency, view, self._preset, self._preset.weighted_threshold, self._sprawl**0.5
         )
 
     def _rank_unprimed(self, view: View, features: FeatureMaps) -> tuple[np.ndarray, list[Proposal]]:

@@ -10,6 +10,7 @@ import numpy as np
 from fovsim.gaze.events import Samples
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.plugins import construct, find_plugin
+from fovsim.vision.core.arrays import as_frames
 from fovsim.vision.match import Match
 from fovsim.vision.sift.verifier import SiftVerifier
 
@@ -30,9 +31,17 @@ class Verifier:
     judges: tuple[Judge, ...]
 
     def __call__(self, image: np.ndarray) -> tuple[str | None, Match]:
-        verdicts = ((judge, _as_match(judge.verify(image))) for judge in self.judges)
+        verdicts = zip(self.judges, self._matches(image), strict=True)
         judge, match = max(verdicts, key=lambda verdict: (verdict[1].confirmed, verdict[1].score))
         return judge.label, replace(match, sample=judge.sample)
+
+    def _matches(self, image: np.ndarray) -> list[Match]:
+        """The paper's verifiers all start from the same features, which are nearly all their cost."""
+        papers = [judge.sift for judge in self.judges if judge.sift and judge.sift.profile == "paper"]
+        if len(papers) < max(len(self.judges), 2):
+            return [_as_match(judge.verify(image)) for judge in self.judges]
+        searched, pairs = next(papers[0].first_looks(as_frames(image, papers[0].device).pixels))
+        return [sift.judge(searched, None if index else pairs) for index, sift in enumerate(papers)]
 
 
 class SampleError(InputError):

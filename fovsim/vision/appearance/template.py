@@ -35,7 +35,9 @@ class BlurredSample:
         self.detail = smoothed(to_cells(halved(energy)), 0.8) * float(np.sqrt(variances.mean() + 0.5))
 
 
-class Template:
+class WindowedSample:
+    """The sign from the front, and its textured windows: all that it takes to say where a match lies."""
+
     def __init__(self, sample: np.ndarray, plate: Plate, most_scale: float = _MAX_ENLARGEMENT) -> None:
         """From the RGB sample, of which only the plate counts."""
         self.sample_shape, self.plate = sample.shape[:2], plate
@@ -45,15 +47,19 @@ class Template:
         )
         self.rgb = self.plate.picture(sample, (width, height)).astype(np.float32)
         self.to_sample = self.plate.pixels_to_sample((width, height))
-        self._sample = sample
-        self.is_grey = is_grey(self.rgb)
         border = (self.plate.border * (width, height)).astype(np.int32)
-        mask = cv2.fillConvexPoly(np.zeros((height, width), np.uint8), border, 1)
+        self._mask = cv2.fillConvexPoly(np.zeros((height, width), np.uint8), border, 1)
         self._grey = cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
-        self.windows = Windows(self._grey, mask > 0)
+        self.windows = Windows(self._grey, self._mask > 0)
         self.window_centres = project(self.to_sample, self.windows.centres)
         """In the sample's pixels."""
 
+
+class Template(WindowedSample):
+    def __init__(self, sample: np.ndarray, plate: Plate, most_scale: float = _MAX_ENLARGEMENT) -> None:
+        super().__init__(sample, plate, most_scale)
+        self._sample, self.is_grey = sample, is_grey(self.rgb)
+        mask, (height, width) = self._mask, self._mask.shape
         depth = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
         self.inside, self.rim = depth > _RIM, halved(depth) <= _RIM + 3
         # The outermost edge may be another thing's, and would drag the print beside it.

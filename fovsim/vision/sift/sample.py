@@ -1,7 +1,9 @@
 """One picture of the sign, as each profile looks for it. One that could never be found is refused."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from fovsim.inputs.errors import InputError
 from fovsim.vision.appearance.evidence import FOUND_INLIERS
 from fovsim.vision.appearance.plate import Plate, find_plate
-from fovsim.vision.appearance.template import Template
+from fovsim.vision.appearance.template import Template, WindowedSample
 from fovsim.vision.core.homography import resize
 from fovsim.vision.match import Match
 from fovsim.vision.sift.features import Level, full_frame_features, pyramid_features
@@ -18,7 +20,9 @@ from fovsim.vision.sift.pose import find_pose, fit_pose
 from fovsim.vision.sift.search import SampleSearch, Searched, first_pass
 from fovsim.vision.sift.sighting import Sighting, absent, placed
 
-PAPER_RATIO, PAPER_MATCHES = 0.8, 15
+PAPER_RATIO = 0.8
+MATCHED_SHARE = 0.4  # of the matches in a whole view of the sample; other lettering seldom passes a third
+FEWEST_MATCHES = 12  # chance gives nearly as many, however plain the sample
 HINT_INLIERS = 4
 _MARGIN, _WALL = 16, 128
 _STRETCH, _BLUR = 1.08, 0.7  # enough that accidents of rounding do not repeat
@@ -58,30 +62,32 @@ class RobustSample:
 
 
 class PaperSample:
+    """Accepts a count of matches. The paper does not print it, so it is set from the sample."""
+
     def __init__(self, rgb: np.ndarray, name: str) -> None:
         features = full_frame_features(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))
-        _require_features(name, len(features.points) >= PAPER_MATCHES)
-        self.template = Template(rgb, find_plate(rgb))
+        _require_features(name, len(features.points) >= FEWEST_MATCHES)
+        self.template = WindowedSample(rgb, find_plate(rgb))
         self.matcher = Matcher(features, merge_twins=False, max_ratio=PAPER_RATIO)
+        rehearsed = list(self._rehearse(rgb, (40_000, 250_000)))
+        self.threshold = max(FEWEST_MATCHES, math.ceil(MATCHED_SHARE * max(map(matched_places, rehearsed))))
         # It is described at its own size, so all its features may be fine ones.
-        views = (
-            cv2.cvtColor(view, cv2.COLOR_RGB2GRAY)
-            for view in _rehearsal_views(rgb, (40_000, 250_000, 1_500_000))
-        )
-        counts = (len(HostFrame(view).pairs(self.matcher, None).ratios) for view in views)
-        _require_finding(name, any(count >= PAPER_MATCHES for count in counts))
+        views = chain(rehearsed, self._rehearse(rgb, (1_500_000,)))
+        _require_finding(name, any(len(pairs.ratios) >= FEWEST_MATCHES for pairs in views))
+
+    def _rehearse(self, rgb: np.ndarray, areas: tuple[int, ...]) -> Iterator[Pairs]:
+        for view in _rehearsal_views(rgb, areas):
+            yield HostFrame(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY)).pairs(self.matcher, None)
 
     def regions(self, shape: tuple[int, ...]) -> Regions:
         return None
 
     def match(self, image: Searched, pairs: Pairs | None) -> Match:
         pairs = image.frame.pairs(self.matcher, None) if pairs is None else pairs
-        count, shape = len(pairs.ratios), self.template.sample_shape
-        score, reason = (
-            count / (count + PAPER_MATCHES),
-            f"{count} features match, and {PAPER_MATCHES} are enough",
-        )
-        if count < PAPER_MATCHES:
+        count, shape = matched_places(pairs), self.template.sample_shape
+        score = count / (count + self.threshold)
+        reason = f"{count} features match, and {self.threshold} are enough"
+        if count < self.threshold:
             return replace(absent(self.template), score=score, doubtful=True, reason=reason)
         pose = find_pose(pairs, shape)  # only to say where: the count alone decides
         homography = pose.homography if pose else fit_pose(pairs.take(pairs.ratios.argsort()[:1]), shape)
@@ -95,6 +101,11 @@ class PaperSample:
             visible=float(in_view.mean()),
             agreed=~match.agreed,
         )
+
+
+def matched_places(pairs: Pairs) -> int:
+    """Each place of the sample counts once. Every brick of a wall may resemble the same one."""
+    return len(np.unique(pairs.sample_points, axis=0))
 
 
 def _from_the_front(grey: np.ndarray, plate: Plate) -> Level:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fovsim.vision.appearance.comparison import Comparison
 from fovsim.vision.appearance.evidence import FOUND_INLIERS, Evidence, Objection
-from fovsim.vision.appearance.template import Template
+from fovsim.vision.appearance.template import WindowedSample
 from fovsim.vision.core.homography import corners, jacobian, project
 from fovsim.vision.match import Match
 from fovsim.vision.sift.matching import Pairs
@@ -101,12 +101,12 @@ def rolls(maps: np.ndarray, up: np.ndarray) -> np.ndarray:
     return np.abs(np.angle((along + 1j * across) / complex(-up[1], up[0])))
 
 
-def absent(template: Template) -> Match:
+def absent(template: WindowedSample) -> Match:
     count = len(template.window_centres)
     return Match(agreed=np.zeros(count, bool), differing=np.zeros(count, bool))
 
 
-def placed(template: Template, homography: np.ndarray, inliers: Pairs | None) -> Match:
+def placed(template: WindowedSample, homography: np.ndarray, inliers: Pairs | None) -> Match:
     match = replace(
         absent(template),
         homography=homography / homography[2, 2],

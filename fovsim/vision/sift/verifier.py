@@ -30,7 +30,8 @@ class SiftVerifier:
     which finds a sample that is only tens of pixels wide. With `upright` it rejects a sign that is on its
     side or upside down. `fovsim.vision.sift.search` gives the method.
 
-    `paper` runs SIFT on the whole frame and accepts 15 matches that pass the ratio test.
+    `paper` runs SIFT on the whole frame and counts the sample's features that pass the ratio test. It
+    accepts 40% of the count that a whole view of the sample gives, and at least 12.
 
     With `device="cuda"` a frame's features are found and matched on the GPU. The sample is described on
     the host, once, and pose and appearance are judged there.
@@ -66,7 +67,7 @@ class SiftVerifier:
         """
         frames = as_frames(image, self.device)
         matches = [
-            self._best(*look) for look in self.first_looks(frames.pixels, UP if self.upright else None)
+            self.judge(*look) for look in self.first_looks(frames.pixels, UP if self.upright else None)
         ]
         return matches if frames.batched else matches[0]
 
@@ -95,7 +96,8 @@ class SiftVerifier:
         for index, (frame, pairs) in enumerate(looks):
             yield Searched(frame, cache(partial(to_host, pixels[index])), up), pairs
 
-    def _best(self, image: Searched, first_pairs: Pairs | None) -> Match:
+    def judge(self, image: Searched, first_pairs: Pairs | None = None) -> Match:
+        """Of one of `first_looks`, whose image may be another verifier's."""
         matches = []
         for index, sample in enumerate(self.samples):
             matches.append(replace(sample.match(image, None if index else first_pairs), sample=index))

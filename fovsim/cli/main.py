@@ -17,7 +17,7 @@ from fovsim.cli.saliency import saliency
 from fovsim.cli.search import search
 from fovsim.cli.segment import segment
 from fovsim.cli.train import train
-from fovsim.cli.trials import trials
+from fovsim.cli.trials import report, trials
 from fovsim.cli.view import view
 from fovsim.inputs.errors import HeadError, InputError
 from fovsim.inputs.plugins import installed_plugins
@@ -34,6 +34,7 @@ _SUMMARIES: dict[Callable[..., None], str] = {
     view: "Watch a search in the browser, and click to move the head.",
     animate: "Write a search as an animated picture.",
     trials: "Run agents through identical rooms, and compare them.",
+    report: "Write a study's report and figures again, with your labels.",
     replay: "Run one row of a trials folder again, with pictures.",
     reproduce: "Measure the claims of both papers.",
     match: "Say whether a sample picture is in each image.",

@@ -1,11 +1,11 @@
-"""fovsim trials."""
+"""fovsim trials and fovsim report."""
 
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -15,7 +15,13 @@ Jobs = Annotated[
     int | None, typer.Option(help="Worker processes, of one thread each.", show_default="one for each core")
 ]
 Part = Annotated[str | None, typer.Option(help="For every condition; short for --set with one value.")]
-_SECONDS_BETWEEN_LINES = 10
+Label = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME=TEXT", help="Your words for an agent, scenario, swept field or result; repeatable."
+    ),
+]
+_SECONDS_BETWEEN_LINES, _MOST_COMPARISONS = 10, 8
 
 
 def trials(
@@ -43,6 +49,8 @@ def trials(
         float, typer.Option(help="Wall seconds after which an episode, or the making of an env, fails.")
     ] = 3600,
     retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Run failed rows again.")] = False,
+    label: Label = None,
+    figures: Annotated[bool, typer.Option(help="Draw the figures, and picture a few misses.")] = True,
     task: Part = None,
     attention: Part = None,
     verifier: Part = None,
@@ -54,9 +62,9 @@ def trials(
 ) -> None:
     """Run agents through identical rooms, and write tables and a report. Exits with 1 if any failed."""
     from fovsim.experiments.trials import run_trials
-    from fovsim.experiments.trials.arguments import parse_seeds, parse_sweep
-    from fovsim.experiments.trials.formatting import summary_lines
+    from fovsim.experiments.trials.arguments import parse_labels, parse_seeds, parse_sweep
 
+    labels = parse_labels(label or [])
     with trials_progress() as progress:
         summary = run_trials(
             scenarios,
@@ -70,6 +78,8 @@ def trials(
             send=send or (),
             timeout=timeout,
             retry_failed=retry_failed,
+            labels=labels,
+            figures=figures,
             progress=progress,
             task=task,
             attention=attention,
@@ -79,7 +89,7 @@ def trials(
             renderer=renderer,
             device=device,
         )
-    options.show(summary, "\n".join([*summary_lines(summary), f"Report: {out / 'report.html'}"]), as_json)
+    _show(summary, labels, out, as_json)
     if summary["failed"]:
         first = next(error for condition in summary["conditions"] for error in condition["errors"])
         print(
@@ -88,6 +98,32 @@ def trials(
             file=sys.stderr,
         )
         raise typer.Exit(1)
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(help="The --out folder of fovsim trials.")],
+    label: Label = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write a finished study's report, figures and tables again, without running any episode."""
+    from fovsim.experiments.trials import write_report
+    from fovsim.experiments.trials.arguments import parse_labels
+
+    labels = parse_labels(label or [])
+    _show(write_report(folder, labels), labels, folder, as_json)
+
+
+def _show(summary: dict[str, Any], labels: dict[str, str], out: Path, as_json: bool) -> None:
+    from fovsim.experiments.trials.comparison import comparisons
+    from fovsim.experiments.trials.formatting import summary_lines
+    from fovsim.experiments.trials.labels import Labels
+
+    compared = list(comparisons(summary, Labels(labels, summary["conditions"])))
+    lines = [*summary_lines(summary), *compared[:_MOST_COMPARISONS]]
+    if more := len(compared[_MOST_COMPARISONS:]):
+        lines.append(f"The report has {more} more comparisons.")
+    lines += [f"For a paper: {out / 'figures'}", f"Report: {out / 'report.html'}"]
+    options.show(summary, "\n".join(lines), as_json)
 
 
 @contextmanager

@@ -116,7 +116,7 @@ class EpisodeLog:
             picture = data_url(naming_cards.masked_picture(fixation), _THUMBNAIL_WIDTH)
             card = naming_cards.card_for(fixation, self._heat_at(fixation))
         elif is_compared:
-            picture = data_url(match_picture(self._samples, fixation), _MATCH_WIDTH)
+            picture = data_url(fixation_picture(self._samples, fixation), _MATCH_WIDTH)
         else:
             picture = data_url(frame.image, _THUMBNAIL_WIDTH)
         number, verdict = len(self.fixations) + 1, verdict_of(fixation)
@@ -155,8 +155,12 @@ def heat_picture(image: np.ndarray, saliency: np.ndarray) -> np.ndarray:
     return heat_overlay(image, saliency / max(saliency.max(), 1e-9))
 
 
-def match_picture(samples: Samples, fixation: Fixation) -> np.ndarray:
-    """Its frame beside the sample that it was compared with."""
+def fixation_picture(samples: Samples, fixation: Fixation) -> np.ndarray:
+    """An object with its mask, or the frame beside the sample that it was compared with."""
+    if isinstance(fixation, Naming):
+        return naming_cards.masked_picture(fixation)
+    if not samples:
+        return fixation.frame.image
     pictures, match = samples.get(fixation.label or "") or next(iter(samples.values())), fixation.match
     return draw_match(pictures[match.sample], fixation.frame.image, match)
 

@@ -133,6 +133,10 @@ class GroundTruth:
         """The body id at each pixel of a camera's picture, distortion included."""
         return lens_for(camera).labels(lambda pinhole: self._pinhole_ids(pinhole, pose))
 
+    def picture_from(self, pinhole: Camera, pose: Pose) -> np.ndarray:
+        """RGB, drawn without the head or its sensor."""
+        return self._renderer.render(pinhole, pose).rgb
+
     def _pinhole_ids(self, camera: Camera, pose: Pose) -> np.ndarray:
         ids = self._renderer.render(camera, pose).ids
         if signs := self._pictured_signs():

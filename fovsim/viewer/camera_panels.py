@@ -10,8 +10,7 @@ from fovsim.gaze.events import Candidate, Fixation
 from fovsim.gaze.objects.events import Naming
 from fovsim.gaze.view import ASSUMED_RANGE, View
 from fovsim.head import Camera, Pose
-from fovsim.report.log import heat_picture, match_picture
-from fovsim.report.naming_cards import masked_picture
+from fovsim.report.log import fixation_picture, heat_picture
 from fovsim.viewer.session import Session
 from fovsim.viewer.shapes import camera_shown, field_edges
 
@@ -91,14 +90,7 @@ def is_cropped(fixation: Fixation | None) -> bool:
 
 def tele_picture(session: Session) -> np.ndarray | None:
     """The latest fixation: its mask, or its matches with the sample."""
-    fixation = session.fixation
-    if fixation is None:
-        return None
-    if isinstance(fixation, Naming):
-        return masked_picture(fixation)
-    if not session.samples:
-        return fixation.frame.image
-    return match_picture(session.samples, fixation)
+    return fixation_picture(session.samples, session.fixation) if session.fixation else None
 
 
 def judgement(session: Session) -> tuple[str, str]:

@@ -99,6 +99,7 @@ def in_process(monkeypatch):
             with self.lock:
                 return self.runner.do(*job)
 
+    monkeypatch.setattr("fovsim.experiments.trials.outputs.plots_of", lambda *_: ([], []))  # slow to draw
     for module in ("pool", "replaying"):
         monkeypatch.setattr(f"fovsim.experiments.trials.{module}.WorkerPool", WorkerPool)
 

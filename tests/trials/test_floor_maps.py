@@ -3,7 +3,7 @@ import csv
 from fovsim.experiments.trials import run_trials
 
 
-def test_a_study_over_standing_places_maps_what_is_found_and_what_cannot_be_seen(tmp_path):
+def test_a_study_over_standing_places_maps_what_is_found_and_what_cannot_be_seen(tmp_path, in_process):
     """One sign at the end of each arm of an L, and a place in each arm and in the corner."""
     empty = dict.fromkeys(("doors", "windows", "fixtures", "furniture", "tables", "clutter"), 0)
     scenario = {
@@ -29,5 +29,6 @@ def test_a_study_over_standing_places_maps_what_is_found_and_what_cannot_be_seen
         (row["row"], row["x"], row["y"]) for row in table("targets.csv") if row["outcome"] == "out of sight"
     ]
     assert [(row, round(float(x)), round(float(y))) for row, x, y in unseen] == [("2", 0, 4), ("3", 4, 0)]
+    assert ">out of sight</text>" in (tmp_path / "figures/floor_map-1.svg").read_text(encoding="utf-8")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert page.count('<svg class="floor"') == 3 and "1 found, 0 missed, 1 out of sight; row 2" in page

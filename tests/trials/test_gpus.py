@@ -36,7 +36,7 @@ def trials(tmp_path, monkeypatch):
 
     def run(visible, jobs):
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
-        parts = {"attention": "spy:look", "verifier": "spy:never", "max_steps": 1}
+        parts = {"attention": "spy:look", "verifier": "spy:never", "max_steps": 1, "figures": False}
         return run_trials("room.yaml", "kalman", 4, "out", jobs=jobs, device="cuda", **parts)
 
     return run

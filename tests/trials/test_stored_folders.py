@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from fovsim.experiments.trials import jobs, replay, run_trials
+from fovsim.experiments.trials import jobs, replay, run_trials, write_report
 from fovsim.experiments.trials.arguments import parse_sweep
+from fovsim.experiments.trials.plots import plots_of
 from fovsim.inputs.errors import InputError
 from fovsim.sim.models.shipped import ASSETS
 
@@ -47,7 +48,7 @@ def test_a_project_moves_with_its_folder_which_holds_no_absolute_path(tmp_path, 
     first = run("project")
     replay(tmp_path / "project/runs/new", 1)
     for file in Path("project/runs").rglob("*.*"):
-        assert str(tmp_path) not in file.read_text() and str(ASSETS) not in file.read_text(), file
+        assert bytes(tmp_path) not in file.read_bytes() and bytes(ASSETS) not in file.read_bytes(), file
     Path("project").rename("moved")
     journal = Path("moved/runs/new/journal.jsonl")
     journal.write_bytes(journal.read_bytes().splitlines(keepends=True)[0])
@@ -61,7 +62,18 @@ def test_a_project_moves_with_its_folder_which_holds_no_absolute_path(tmp_path, 
     assert replay("../alone", 2)["same_as_recorded"] is True
 
 
-def test_a_version_1_folder_resumes(monkeypatch):
+def test_a_version_1_folder_is_reported_as_it_is_and_says_what_it_lacks(monkeypatch):
+    monkeypatch.setattr(
+        "fovsim.experiments.trials.outputs.plots_of", lambda *given: ([], plots_of(*given)[1])
+    )
+    stored = JOURNAL.read_bytes(), TABLE.read_bytes().splitlines()
+    assert write_report("out")["earlier_rows"] == 2
+    assert (JOURNAL.read_bytes(), TABLE.read_bytes().splitlines()) == stored
+    page = Path("out/report.html").read_text(encoding="utf-8")
+    assert "are from fovsim 0.1.0" in page and "No figure shows 8 targets against &#39;Apparent size" in page
+
+
+def test_a_version_1_folder_resumes(monkeypatch, caplog):
     stored, first_line = TABLE.read_bytes().splitlines(), JOURNAL.read_bytes().splitlines(keepends=True)[0]
 
     def resume(versions):
@@ -73,6 +85,9 @@ def test_a_version_1_folder_resumes(monkeypatch):
     versions = json.loads(MANIFEST.read_text())["versions"]
     with pytest.raises(InputError, match=r"versions\.numpy"):
         resume({**versions, "numpy": "0"})
-    assert resume(versions)["episodes"] == 2
+    with pytest.raises(InputError, match="lacks 1 of its 2 episodes"):
+        write_report("out")
+    summary = resume(versions)
+    assert (summary["episodes"], summary["earlier_rows"]) == (2, 0) and "They are run again" in caplog.text
     assert JOURNAL.read_bytes().startswith(first_line)
     assert TABLE.read_bytes().splitlines() == stored

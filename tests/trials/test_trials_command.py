@@ -65,7 +65,7 @@ def test_the_summary_agrees_with_the_rows(reference):
 
 def test_users_names_stay_text(reference):
     page = (reference[0] / "report.html").read_text()
-    assert "=&lt;b&gt;block" in page and "<b>block" not in page and "http" not in page
+    assert "=&lt;b&gt;block" in page and "<b>block" not in page and "://" not in page
     assert "'=<b>block" in {row["label"] for row in rows(reference[0] / "targets.csv")}
 
 
@@ -85,7 +85,9 @@ def test_a_killed_run_resumes_on_two_jobs_to_the_same_rows(project, experiment, 
     *kept, last = journal.read_bytes().splitlines(keepends=True)
     journal.write_bytes(b"".join(kept) + last[:-20])  # as if the kill had come in mid-write
 
-    run_trials("room.yaml", AGENTS, np.int64(3), "out", sweep=SWEEP, send="threshold.txt", jobs=2)
+    run_trials(
+        "room.yaml", AGENTS, np.int64(3), "out", sweep=SWEEP, send="threshold.txt", jobs=2, figures=False
+    )
     assert_same_as_reference(project / "out")
     assert journal.read_bytes().startswith(b"".join(kept)) and journal.read_bytes().count(b"\n") == 12
 
@@ -169,6 +171,7 @@ def test_a_foreign_folder_is_left_alone(tmp_path, name, text, message):
         ({"sweep": {"max_steps": range(2000)}}, "2000 conditions"),
         ({"head": "rig.yaml"}, "simulated rooms"),
         ({"cluster": " "}, "address is empty"),
+        ({"labels": {"kalmann": "Ours"}}, "Did you mean 'kalman'"),
         ({"jobs": 0}, "jobs is from 1"),
         ({"sweep": {"profil": ["paper"]}}, "Did you mean 'profile'"),
         ({"sweep": {"brightness": [1]}}, r"whole path: light\.brightness"),
@@ -241,13 +244,16 @@ def test_episodes_that_raise_or_die_are_failed_rows_that_can_be_retried(project)
             return [0, 0, 1]
 
     def run(**options):
-        return run_trials("room.yaml", Fragile(), 5, "out", jobs=1, verifier=lambda image: False, **options)
+        options |= {"jobs": 1, "figures": False}
+        return run_trials("room.yaml", Fragile(), 5, "out", verifier=lambda image: False, **options)
 
     (project / "broken").touch()
     summary = run()
     episodes = rows(project / "out/episodes.csv")
     assert [row["status"] for row in episodes] == ["ok", "failed", "ok", "failed", "ok"]
     assert "ZeroDivisionError" in episodes[1]["error"] and "died, with signal 9" in episodes[3]["error"]
+    journal = (project / "out/journal.jsonl").read_text()
+    assert 'File \\"fovsim/experiments/episode.py' in journal and 'File \\"/' not in journal
     assert (summary["failed"], summary["conditions"][0]["episodes"]) == (2, 5)
     assert "2 of 5 episodes failed" in (project / "out/report.html").read_text()
     with pytest.raises(InputError, match="folders store no code"):

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-_MODULES = {"run_trials": "run", "replay": "replaying"}
+_MODULES = {"run_trials": "run", "replay": "replaying", "write_report": "outputs"}
 __all__ = list(_MODULES)
 
 

@@ -46,6 +46,16 @@ def parse_sweep(assignments: list[str]) -> dict[str, list[Any]]:
     return sweep
 
 
+def parse_labels(assignments: list[str]) -> dict[str, str]:
+    labels = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--label {assignment}: write NAME=TEXT, such as 'kalman=Kalman filter'.")
+        labels[key.strip()] = text
+    return labels
+
+
 def _values(text: str) -> Any:
     """None unless JSON can hold them, as the folder must."""
     try:

@@ -30,9 +30,7 @@ class EpisodeDiagnostics:
         self._frames: list[Frame] = []
         self._views: dict[tuple[Camera, Pose], None] = {}
         self._candidates: set[tuple[float, ...]] = set()
-        self._reports: list[tuple[float, str]] = []
         self._found_at: dict[Any, int] = {}
-        self._false = 0
 
     def __enter__(self) -> Self:
         self._env.listeners.append(self._hear)
@@ -56,7 +54,11 @@ class EpisodeDiagnostics:
         truth, referee = self._env.truth, self._env.referee
         bodies = [*referee.targets, *referee.out_of_sight] if referee else []
         targets = [self._fate(truth, body) for body in bodies] if truth else []
-        return {"fixations": self._fixations, "reports": self._reports, "targets": targets}
+        ruled = zip(self._env.search.detections, referee.rulings if referee else (), strict=False)
+        reports = [
+            (_finite(each.score), "repeat" if ruling == "neither" else ruling) for each, ruling in ruled
+        ]
+        return {"fixations": self._fixations, "reports": reports, "targets": targets}
 
     def _hear(self, event: Ranking | Fixation) -> None:
         if isinstance(event, Ranking):
@@ -95,25 +97,24 @@ class EpisodeDiagnostics:
         return next(((b.item.kind, b.item.label) for b in truth.bodies() if b.id == centre), ("", ""))
 
     def _take_stock(self) -> None:
-        """A step makes at most one report, so the change in the referee's tally is its verdict."""
         search, referee = self._env.search, self._env.referee
         self._candidates.update(tuple(candidate.point) for candidate in search.candidates)
         if not referee:
             return
-        new = set(referee.found) - self._found_at.keys()
-        verdict = "true" if new else "false" if referee.false_positives > self._false else "repeat"
-        self._reports += [(_finite(each.score), verdict) for each in search.detections[len(self._reports) :]]
-        self._found_at |= dict.fromkeys(new, search.fixations)
-        self._false = referee.false_positives
+        self._found_at |= dict.fromkeys(set(referee.found) - self._found_at.keys(), search.fixations)
 
     def _fate(self, truth: GroundTruth, body: Body) -> dict[str, Any]:
         offset = truth.centre(body) - self._env.search.head.rig.pivot
         azimuth, elevation = map(math.degrees, bearing(offset))
+        rays = truth.outline(body) - self._env.search.head.rig.pivot
+        rays /= np.linalg.norm(rays, axis=1, keepdims=True)
+        sides = np.arccos((rays * np.roll(rays, 1, axis=0)).sum(1).clip(-1, 1))
         return {
             "label": body.item.label,
             "azimuth_deg": azimuth,
             "elevation_deg": elevation,
             "distance": float(np.linalg.norm(offset)),
+            "size_deg": math.degrees(sides.reshape(2, 2).mean(0).max()),
             "outcome": "found" if body.id in self._found_at else self._why_missed(truth, body),
             "found_at_fixation": self._found_at.get(body.id),
             **self._in_world(truth.centre(body)),

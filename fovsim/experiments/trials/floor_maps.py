@@ -8,36 +8,30 @@ from typing import Any
 import numpy as np
 
 from fovsim.experiments.trials.folder import OUT_OF_SIGHT, Folder, Record
-from fovsim.experiments.trials.formatting import title
-from fovsim.experiments.trials.manifest import Experiment
+from fovsim.experiments.trials.labels import Labels
+from fovsim.experiments.trials.manifest import Design
+from fovsim.experiments.trials.replaying import restored
 
 _MOST_MAPS, _MOST_TARGET_MAPS = 12, 24
 _CELLS = 40  # along the floor's longer side; the episodes in one share a mark
 Place = tuple[float, float]
 
 
-def floor_maps(experiment: Experiment, folder: Folder) -> list[dict[str, Any]]:
+def floor_maps(design: Design, folder: Folder, labels: Labels) -> list[dict[str, Any]]:
     """One for each set of conditions that differ only in the robot, if its place varied."""
     groups: dict[str, list[int]] = defaultdict(list)
-    for index, condition in enumerate(experiment.conditions):
+    for index, condition in enumerate(design.conditions):
         if condition.scenario.get("robot"):
             swept = {key: v for key, v in condition.labels["set"].items() if key.split(".")[0] != "robot"}
-            groups[title({**condition.labels, "set": swept})].append(index)
+            groups[labels.title({**condition.labels, "set": swept})].append(index)
     maps: list[dict[str, Any]] = []
     for name, indices in groups.items():
-        rows = [
-            row for row in _rows(experiment, indices) if row in folder.offsets and row not in folder.failed
-        ]
+        rows = [row for index in indices for row in design.rows_of(index) if row not in folder.failed]
         if len(maps) < _MOST_MAPS and len({_place(record) for record in folder.records(rows)}) > 1:
-            index, seed = experiment.place(rows[0])
-            ground = _backdrop(experiment.conditions[index].scenario, seed)
+            index, seed = design.place(rows[0])
+            ground = _backdrop(restored("scenario", design.conditions[index].scenario, folder.path), seed)
             maps.append({"title": name, **ground, **_marks(folder.records(rows), ground["box"])})
     return maps
-
-
-def _rows(experiment: Experiment, conditions: list[int]) -> Iterator[int]:
-    for index in conditions:
-        yield from experiment.rows[index * len(experiment.seeds) :][: len(experiment.seeds)]
 
 
 def _place(record: Record) -> Place:

@@ -13,7 +13,7 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from fovsim.experiments.trials.conditions import Condition
-from fovsim.experiments.trials.manifest import Experiment, first_difference
+from fovsim.experiments.trials.manifest import Design, first_difference
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.writing import Outputs, append, writing
 from fovsim.sim.scenario.schema import Light
@@ -21,7 +21,8 @@ from fovsim.sim.scenario.schema import Light
 FORMAT_VERSION = 1
 MANIFEST, JOURNAL, SUMMARY, REPORT = "experiment.json", "journal.jsonl", "summary.json", "report.html"
 TABLES = ("episodes", "fixations", "targets", "answers", "places")
-_OUTPUTS = (JOURNAL, SUMMARY, REPORT, *(f"{name}.csv" for name in TABLES))
+MISS_PICTURES = "misses.json"
+_OUTPUTS = (JOURNAL, SUMMARY, REPORT, MISS_PICTURES, *(f"{name}.csv" for name in TABLES))
 Record = dict[str, Any]
 _NO_SHADOWS = [0.0, 0.0]
 
@@ -38,6 +39,8 @@ class Folder:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
         self.failed: set[int] = set()
+        self.earlier: set[int] = set()
+        """The rows that fovsim 0.1.0 finished. It accepted and scored reports by other rules."""
         self.offsets: dict[int, int] = {}
         """Where each finished row's latest line starts in the journal."""
 
@@ -128,9 +131,16 @@ class Folder:
         self._note(record, self._length)
         self._length += len(line)
 
-    def forget_failed(self) -> None:
-        while self.failed:
-            del self.offsets[self.failed.pop()]
+    def forget(self, rows: set[int]) -> None:
+        """They will be run again. Their lines stay in the journal."""
+        for row in list(rows):
+            del self.offsets[row]
+            self.failed.discard(row)
+            self.earlier.discard(row)
+
+    @property
+    def is_mixed(self) -> bool:
+        return 0 < len(self.earlier) < len(self.offsets) - len(self.failed)
 
     def records(self, rows: Iterable[int]) -> Iterator[Record]:
         """Those that are finished, one at a time."""
@@ -141,6 +151,8 @@ class Folder:
 
     def _note(self, record: Record, offset: int) -> None:
         (self.failed.add if record["error"] else self.failed.discard)(record["row"])
+        is_earlier = "result" in record and "robot" not in record["result"]
+        (self.earlier.add if is_earlier else self.earlier.discard)(record["row"])
         self.offsets[record["row"]] = offset
 
 
@@ -158,7 +170,10 @@ _COLUMNS = {
         *("fixation", "time", "view", "azimuth_deg", "elevation_deg", "x", "y", "z"),
         *("attempts", "inliers", "score", "reported", "kind", "label"),
     ),
-    "targets": ("label", "azimuth_deg", "elevation_deg", "distance", "outcome", "found_at_fixation", *"xyz"),
+    "targets": (
+        *("label", "azimuth_deg", "elevation_deg", "distance", "outcome", "found_at_fixation"),
+        *("x", "y", "z", "size_deg"),
+    ),
     "places": (*"xyz", "yaw_deg", "found", "missed", "out_of_sight", "false_positives"),
     "answers": ("truth", "answer"),
 }
@@ -169,61 +184,61 @@ def is_correct(truth: str, answer: str) -> bool:
     return answer == (UNKNOWN if truth in NAMELESS else truth)
 
 
-def write_tables(experiment: Experiment, folder: Folder, outputs: Outputs) -> None:
+def write_tables(design: Design, folder: Folder, outputs: Outputs) -> None:
     """In row order, from one pass over the journal. An optional table appears only if it has lines."""
     with ExitStack() as stack:
 
         def opened(name: str) -> _Table:
             file = stack.enter_context(outputs.text(folder.path / f"{name}.csv"))
-            return _Table(name, experiment, file).headed()
+            return _Table(name, design, file).headed()
 
         tables = {name: opened(name) for name in TABLES if name not in _OPTIONAL_TABLES}
-        for record in folder.records(experiment.rows):
+        for record in folder.records(design.rows):
             for name in _OPTIONAL_TABLES:
-                if name not in tables and _lines(name, record, experiment):
+                if name not in tables and _lines(name, record, design):
                     tables[name] = opened(name)
             for table in tables.values():
                 table.add(record)
 
 
-def growing_episodes(experiment: Experiment, folder: Folder) -> Callable[[Record], None]:
+def growing_episodes(design: Design, folder: Folder) -> Callable[[Record], None]:
     """Keeps `episodes.csv` up to date while the run lasts, in the order that rows finish."""
     path = folder.path / "episodes.csv"
     with Outputs() as outputs, outputs.text(path) as file:
-        table = _Table("episodes", experiment, file).headed()
-        for record in folder.records(experiment.rows):
+        table = _Table("episodes", design, file).headed()
+        for record in folder.records(design.rows):
             table.add(record)
-    return _Table("episodes", experiment, SimpleNamespace(write=partial(append, path))).add
+    return _Table("episodes", design, SimpleNamespace(write=partial(append, path))).add
 
 
 class _Table:
-    def __init__(self, name: str, experiment: Experiment, file: Any) -> None:
-        self._name, self._experiment, self._writer = name, experiment, csv.writer(file)
-        labels = (condition.labels for condition in experiment.conditions)
+    def __init__(self, name: str, design: Design, file: Any) -> None:
+        self._name, self._design, self._writer = name, design, csv.writer(file)
+        labels = (condition.labels for condition in design.conditions)
         self._labels = [list(map(_cell, (c["agent"], c["scenario"], *c["set"].values()))) for c in labels]
 
     def headed(self) -> Self:
-        swept = map(_cell, self._experiment.conditions[0].labels["set"])
+        swept = map(_cell, self._design.conditions[0].labels["set"])
         self._writer.writerow(["row", "agent", "scenario", *swept, "seed", *_COLUMNS[self._name]])
         return self
 
     def add(self, record: Record) -> None:
-        index, seed = self._experiment.place(record["row"])
+        index, seed = self._design.place(record["row"])
         start, columns = [record["row"], *self._labels[index], seed], _COLUMNS[self._name]
         self._writer.writerows(
             start + [round(v, 6) if isinstance(v, float) else _cell(v) for v in map(line.get, columns)]
-            for line in _lines(self._name, record, self._experiment)
+            for line in _lines(self._name, record, self._design)
         )
 
 
-def _lines(name: str, record: Record, experiment: Experiment) -> list[dict[str, Any]]:
+def _lines(name: str, record: Record, design: Design) -> list[dict[str, Any]]:
     if record["error"]:
         return [{"status": "failed", "error": " ".join(record["error"].split())}] * (name == "episodes")
     result = record["result"]
     if name == "answers":
         return result.get("answers") or []
     if name == "places":
-        scenario = experiment.conditions[experiment.place(record["row"])[0]].scenario
+        scenario = design.conditions[design.place(record["row"])[0]].scenario
         return [_standing(result)] if scenario.get("robot") else []
     if name != "episodes":
         return record[name]

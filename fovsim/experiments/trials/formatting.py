@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-_PERCENTAGES = ("detection_rate", "accuracy", "known_accuracy", "stranger_rejection", "unknown_rate")
+PERCENTAGES = ("detection_rate", "accuracy", "known_accuracy", "stranger_rejection", "unknown_rate")
 
 
 def title(labels: dict[str, Any]) -> str:
@@ -15,15 +15,15 @@ def assignments(swept: dict[str, Any]) -> list[str]:
 
 
 def figure(entry: dict[str, Any], name: str, sign: str = "") -> str:
-    return "–" if entry.get(name) is None else _number(entry[name], name, sign) + "%" * (name in _PERCENTAGES)
+    return "–" if entry.get(name) is None else number(entry[name], name, sign) + "%" * (name in PERCENTAGES)
 
 
 def bounds(entry: dict[str, Any], name: str) -> str:
-    return " to ".join(_number(bound, name) for bound in entry["intervals"].get(name) or ())
+    return " to ".join(number(bound, name) for bound in entry["intervals"].get(name) or ())
 
 
-def _number(value: float, name: str, sign: str = "") -> str:
-    scaled = 100 * value if name in _PERCENTAGES else value
+def number(value: float, name: str, sign: str = "") -> str:
+    scaled = 100 * value if name in PERCENTAGES else value
     return f"{scaled:{sign}z.{2 if name == 'false_positives' else 1}f}"
 
 

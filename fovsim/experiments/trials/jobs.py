@@ -1,8 +1,11 @@
-"""A worker's jobs: to check a condition, to run an episode, and to replay one."""
+"""A worker's jobs: to check a condition, to run an episode, to replay one, and to picture its misses."""
 
+import os
 import pickle
 import platform
 import random
+import re
+import sys
 import time
 import traceback
 from contextlib import suppress
@@ -39,8 +42,7 @@ class JobRunner:
             reply = {"error": None, **getattr(self, method)(*self._set_up(condition), seed)}
         except (Exception, SystemExit) as error:
             message = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-            reply = {"error": message.replace(str(self._root), "") if self._root else message}
-            reply["traceback"] = traceback.format_exc()
+            reply = {"error": self._portable(message), "traceback": self._portable(_traceback())}
             self.clear()  # the next episode must not inherit a half-finished one
         return {**reply, "wall_seconds": time.perf_counter() - started}
 
@@ -67,7 +69,18 @@ class JobRunner:
         env.listeners.append(log)
         reply = self.episode(agent, env, seed)
         shown = {**self._conditions[0]["labels"], **reply["result"], "settings": settings_in_force(env)}
+        causes = (target["outcome"] for target in reply["targets"] if target["outcome"] != "found")
+        missed = zip(shown.get("missed_targets", ()), causes, strict=False)
+        shown["missed_targets"] = [{**target, "cause": cause} for target, cause in missed]
         return {**reply, "shown": shown, "page": report_page(shown, log, env.truth)}
+
+    def misses(self, agent: Agent, env: HeadEnv, seed: int) -> dict[str, Any]:
+        from fovsim.experiments.trials.miss_watcher import MissWatcher
+
+        env.listeners.append(watcher := MissWatcher(env))
+        reply = self.episode(agent, env, seed)
+        env.listeners.remove(watcher)
+        return {"result": reply["result"], "pictures": watcher.pictures(reply["targets"])}
 
     def clear(self) -> None:
         held, self._held = self._held, None
@@ -78,6 +91,13 @@ class JobRunner:
     @cached_property
     def _conditions(self) -> list[dict[str, Any]]:
         return map_leaves(pickle.loads(self._payload), self._local)
+
+    def _portable(self, text: str) -> str:
+        """A folder gets passed on, so its errors should not say where the project lay."""
+        for folder, short in ((Path.cwd(), ""), (self._root, "/"), (Path("~").expanduser(), "~/")):
+            if folder:
+                text = re.sub(r"(?<![\w.~])" + re.escape(f"{folder}{os.sep}"), short, text)
+        return text
 
     def _local(self, value: Any) -> Any:
         if isinstance(value, Path):
@@ -96,6 +116,18 @@ class JobRunner:
                 take_gpu()
             self._held = index, agent, make_env(agent, scenario=condition["scenario"], **options)
         return self._held[1:]
+
+
+def _traceback() -> str:
+    """Of the error being handled, with each file named as it is imported, or else by its name alone."""
+    folders = sorted((Path(folder).absolute() for folder in sys.path), key=lambda folder: -len(folder.parts))
+
+    def short(found: re.Match[str]) -> str:
+        path = Path(found[1])
+        within = (path.relative_to(folder).as_posix() for folder in folders if path.is_relative_to(folder))
+        return f'File "{next(within, path.name)}"'
+
+    return re.sub(r'File "([^"]+)"', short, traceback.format_exc())
 
 
 def _lay_out_a_room(env: HeadEnv, seed: int) -> None:

@@ -86,11 +86,25 @@ def first_difference(held: Any, asked: Any, where: str) -> str | None:
     return next(filter(None, (first_difference(old, new, f"{where}.{key}") for key, old, new in pairs)), None)
 
 
-class Experiment:
+class Design:
     """Rows count from 1, through the seeds of one condition after another."""
 
-    def __init__(self, conditions: list[Condition], seeds: list[int], send: Iterable[str | Path]) -> None:
+    def __init__(self, conditions: list[Condition], seeds: list[int]) -> None:
         self.conditions, self.seeds = conditions, seeds
+        self.rows = range(1, len(conditions) * len(seeds) + 1)
+
+    def rows_of(self, condition: int) -> range:
+        return self.rows[condition * len(self.seeds) :][: len(self.seeds)]
+
+    def place(self, row: int) -> tuple[int, int]:
+        """The row's condition, by index, and its seed."""
+        condition, index = divmod(row - 1, len(self.seeds))
+        return condition, self.seeds[index]
+
+
+class Experiment(Design):
+    def __init__(self, conditions: list[Condition], seeds: list[int], send: Iterable[str | Path]) -> None:
+        super().__init__(conditions, seeds)
         self._parts = [
             {"agent": c.agent, "scenario": map_leaves(c.scenario, shipped_name), "options": c.options}
             for c in conditions
@@ -106,19 +120,10 @@ class Experiment:
         self.modules = user_modules([*_plug_in_modules(self._parts), *needed])
 
     @property
-    def rows(self) -> range:
-        return range(1, len(self.conditions) * len(self.seeds) + 1)
-
-    @property
     def files(self) -> set[Path]:
         """All that another machine lacks."""
         sources = map(sources_of, self.modules.values())
         return {file for files in (*self._companions.values(), *sources) for file in files}
-
-    def place(self, row: int) -> tuple[int, int]:
-        """The row's condition, by index, and its seed."""
-        condition, index = divmod(row - 1, len(self.seeds))
-        return condition, self.seeds[index]
 
     def describe(self, folder: Path) -> dict[str, Any]:
         """Plain values only. Files, modules and objects come with a hash of their contents.

@@ -80,11 +80,11 @@ def _row_of(source: Folder, row: int, objects: dict[str, Any]) -> tuple[dict[str
         index, place = divmod(row - 1, len(seeds))
         stored = conditions[index]
         parts = {"agent": stored["agent"], **stored["options"]}
-        options = {name: _restored(name, parts[name], source.path) for name in parts if name not in objects}
+        options = {name: restored(name, parts[name], source.path) for name in parts if name not in objects}
         options |= objects
         check_options(options)
         condition = {"labels": dict(stored["labels"]), "agent": options.pop("agent"), "options": options}
-        condition["scenario"] = _restored("scenario", stored["scenario"], source.path)
+        condition["scenario"] = restored("scenario", stored["scenario"], source.path)
         return condition, int(seeds[place])
     except InputError:
         raise
@@ -92,9 +92,10 @@ def _row_of(source: Folder, row: int, objects: dict[str, Any]) -> tuple[dict[str
         raise InputError(f"{source.path / MANIFEST} is damaged. Run the experiment again.") from None
 
 
-def _restored(name: str, value: Any, folder: Path) -> Any:
+def restored(name: str, value: Any, folder: Path) -> Any:
+    """A part of the manifest, with its files as they lie now."""
     if isinstance(value, list):
-        return [_restored(name, item, folder) for item in value]
+        return [restored(name, item, folder) for item in value]
     if not isinstance(value, dict):
         return value
     if OBJECT in value:
@@ -103,7 +104,7 @@ def _restored(name: str, value: Any, folder: Path) -> Any:
             f"In Python, call replay(folder, row, {name}=...)."
         )
     if FILE not in value:
-        return {key: _restored(name, item, folder) for key, item in value.items()}
+        return {key: restored(name, item, folder) for key, item in value.items()}
     return _found(value[FILE], value["sha256"], folder)
 
 
@@ -121,8 +122,13 @@ def _found(stored: str, sha256: str, folder: Path) -> Path:
     raise InputError(f"{places[0]}: no such file. Put it back, or replay from the folder that holds it now.")
 
 
+def code_named_by(condition: dict[str, Any]) -> list[str]:
+    parts = leaves([condition["agent"], condition["options"]])
+    names = (str(text) for text in parts if isinstance(text, str | Path))
+    return [name for name in names if ":" in name.removeprefix(Path(name).drive)]
+
+
 def _check_allowed(condition: dict[str, Any], allowed: set[str]) -> None:
-    for text in leaves([condition["agent"], condition["options"]]):
-        name = str(text) if isinstance(text, str | Path) else ""
-        if ":" in name.removeprefix(Path(name).drive) and name not in allowed:
+    for name in code_named_by(condition):
+        if name not in allowed:
             raise InputError(f"This row imports and runs '{name}'. If you trust it, add: --allow {name}")

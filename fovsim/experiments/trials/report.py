@@ -1,88 +1,86 @@
 """The report of an experiment: one file, with no scripts and no links to outside."""
 
+import base64
 import json
-import math
-from collections.abc import Sequence
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-import jinja2
+from fovsim.experiments.paths import shown_path
+from fovsim.experiments.trials.comparison import comparisons
+from fovsim.experiments.trials.folder import MISSES, NAMELESS, UNKNOWN, Folder, is_correct
+from fovsim.experiments.trials.formatting import bounds, figure
+from fovsim.experiments.trials.labels import NAMING, SEARCHING, Labels, factors_of, varying
+from fovsim.experiments.trials.manifest import OBJECT, Design
+from fovsim.experiments.trials.miss_pictures import by_cause, stored_pictures
+from fovsim.experiments.trials.plots import Plot
+from fovsim.experiments.trials.replaying import code_named_by
+from fovsim.report.templating import templates_of
 
-from fovsim.experiments.trials.folder import MISSES, NAMELESS, UNKNOWN, is_correct
-from fovsim.experiments.trials.formatting import bounds, figure, title
-
-_LINES_PER_CHART = 8
-
-
-def charts(conditions: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return [_chart(group) for group in _groups(conditions)]
-
-
-def _groups(conditions: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
-    """Few enough lines to tell apart, from one scenario."""
-    groups: list[list[dict[str, Any]]] = []
-    for condition in conditions:
-        if (
-            not groups
-            or groups[-1][0]["scenario"] != condition["scenario"]
-            or len(groups[-1]) == _LINES_PER_CHART
-        ):
-            groups.append([])
-        groups[-1].append(condition)
-    return groups
-
-
-def _chart(group: list[dict[str, Any]]) -> dict[str, Any]:
-    """Fixations go on a log scale, which holds both 5 and 500."""
-    last = max((n for condition in group for n, _ in condition["found_by_fixation"]), default=1)
-    ticks = [step * 10**power for power in range(7) for step in (1, 2, 5)]
-    ticks = ticks[: next(index for index, tick in enumerate(ticks) if tick > max(last, 5)) + 1]
-
-    def across(n: float) -> float:
-        return math.log(max(n, 1)) / math.log(ticks[-1])
-
-    def steps(curve: list[list[float]]) -> list[tuple[float, float]]:
-        points = [(0.0, 0.0)]
-        for n, level in curve:
-            points += [(across(n), points[-1][1]), (across(n), level)]
-        return [*points, (1, points[-1][1])]
-
-    by_fixation = {"x": "fixations", "ticks": [(across(tick), tick) for tick in ticks], "dot": False}
-    by_recall = {"x": "recall", "ticks": [(n / 4, f"{25 * n}%") for n in range(5)], "dot": True}
-    panels = {
-        "Targets found by fixation n": (by_fixation, [steps(c["found_by_fixation"]) for c in group]),
-        "Rooms with a find by fixation n": (
-            by_fixation,
-            [steps(c["first_found_by_fixation"]) for c in group],
-        ),
-        "Precision against recall": (
-            by_recall,
-            [[(point["recall"], point["precision"]) for point in c["precision_recall"]] for c in group],
-        ),
-    }
-    return {"titles": [title(condition) for condition in group], "panels": panels}
+_MOST_LISTED = 3000
 
 
 def trials_page(
-    summary: dict[str, Any], description: dict[str, Any], maps: Sequence[dict[str, Any]] = ()
+    design: Design,
+    folder: Folder,
+    description: dict[str, Any],
+    summary: dict[str, Any],
+    labels: Labels,
+    *,
+    figures: Sequence[tuple[Plot, bytes]],
+    maps: Sequence[dict[str, Any]],
+    notes: Sequence[str],
 ) -> str:
-    folders = [jinja2.PackageLoader(__package__), jinja2.PackageLoader("fovsim.report")]
-    templates = jinja2.Environment(
-        loader=jinja2.ChoiceLoader(folders), autoescape=True, undefined=jinja2.StrictUndefined
-    )
+    """`figures` come with their SVG files."""
+
+    def replay_command(row: int) -> str:
+        condition = description["conditions"][design.place(row)[0]]
+        if f'"{OBJECT}"' in json.dumps([condition["agent"], condition["options"]]):
+            return f"replay({shown_path(folder.path)!r}, {row}, ...)  # in Python, with your own objects"
+        allowed = (word for name in code_named_by(condition) for word in ("--allow", name))
+        return shlex.join(["fovsim", "replay", shown_path(folder.path), str(row), *allowed])
+
     conditions = summary["conditions"]
-    return templates.get_template("trials.html").render(
+    factors = varying(conditions) or ["agent"]
+    page = templates_of(__package__).get_template("trials.html")
+    return page.render(
         summary=summary,
         description=description,
-        titles=[title(condition) for condition in conditions],
-        charts=charts(conditions),
+        design=design,
+        labels=labels,
+        searching=list(SEARCHING),
+        naming=list(NAMING),
+        titles=[labels.brief(condition, factors) for condition in conditions],
+        shared=labels.brief(conditions[0], (key for key in factors_of(conditions[0]) if key not in factors)),
+        comparisons=list(comparisons(summary, labels)),
+        figures=[{"plot": plot, "svg": base64.b64encode(svg).decode()} for plot, svg in figures],
         maps=maps,
+        notes=notes,
         misses=MISSES,
+        pictures=by_cause(stored_pictures(folder)),
+        episodes_of=lambda condition: list(_episodes(design, folder, condition)),
+        replay_command=replay_command,
         figure=figure,
         bounds=bounds,
         confusion_axes=_confusion_axes,
         is_correct=is_correct,
         as_json=lambda value: json.dumps(value, ensure_ascii=False),
     )
+
+
+def _episodes(design: Design, folder: Folder, condition: int) -> Iterator[dict[str, Any]]:
+    """In a very large study, only the first of each condition."""
+    for record in folder.records(design.rows_of(condition)[: _MOST_LISTED // len(design.conditions)]):
+        outcomes = Counter(target["outcome"] for target in record.get("targets", ()))
+        remarks = [f"{outcomes[miss]} {miss}" for miss in MISSES if outcomes[miss]]
+        remarks += ["ran out of steps"] * bool(record.get("result", {}).get("truncated"))
+        yield {
+            "row": record["row"],
+            "seed": design.place(record["row"])[1],
+            "result": record.get("result"),
+            "remark": record["error"] or ", ".join(remarks),
+        }
 
 
 def _confusion_axes(confusion: dict[str, dict[str, int]]) -> tuple[list[str], list[str]]:

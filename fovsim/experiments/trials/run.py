@@ -1,6 +1,5 @@
 """Runs an experiment, or the rest of one, and writes its outputs."""
 
-import json
 import socket
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -10,27 +9,16 @@ from typing import Any
 import joblib
 
 from fovsim.experiments.trials.conditions import check_seeds, plan_conditions
-from fovsim.experiments.trials.floor_maps import floor_maps
-from fovsim.experiments.trials.folder import REPORT, SUMMARY, Folder, growing_episodes, write_tables
+from fovsim.experiments.trials.folder import Folder, growing_episodes
 from fovsim.experiments.trials.formatting import title
+from fovsim.experiments.trials.labels import Labels
 from fovsim.experiments.trials.manifest import Experiment
+from fovsim.experiments.trials.miss_pictures import take_pictures
+from fovsim.experiments.trials.outputs import write_outputs
 from fovsim.experiments.trials.pool import Executor, local_pool
-from fovsim.experiments.trials.report import trials_page
 from fovsim.experiments.trials.summary import summarise
-from fovsim.inputs.errors import InputError
-from fovsim.inputs.writing import Outputs
+from fovsim.inputs.errors import InputError, warn_once
 from fovsim.sim.scenario.loading import ScenarioSource
-
-
-def write_outputs(experiment: Experiment, folder: Folder, description: dict[str, Any]) -> dict[str, Any]:
-    """Returns the summary."""
-    with Outputs() as outputs:
-        write_tables(experiment, folder, outputs)
-        summary = summarise(experiment, folder)
-        outputs.write(folder.path / SUMMARY, json.dumps(summary, indent=1, allow_nan=False))
-        outputs.write(folder.path / REPORT, trials_page(summary, description, floor_maps(experiment, folder)))
-    return summary
-
 
 MAX_JOBS, MAX_TIMEOUT = 512, 1e6
 Progress = Callable[[int, int, int], None]
@@ -50,6 +38,8 @@ def run_trials(
     send: str | Path | Iterable[str | Path] = (),
     timeout: float = 3600,
     retry_failed: bool = False,
+    labels: Mapping[str, str] | None = None,
+    figures: bool = True,
     progress: Progress = lambda finished, failed, total: None,
     **options: Any,
 ) -> dict[str, Any]:
@@ -68,6 +58,8 @@ def run_trials(
         send: Further files and folders that the user's parts read.
         timeout: Seconds of wall time after which an episode, or the making of an env, fails.
         retry_failed: Run the folder's failed rows again.
+        labels: Your own words for agents, scenarios, swept fields, results and axes, by their names.
+        figures: Draw the figures, and replay a few episodes for pictures of misses.
         progress: Called with how many episodes are finished, have failed, and there are in all.
         options: Env options for all conditions, such as `profile` or `attention`.
     """
@@ -79,6 +71,7 @@ def run_trials(
     if not 0 < timeout <= MAX_TIMEOUT:
         raise InputError(f"timeout must be over 0 and at most {MAX_TIMEOUT:g} seconds, not {timeout}.")
     conditions = plan_conditions(scenarios, agents, {**fixed, **(sweep or {})}, target)
+    words = Labels(labels, (condition.labels for condition in conditions))
     sent = [send] if isinstance(send, str | Path) else send
     folder = Folder(out)
     folder.continue_as_begun(conditions)
@@ -90,9 +83,20 @@ def run_trials(
         description |= _check(pool, experiment)
         with folder.claimed(description):
             if retry_failed:
-                folder.forget_failed()
+                folder.forget(folder.failed)
+            if folder.is_mixed or (folder.earlier and len(folder.offsets) < len(experiment.rows)):
+                warn_once(
+                    f"{folder.path}: {len(folder.earlier)} episodes are from fovsim 0.1.0, which accepted "
+                    "and scored reports by other rules. They are run again, so that all can be compared. "
+                    "The journal keeps their old lines."
+                )
+                folder.forget(folder.earlier)
             _run_the_rest(pool, experiment, folder, progress)
-            return write_outputs(experiment, folder, description)
+            summary = summarise(experiment, folder)
+            if figures:
+                take_pictures(pool, experiment, folder, summary)
+            write_outputs(experiment, folder, description, summary, words, figures)
+            return summary
 
 
 def _open_pool(

@@ -28,8 +28,14 @@ Recognition adds shares of the answers given:
 
 `differences` compares every two agents, and each swept value with the first, with all else equal, on the
 `pairs` of seeds that both finished. `condition` and `baseline` are indices into `conditions`.
+
+`detection_by` gives the detection rate against each target's `distance`, in metres, and its `size_deg`, the
+angle that its longer side spans from the head. `target_bins` explains the entries.
+
+`earlier_rows` counts the episodes that fovsim 0.1.0 ran, which accepted and scored reports by other rules.
 """
 
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import combinations
@@ -41,12 +47,13 @@ from fovsim.experiments.trials.folder import (
     FORMAT_VERSION,
     MISSES,
     NAMELESS,
+    OUT_OF_SIGHT,
     UNKNOWN,
     Folder,
     Record,
     is_correct,
 )
-from fovsim.experiments.trials.manifest import Experiment
+from fovsim.experiments.trials.manifest import Design
 from fovsim.experiments.trials.statistics import (
     Estimate,
     count_difference,
@@ -55,6 +62,7 @@ from fovsim.experiments.trials.statistics import (
     share,
     share_difference,
 )
+from fovsim.experiments.trials.target_bins import MEASURES, detection_by
 
 MEANS = ("fixations", "false_positives", "task_seconds", "table_i_seconds")
 _SHARES = {
@@ -69,18 +77,20 @@ _ANSWERS = ("answers", "judged", "correct", "unknown", "known", "named", "strang
 _EXAMPLES, _CURVE_POINTS = 5, 200
 
 
-def summarise(experiment: Experiment, folder: Folder) -> dict[str, Any]:
-    size = len(experiment.seeds)
+def summarise(design: Design, folder: Folder) -> dict[str, Any]:
+    size = len(design.seeds)
     tallies = [
-        Tally(condition.labels, folder.records(experiment.rows[index * size :][:size]), size)
-        for index, condition in enumerate(experiment.conditions)
+        Tally(condition.labels, folder.records(design.rows_of(index)), size)
+        for index, condition in enumerate(design.conditions)
     ]
     return {
         "version": FORMAT_VERSION,
-        "episodes": len(experiment.rows),
+        "episodes": len(design.rows),
         "failed": len(folder.failed),
         "conditions": [tally.summary() for tally in tallies],
         "differences": list(_differences(tallies)),
+        "detection_by": detection_by([(tally.labels, tally.targets) for tally in tallies], size),
+        "earlier_rows": len(folder.earlier),
     }
 
 
@@ -90,6 +100,8 @@ class Tally:
     def __init__(self, labels: dict[str, Any], records: Iterable[Record], size: int) -> None:
         self.labels, self.done = labels, np.zeros(size, bool)
         self.columns = {name: np.zeros(size) for name in (*_COUNTS, *_ANSWERS)}
+        self.targets = array("d")
+        """Each in turn: the index of its seed, whether it was found, and its `MEASURES`."""
         self._finds: Counter[int] = Counter()
         self._first_finds: Counter[int] = Counter()
         self._reports: Counter[tuple[float, str]] = Counter()
@@ -160,6 +172,9 @@ class Tally:
         for target in record["targets"]:
             if target["outcome"] in MISSES:
                 self._misses[target["outcome"]].append(record["row"])
+            if target["outcome"] != OUT_OF_SIGHT:
+                measures = (target.get(name, np.nan) for name in MEASURES)
+                self.targets.extend([index, target["outcome"] == "found", *measures])
         self._out_of_sight += len(result.get("out_of_sight", ()))
         self._recognises |= "answers" in result
         for each in result.get("answers") or ():

@@ -12,7 +12,14 @@ if TYPE_CHECKING:
 ENVS = {
     "fovsim/Search-v0": "fovsim.envs.search:SearchEnv",
     "fovsim/Gaze-v0": "fovsim.envs.gaze:GazeEnv",
+    "fovsim/Find-v0": "fovsim.envs.find:FindEnv",
+    "fovsim/Track-v0": "fovsim.envs.track:TrackEnv",
     "fovsim/Recognize-v0": "fovsim.envs.recognize:RecognizeEnv",
+}
+VECTOR_ENVS = {
+    "fovsim/Gaze-v0": "fovsim.envs.vector.gaze:GazeVectorEnv",
+    "fovsim/Find-v0": "fovsim.envs.vector.steered:FindVectorEnv",
+    "fovsim/Track-v0": "fovsim.envs.vector.steered:TrackVectorEnv",
 }
 
 
@@ -21,7 +28,7 @@ def register_envs() -> None:
 
     for name, entry_point in ENVS.items():
         if name not in gymnasium.registry:
-            gymnasium.register(name, entry_point)
+            gymnasium.register(name, entry_point, vector_entry_point=VECTOR_ENVS.get(name))
 
 
 # Gymnasium would be most of the time of `fovsim --help`, so in that command `fovsim.envs` registers them.

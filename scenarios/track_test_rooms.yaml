@@ -6,4 +6,4 @@ robot: {yaw_deg: 0}
 room: {fixtures: 0, furniture: [2, 4]}
 randomise:
   latency_seconds: [0, 0.03]
-  moving_targets: {speed: [0.1, 0.3], travel: 3}
+  moving_targets: {speed: [0.15, 0.4], travel: 3}

@@ -18,7 +18,7 @@ from fovsim.envs.forking import make_forking_safe
 from fovsim.envs.observations import OBSERVERS, check_stereo, choose, picture_sizes
 from fovsim.envs.picture_observers import Size
 from fovsim.envs.recordings import EpisodeFiles
-from fovsim.envs.reward import Ledger, Reward
+from fovsim.envs.reward import Ledger, reward_weights
 from fovsim.envs.stages import Stages, draw_scenario
 from fovsim.envs.tasks import Task
 from fovsim.envs.tasks.choice import resolve_settings
@@ -29,7 +29,6 @@ from fovsim.gaze.presets import preset_for
 from fovsim.gaze.search import Search
 from fovsim.head import Head
 from fovsim.inputs.errors import InputError, unknown_name
-from fovsim.inputs.settings import validate
 from fovsim.sim.scenario.loading import ScenarioSource
 from fovsim.sim.truth import GroundTruth
 from fovsim.sim.world.stance import Stance
@@ -45,6 +44,8 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
     metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 4}  # noqa: RUF012
     default_task = "posters"
     default_observations: tuple[str, ...]
+    withheld: tuple[str, ...] = ()
+    """Observations that this env does not give."""
     search_type: type[Search] = Search
     search: Search
     observation_space: spaces.Space
@@ -82,12 +83,13 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
                 "Choose another agent or env, or another task."
             )
         self.render_mode, self.preset = settings.render_mode, preset_for(settings.profile)
-        self.reward_weights = validate(Reward, settings.reward or {}, "reward").model_dump()
+        self.reward_weights = reward_weights(settings.task.reward, settings.reward)
         self._stages = Stages(settings)
         self.scenarios, self.scenario_index = self._stages.scenarios, 0
         self.task: Task = self._stages.first_task
-        self.observers = {**OBSERVERS, **self.task.observers}
-        self._sizes = picture_sizes(self.observers, settings.resolution)
+        offered = {**OBSERVERS, **self.task.observers}
+        self.observers = {name: each for name, each in offered.items() if name not in self.withheld}
+        self._sizes = picture_sizes(self.observers, settings.resolution, self.task.usual_resolution())
         wanted = self.default_observations if settings.observations is None else settings.observations
         self._observers = choose(self.observers, wanted)
         for each in self.scenarios if settings.head is None else ():
@@ -147,6 +149,7 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
         )
         self.fixated: list[np.ndarray] = []
         self.steps = self._judged = 0
+        self._begin()
         self.observed = self._observe()
         self._ledger = Ledger(self.reward_weights, self.search, self.referee)
         self._show()
@@ -166,6 +169,7 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
             if self.search.fixation and self.search.fixations > len(self.fixated):
                 self.fixated.append(self.search.fixation.point)
         info = self.catch_up()
+        stopped = stopped or self.task.is_over(self.search)
         truncated = not stopped and self.steps >= self.settings.max_steps
         self._show()
         if stopped or truncated:
@@ -217,6 +221,9 @@ class HeadEnv(gymnasium.Env[Observation, Any]):
 
     @abstractmethod
     def _act(self, choice: int, action: Any) -> None: ...
+
+    def _begin(self) -> None:
+        """Runs at each reset, before the first observation."""
 
     def _action_space(self) -> spaces.Space:
         return spaces.Discrete(self.choices)

@@ -19,6 +19,7 @@ None stands for the default. `env.unwrapped.settings` holds those in force.
 | `observations` | The keys of the observation; the others are not computed |
 | `resolution` | (width, height) of its pictures, or a mapping from their keys to that |
 | `reward` | Weights that replace the defaults |
+| `looks` | Find-v0 only: the budget of telephoto pictures |
 | `max_steps` | The budget, after which the episode is truncated |
 | `render_mode` | "rgb_array" or "human" |
 
@@ -39,6 +40,7 @@ Numbers are float32 in [−1, 1], angles are over π, and `fovsim.gaze.codes` na
 | "pose" | Measured pan, tilt and yaw |
 | "progress" | `ProgressField`: views left, steps left, reports |
 | "optics" | `OpticsField`: the fields of view |
+| "target", "spots" | Find-v0 and Track-v0 only: the sign that is sought; rows of `SpotColumn` |
 | "action_mask" | `action_masks()`, as int8 zeros and ones |
 
 "depth" is 0 where there is no match. In "log_polar" the radius runs from 2% to 100% of half the frame's

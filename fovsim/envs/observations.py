@@ -17,7 +17,7 @@ from fovsim.head.camera import bearing, wrap_angle
 from fovsim.head.rig import CAMERA_NAMES, check_resolution
 from fovsim.inputs.errors import InputError, unknown_name
 
-DEFAULT_RESOLUTION = 128, 96
+TARGET_RESOLUTION = 64, 48
 
 
 @dataclass(frozen=True)
@@ -45,13 +45,17 @@ def check_stereo(names: Collection[str], rig: Rig) -> None:
 
 
 def picture_sizes(
-    observers: Mapping[str, Observer], resolution: Size | Mapping[str, Size]
+    observers: Mapping[str, Observer], resolution: Size | Mapping[str, Size], usual: Size
 ) -> dict[str, Size]:
-    if not isinstance(resolution, Mapping):
-        return dict.fromkeys(observers, check_resolution(resolution))
-    if unknown := [name for name in resolution if name not in observers]:
+    """The target's picture has a size of its own, unless `resolution` names it."""
+    stated = resolution if isinstance(resolution, Mapping) else {}
+    if unknown := [name for name in stated if name not in observers]:
         raise unknown_name("observation", unknown[0], observers)
-    return {name: check_resolution(resolution.get(name, DEFAULT_RESOLUTION)) for name in observers}
+    sizes = dict.fromkeys(observers, usual if isinstance(resolution, Mapping) else resolution)
+    return {
+        name: check_resolution(size)
+        for name, size in {**sizes, "target": TARGET_RESOLUTION, **stated}.items()
+    }
 
 
 def numbers(read: Callable[[Observable], object], *shape: int) -> Observer:
@@ -106,15 +110,17 @@ def _recognition(env: Observable) -> list[float]:
     return [1, fixation.match.found, fixation.detection is not None, fixation.match.score, *reaim]
 
 
+def progress_of(env: Observable, left: float) -> list[float]:
+    found = len(env.search.detections)
+    return [left, 1 - env.steps / env.settings.max_steps, found / (found + 4)]
+
+
 def _progress(env: Observable) -> list[float]:
-    search = env.search
-    found = len(search.detections)
-    return [search.views_left / len(search.plan), 1 - env.steps / env.settings.max_steps, found / (found + 4)]
+    return progress_of(env, env.search.views_left / len(env.search.plan))
 
 
-def _optics(env: Observable) -> np.ndarray:
-    rig, plan = env.search.head.rig, env.search.plan
-    view_width = (math.tau if rig.base else rig.pan.limits[1] - rig.pan.limits[0]) / len(plan)
+def optics_of(rig: Rig, views: int) -> np.ndarray:
+    view_width = (math.tau if rig.base else rig.pan.limits[1] - rig.pan.limits[0]) / views
     return np.array([*rig.camera("left").fov, *rig.camera("tele").fov, view_width]) / math.pi
 
 
@@ -128,7 +134,7 @@ OBSERVERS = {
     "recognition": numbers(_recognition, len(RecognitionField)),
     "pose": numbers(lambda env: [wrap_angle(angle) / math.pi for angle in env.search.head.pose()], 3),
     "progress": numbers(_progress, len(ProgressField)),
-    "optics": numbers(_optics, len(OpticsField)),
+    "optics": numbers(lambda env: optics_of(env.search.head.rig, len(env.search.plan)), len(OpticsField)),
     "action_mask": Observer(  # not MultiBinary, which wrappers that stack or normalise refuse
         lambda env: spaces.Box(0, 1, (env.choices,), np.int8), lambda env: env.action_masks().astype(np.int8)
     ),

@@ -1,10 +1,11 @@
 """The reward: a weighted sum of what a step found and what it cost."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from fovsim.envs.tasks.referees import Referee
 from fovsim.gaze.search import Search
-from fovsim.inputs.settings import Settings
+from fovsim.inputs.settings import Settings, validate
 
 
 class Reward(Settings):
@@ -15,6 +16,12 @@ class Reward(Settings):
     fixation: float = -0.02
     second: float = -0.002
     masked_action: float = -0.05
+
+
+def reward_weights(own: Mapping[str, float], given: Mapping[str, float] | None) -> dict[str, float]:
+    """The task's own replace the defaults, and those given replace both."""
+    stated = validate(Reward, given or {}, "reward").model_dump(exclude_unset=True)
+    return Reward(**{**own, **stated}).model_dump()
 
 
 class Ledger:
@@ -37,7 +44,7 @@ class Ledger:
         if self._referee:
             info |= {
                 "targets": len(self._referee.targets),
-                "found": now["find"],
+                "found": len(self._referee.found),
                 "false_positives": now["false_report"],
                 "is_success": bool(self._referee.is_success()),
             }
@@ -47,7 +54,7 @@ class Ledger:
     def _tally(self) -> dict[str, float]:
         search, referee = self._search, self._referee
         return {
-            "find": len(referee.found) if referee else len(search.detections),
+            "find": referee.finds if referee else len(search.detections),
             "false_report": referee.false_positives if referee else 0,
             "fixation": search.fixations,
             "second": search.seconds,

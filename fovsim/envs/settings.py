@@ -42,12 +42,14 @@ class EnvSettings:
     recognizer: Any = None
     training_rooms: int | None = None
     masks: bool = True
+    looks: int = 6
     replayed: Replayed | None = None
     """Not an argument: the recording, if `head` is one."""
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.max_steps, int | float | np.number) and self.max_steps >= 1):
-            raise InputError(f"max_steps must be at least 1, not {self.max_steps!r}.")
+        for name, budget in (("max_steps", self.max_steps), ("looks", self.looks)):
+            if not (isinstance(budget, int | float | np.number) and budget >= 1):
+                raise InputError(f"{name} must be at least 1, not {budget!r}.")
 
 
 DEFAULTS = {field.name: field.default for field in fields(EnvSettings) if field.name != "replayed"}

@@ -42,8 +42,11 @@ def default_agent(scenario: ScenarioSource, **options: Any) -> str:
     if run and run.task:
         has_objects: object = run.task == "objects"
         attention, profile = attention or run.attention or "kalman", profile or run.profile
+        task = task or (run.task if run.task in ("find", "track") else None)
     elif task is None:
         room = load_scenario(scenario)
+        if room.signage:
+            task = "track" if room.randomise.moving_targets.speed[1] else "find"
         has_objects = room.exhibits or (room.classes and not room.all_targets)
     if task is None:
         task = (

@@ -80,6 +80,7 @@ class PolicyEnv(Settings):
     """None if the env made its own."""
     profile: str
     max_steps: int = Field(le=10**6)
+    looks: int | None = None
     reward: dict[str, float]
 
     @field_validator("task")
@@ -104,6 +105,7 @@ class PolicyEnv(Settings):
             "attention": attention,
             "profile": env.settings.profile,
             "max_steps": env.settings.max_steps,
+            "looks": env.settings.looks if "looks" in env.task.takes else None,
             "reward": env.reward_weights,
         }
         return validate(cls, values, "The env of a saved policy")

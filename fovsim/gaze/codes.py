@@ -3,6 +3,11 @@
 from enum import IntEnum, auto
 
 SLOTS = 10
+SPOTS = 12
+FIND_GRID = 56, 42
+"""Find-v0's columns and rows of cells, by default."""
+TRACK_REACH = 2
+"""The telephoto widths that an action of 1 moves the gaze in Track-v0."""
 
 
 class Action(IntEnum):
@@ -64,6 +69,21 @@ class CandidateColumn(IntEnum):
     SIZE = auto()
 
 
+class SpotColumn(IntEnum):
+    """The observation "spots": small patches of the target's colour in "left". An empty row is all zeros.
+
+    SCORE: The share of the way from its background's colour to the target's. The best come first.
+    ACROSS, DOWN: Its place in the picture, from −1 at the left or top edge to 1.
+    PAN, TILT: The saccade that would fixate it, over π.
+    """
+
+    SCORE = 0
+    ACROSS = auto()
+    DOWN = auto()
+    PAN = auto()
+    TILT = auto()
+
+
 class TruthColumn(IntEnum):
     """The observation "truth", which only `WithGroundTruth` gives."""
 
@@ -91,7 +111,10 @@ class RecognitionField(IntEnum):
 
 
 class ProgressField(IntEnum):
-    """The observation "progress": the shares of views and steps left, and n / (n + 4) for n reports."""
+    """The observation "progress": the shares of views and steps left, and n / (n + 4) for n reports.
+
+    Find-v0 has no views, and gives the share of its looks that is left in their place.
+    """
 
     VIEWS_LEFT = 0
     STEPS_LEFT = auto()

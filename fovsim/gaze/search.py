@@ -105,10 +105,10 @@ class Search:
         self.view = self._take_view()
         self._rank(announce=True)
 
-    def saccade(self, pan: float, tilt: float) -> None:
+    def saccade(self, pan: float, tilt: float, wait: bool = True) -> None:
         """Moves as near to these angles as the limits allow, and leaves the last view behind."""
         rig = self.head.rig
-        self.head.move_to(rig.pan.clamp(pan), rig.tilt.clamp(tilt))
+        self.head.move_to(rig.pan.clamp(pan), rig.tilt.clamp(tilt), wait)
         self._forget_view()
 
     def face(self, point: np.ndarray) -> None:

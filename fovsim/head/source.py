@@ -19,5 +19,9 @@ class HeadSource(ABC):
     @abstractmethod
     def reset(self, seed: int) -> Head: ...
 
+    def restage(self, scenario: "Scenario") -> None:
+        """From the next reset on, rooms are drawn from this variant of its scenario."""
+        self.scenario = scenario
+
     @abstractmethod
     def close(self) -> None: ...

@@ -175,7 +175,7 @@ def remap(source: np.ndarray, offsets: np.ndarray, fractions: np.ndarray, out: n
             store_rgb(out, 3 * (y * width + x), pixels)
 
 
-NOMINAL_SHUTTER = 0.008  # shows a well-lit wall in its texture's own colours, at a gain of 1
+_NOMINAL_SHUTTER = 0.008  # shows a well-lit wall in its texture's own colours, at a gain of 1
 _TABLE_SIZE = 1 << 17
 _RUN = 512  # values taken from one place in the table
 
@@ -191,7 +191,7 @@ def expose(
     processor: Processor,
 ) -> np.ndarray:
     """One uint8 RGB picture. `poses` are those at the start, middle and end of the exposure."""
-    exposure = sensor.gain * sensor.shutter_seconds / NOMINAL_SHUTTER
+    exposure = exposure_of(sensor)
     correction = processor.correction(renderer, camera, poses[1], exposure)
     gain = sensor.gain * max(correction, 1)  # it shortens the shutter, but brightens by gain
 
@@ -218,6 +218,10 @@ def expose(
         variance = map(np.float32, noise_variance(sensor, gain, camera, spec))
         add_noise(image.reshape(-1), normal_table(), np.uint64(noise_key), *variance)
     return develop(image, processor.recipe)
+
+
+def exposure_of(sensor: Sensor) -> float:
+    return sensor.gain * sensor.shutter_seconds / _NOMINAL_SHUTTER
 
 
 def noise_variance(sensor: Sensor, gain: float, camera: Camera, spec: CameraSpec) -> tuple[float, float]:

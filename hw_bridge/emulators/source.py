@@ -62,6 +62,9 @@ class EmulatedHeadSource(HeadSource):
         self.truth.head = self  # it asks only for `as_it_was`
         return self._head
 
+    def restage(self, scenario: Scenario) -> None:
+        self.scenario = self._simulation.scenario = scenario
+
     def close(self) -> None:
         self._close_head()
         self._simulation.close()

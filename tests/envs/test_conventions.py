@@ -15,6 +15,7 @@ from sklearn.dummy import DummyClassifier
 from fovsim.sim.scenario.loading import built_in_scenarios, load_scenario
 
 IDS = [name for name in gym.registry if name.startswith("fovsim/")]
+STOPPABLE = [name for name in IDS if "Track" not in name]
 # Few bodies make for quick resets, where the room is beside the point.
 BARE = {"room": {"furniture": 1, "clutter": 0, "fixtures": 0}, "distractors": {"count": 4}}
 SMALL_EYES = {"rig": {name: {"resolution": (320, 240)} for name in ("left", "right")}}
@@ -29,11 +30,18 @@ def quick(env_id):
     if "Recognize" in env_id:
         room = {**BARE, **SMALL_EYES, "extends": "objects", "exhibits": {"count": 2, "stranger_count": 0}}
         return {"scenario": room, "recognizer": DummyClassifier().fit([0, 0], ["mug", "background"])}
+    if is_steered(env_id):
+        return {"scenario": {"extends": "find_rooms", "signage": {"count": 2}, **BARE, **SMALL_EYES}}
     return {"scenario": {"extends": "exit_signs", **BARE, **SMALL_EYES}}
 
 
+def is_steered(env_id):
+    return "Find" in env_id or "Track" in env_id
+
+
 def looking(env):
-    return 0 if isinstance(env.action_space, gym.spaces.Discrete) else np.float32([0.2, 0.1, -0.25])
+    space = env.action_space
+    return 0 if isinstance(space, gym.spaces.Discrete) else np.float32([0.2, 0.1, -0.25][: space.shape[0]])
 
 
 def stopping(space):
@@ -49,6 +57,8 @@ def play(env, seed, watch=lambda: None):
 
 
 def suits(env_id, scenario):
+    if is_steered(env_id) or load_scenario(scenario).signage:
+        return scenario.split("_")[0] in env_id.lower()
     return ("Recognize" in env_id) == (load_scenario(scenario).target is None)
 
 
@@ -62,9 +72,10 @@ def test_every_env_in_every_scenario_is_seeded_silent_and_within_its_spaces(env_
         assert data_equivalence(first, play(env, 0), exact=True)
         assert all(result[0] in env.observation_space for result in first)
         assert [result[2:4] for result in first[1:]] == [(False, False), (False, True)]
-        env.reset()
-        _, reward, terminated, truncated, _ = env.step(stopping(env.action_space))
-        assert reward <= 0 and terminated and not truncated
+        if env_id in STOPPABLE:
+            env.reset()
+            _, reward, terminated, truncated, _ = env.step(stopping(env.action_space))
+            assert reward <= 0 and terminated and not truncated
     assert capfd.readouterr() == ("", "")
 
 
@@ -100,7 +111,7 @@ def test_copies_live_side_by_side_and_watching_changes_nothing(env_id):
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.parametrize("autoreset", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("env_id", STOPPABLE)
 def test_sync_and_async_vectors_agree(env_id, autoreset):
     runs = []
     for mode in ("sync", "async"):

@@ -9,7 +9,7 @@ import numpy as np
 
 from fovsim.envs.observations import Observer
 from fovsim.envs.recordings import Replayed, Run, name_of
-from fovsim.envs.settings import EnvSettings
+from fovsim.envs.settings import DEFAULTS, EnvSettings
 from fovsim.envs.tasks.referees import Referee
 from fovsim.gaze.events import Detection, Samples
 from fovsim.gaze.search import Examiner, Search
@@ -22,7 +22,12 @@ from fovsim.sim.scenario.samples import UNNAMED
 from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.truth import GroundTruth
 
-TASKS = {"posters": "fovsim.envs.tasks.posters:PosterTask", "objects": "fovsim.envs.tasks.objects:ObjectTask"}
+TASKS = {
+    "posters": "fovsim.envs.tasks.posters:PosterTask",
+    "objects": "fovsim.envs.tasks.objects:ObjectTask",
+    "find": "fovsim.envs.tasks.finding:FindTask",
+    "track": "fovsim.envs.tasks.finding:TrackTask",
+}
 
 
 class Task(ABC):
@@ -32,6 +37,8 @@ class Task(ABC):
     """Settings that replace those of `EnvSettings`, such as `scenario` and `max_steps`."""
     takes: ClassVar[tuple[str, ...]] = ()
     """Which of the settings from `target` to `masks` it reads. The others are refused."""
+    reward: ClassVar[Mapping[str, float]] = {}
+    """Weights that replace the usual ones."""
     reset_options: ClassVar[tuple[str, ...]] = ()
     """Which keys `reset(options=...)` may hold. The others are refused."""
     options: Mapping[str, Any] = {}
@@ -84,6 +91,14 @@ class Task(ABC):
     def referee(self, truth: GroundTruth | None) -> Referee | None:
         """A new one for each episode, or None to leave it unscored. A real room has no `truth`."""
         return None
+
+    def is_over(self, search: Search) -> bool:
+        """Whether the episode ends now, though the agent has not stopped. It must not read the truth."""
+        return False
+
+    @classmethod
+    def usual_resolution(cls) -> tuple[int, int]:
+        return cls.defaults.get("resolution", DEFAULTS["resolution"])
 
     def describe(self, detection: Detection, rig: Rig) -> dict[str, Any]:
         """Its entry in the episode's result."""

@@ -13,6 +13,7 @@ from fovsim.inputs.plugins import find_plugin
 _OF_SOME_TASKS = {
     **dict.fromkeys(("target", "truth", "verifier"), "finding posters"),
     **dict.fromkeys(("recognizer", "training_rooms", "masks"), "naming objects"),
+    "looks": "the task 'find'",
 }
 
 

@@ -63,8 +63,12 @@ class PosterTask(Task):
         return recorded.standing(Path(str(self.settings.head))) if recorded else None
 
     def load_scenario(self) -> Scenario:
+        if (own := super().load_scenario()).signage:
+            raise InputError(
+                f"{own.name} draws a new target for each episode. Choose the task 'find' or 'track'."
+            )
         files = sample_files(self._given)
-        return with_samples(self.settings.scenario, files) if files else super().load_scenario()
+        return with_samples(self.settings.scenario, files) if files else own
 
     def prepare(self, source: HeadSource) -> None:
         scenario = source.scenario

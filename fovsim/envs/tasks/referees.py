@@ -36,6 +36,11 @@ class Referee(ABC):
         self.rulings: list[str] = []
         """For each report: "true", "false", or "neither", as for a second one of the same target."""
 
+    @property
+    def finds(self) -> int:
+        """How many times the reward `find` has been earned."""
+        return len(self.found)
+
     def rule_on(self, detection: Any) -> None:
         found, false = len(self.found), self.false_positives
         self.judge(detection)

@@ -11,7 +11,7 @@ from fovsim.head import Camera, Pose
 from fovsim.head.camera import Vector
 from fovsim.sim.render.raster.simd import as_bytes, padded_buffer
 from fovsim.sim.render.shadows.maps import Shadows
-from fovsim.sim.world.bullet import LinkPose, World
+from fovsim.sim.world.bullet import Body, LinkPose, World
 
 
 class Scene:
@@ -40,6 +40,9 @@ class Scene:
         self._revision, self._slid_to = -1, world.slid_to
         self._part_of = {body: index for index, (body, _, _) in enumerate(self.parts)}  # a poster has one
         self.shadows = Shadows(world, self.parts)
+
+    def part_of(self, poster: Body) -> int:
+        return self._part_of[poster]
 
     def follow_bodies(self) -> None:
         world = self.world
@@ -166,12 +169,12 @@ def view_projection(camera: Camera, pose: Pose) -> tuple[np.ndarray, np.ndarray]
     matrix, sides = np.empty((3, 4)), np.empty((4, 4))
     matrix[:, :3] = camera.matrix @ axes.T
     matrix[:, 3] = matrix[:, :3] @ -origin
-    _sides(matrix, camera.width, camera.height, sides)
+    sides_of(matrix, camera.width, camera.height, sides)
     return matrix, sides
 
 
 @compiled(error_model="numpy")
-def _sides(matrix: np.ndarray, width: int, height: int, sides: np.ndarray) -> None:
+def sides_of(matrix: np.ndarray, width: int, height: int, sides: np.ndarray) -> None:
     for side in range(4):
         axis, sign, limit = side >> 1, 1 - 2 * (side & 1), (1, width, 1, height)[side]
         for column in range(4):

@@ -1,13 +1,13 @@
 """A scenario's `signage`: generated signs, of which one is the episode's target."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
 from fovsim.inputs.errors import unknown_name
 from fovsim.inputs.settings import Settings
-from fovsim.sim.scenario.fields import File
+from fovsim.sim.scenario.fields import File, Label
+from fovsim.sim.scenario.targets import default_label
 from fovsim.sim.signage.designs import KINDS, PLACES, SIGN_COUNT, WIDTH
 
 
@@ -32,9 +32,12 @@ class Signage(Settings):
     """Of the target, if the seed is not to draw it."""
     image: File | None = None
     """A picture that hangs in the target's place."""
+    label: Label | None = None
+    """Of that picture; by default its file's stem."""
     detail: int = Field(default=WIDTH, ge=20, le=WIDTH)
     """The pixels across each sign."""
 
-    def with_target(self, target: int | Path) -> "Signage":
-        number, image = (None, target) if isinstance(target, Path) else (target, None)
-        return self.model_copy(update={"number": number, "image": image})
+    @property
+    def image_label(self) -> str:
+        assert self.image
+        return self.label or default_label(self.image)

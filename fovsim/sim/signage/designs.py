@@ -86,8 +86,8 @@ def texture_of(design: Design, width: int) -> Texture:
 
 
 def _word(text: str) -> np.ndarray:
-    letters = np.hsplit(_mask("letters"), len(_ALPHABET))
-    return np.hstack([letters[_ALPHABET.index(letter)] for letter in text])
+    letters = _mask("letters").reshape(len(_mask("letters")), len(_ALPHABET), -1)
+    return letters[:, [_ALPHABET.index(letter) for letter in text]].reshape(len(letters), -1)
 
 
 @cache

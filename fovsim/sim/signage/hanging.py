@@ -11,7 +11,6 @@ from fovsim.sim.models.textures import load_texture
 from fovsim.sim.rooms.furniture import Pieces, against, with_headroom
 from fovsim.sim.rooms.placement import FreeSpace, Wall
 from fovsim.sim.scenario.schema import Scenario
-from fovsim.sim.scenario.targets import default_label
 from fovsim.sim.signage.choice import draw_signs
 from fovsim.sim.signage.designs import HEIGHT, KINDS, WIDTH, texture_of
 from fovsim.sim.signs.hanging import MAX_ROLL
@@ -57,7 +56,7 @@ def hang_signage(scenario: Scenario, space: FreeSpace, seed: int) -> tuple[Piece
     for index, design in enumerate(designs):
         label, texture, size = design.label, texture_of(design, spec.detail), (1, HEIGHT / WIDTH)
         if index == target and spec.image:
-            label, texture = default_label(spec.image), load_texture(spec.image, LEAST_DETAIL)
+            label, texture = spec.image_label, load_texture(spec.image, LEAST_DETAIL)
             size = keep_shape(texture, 1)  # type: ignore[assignment]
         wall, (along, height) = places[index]
         model = panel(texture, *np.multiply(size, spec.size))

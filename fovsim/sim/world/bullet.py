@@ -109,6 +109,10 @@ class World:
         """The posters that move with the clock."""
         return [body for body, _ in self._slides]
 
+    @property
+    def slides(self) -> dict[Body, Slide]:
+        return dict(self._slides)
+
     def slide_paths(self, step: float) -> dict[Body, np.ndarray]:
         """Places all along the way of each sliding poster."""
         return {body: slide.path(step) for body, slide in self._slides}

@@ -27,10 +27,14 @@ class Slide:
         return self.origin + np.arange(self.least, self.most + step, step)[:, None] * self.direction
 
     def position(self, time: float) -> tuple[float, ...]:
-        length = self.most - self.least
-        folded = abs((self.velocity * time - self.least + length) % (2 * length) - length)
-        (x, y, z), (dx, dy, dz), along = self.origin, self.direction, self.least + folded
+        (x, y, z), (dx, dy, dz) = self.origin, self.direction
+        along = slid(self.least, self.most, self.velocity, time)
         return x + dx * along, y + dy * along, z + dz * along
+
+
+def slid(least: float, most: float, velocity: float, time: float) -> float:
+    length = most - least
+    return least + abs((velocity * time - least + length) % (2 * length) - length)
 
 
 def draw_slides(spec: Randomisation, plan: WorldPlan, seed: int) -> Iterator[tuple[int, Slide]]:

@@ -30,7 +30,7 @@ class Lighting:
 
     def at(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
         """The factor on a texture's colour at each of (n, 3) points: about 1 on a well-lit wall."""
-        return _light_at(points, normals, self.sources, self.brightness, self.unevenness)
+        return light_at(points, normals, self.sources, self.brightness, self.unevenness)
 
 
 @compiled(inline="always")
@@ -43,7 +43,7 @@ def direct_light(sources: np.ndarray, source: int, point: Vector, normal: Vector
 
 
 @compiled(fastmath=True, error_model="numpy")
-def _light_at(
+def light_at(
     points: np.ndarray, normals: np.ndarray, sources: np.ndarray, brightness: float, unevenness: float
 ) -> np.ndarray:
     light = np.empty(len(points), np.float32)

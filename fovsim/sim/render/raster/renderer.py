@@ -7,6 +7,7 @@ from fovsim.sim.render.base import Canvas, Renderer, Rendering, Scene, view_proj
 from fovsim.sim.render.raster.layers import Layers, LayersByLens
 from fovsim.sim.render.raster.shading import shade
 from fovsim.sim.render.raster.shadow_rows import homographies, rows_apart
+from fovsim.sim.render.raster.simd import as_bytes
 from fovsim.sim.render.raster.triangles import PART, RECORD_SIZE, rasterise
 from fovsim.sim.world.bullet import World
 
@@ -53,6 +54,15 @@ class RasterRenderer(Renderer):
             return super().render(camera, pose)
         finally:
             self._is_exact = False
+
+    def draw_marked(self, camera: Camera, pose: Pose, exposure: float, marks: np.ndarray) -> np.ndarray:
+        """uint8 (h, w, 4), whose fourth byte is `marks[body id]`. The next drawing overwrites it."""
+        canvas = self.draw(camera, pose, exposure)
+        parts = self._records[: canvas.labels.max() + 1, PART].astype(np.intp)
+        own = marks[self._layers(self.scene, camera).extended(self.scene.body_ids, -1)[parts]]
+        pixels = as_bytes(canvas.colour, camera.width)
+        pixels[..., 3] = own.take(canvas.labels[:, : camera.width])
+        return pixels
 
     def _layers(self, scene: Scene, camera: Camera) -> Layers:
         if self._is_exact:

@@ -43,12 +43,15 @@ class Geometry(Settings):
     baseline: float
     """0 without stereo."""
     base: bool
+    fixed: bool = False
+    """Whether the wide camera is."""
 
     @classmethod
     def of(cls, rig: Rig) -> "Geometry":
         fields = {name: tuple(map(math.degrees, rig.camera(name).fov)) for name in rig.camera_names}
         baseline = math.dist(rig.spec("left").position, rig.right.position) if rig.right else 0.0
-        return cls.model_validate({"fov_deg": fields, "baseline": baseline, "base": rig.base is not None})
+        mounting = {"base": rig.base is not None, "fixed": rig.spec("left").fixed}
+        return cls.model_validate({"fov_deg": fields, "baseline": baseline, **mounting})
 
     def differences(self, other: "Geometry") -> list[str]:
         """How `other` departs from this, in words."""
@@ -65,6 +68,8 @@ class Geometry(Settings):
             found.append(f"the stereo baseline is {other.baseline:.3f} m, not {self.baseline:.3f} m")
         if other.base != self.base:
             found.append("it has a turning base" if other.base else "it has no turning base")
+        if other.fixed != self.fixed:
+            found.append("its wide camera is fixed" if other.fixed else "its wide camera pans and tilts")
         return found
 
 

@@ -7,7 +7,7 @@ driver: emulated
 tele: {fov_deg: 10.8}
 
 # Serial bytes move the head. A stand-in for libdc1394 delivers interleaved Bayer frames through a ring that
-# keeps its oldest frames, with stamps that wrap after 8 s. Only dc1394 cameras are emulated.
+# keeps its oldest frames, with stamps that wrap after 8 s. opencv cameras are emulated too.
 # A scenario's `randomise` applies, except for latency_seconds and backlash_deg.
 hardware:
   ptu: {port: emulated}

@@ -15,6 +15,7 @@ from fovsim.experiments.episode import run_episode
 from fovsim.gaze.parallax import parallax
 from fovsim.head import HeadError, Rig
 from fovsim.inputs.errors import InputError
+from fovsim.sim.scenario.loading import load_scenario
 from fovsim.sim.simulation import Simulation
 from fovsim_agents.predictive import Predictive
 
@@ -83,6 +84,12 @@ def test_one_camera_says_that_it_knows_no_range(fovsim_here, tmp_path):
     detections = json.loads((tmp_path / "run/result.json").read_text())["detections"]
     assert {(each["position"], each["range"]) for each in detections} == {(None, None)}
     assert "range unknown" in (tmp_path / "run/report.html").read_text(encoding="utf-8")
+
+
+def test_the_examples_of_the_manual(doc_examples):
+    for text in doc_examples("docs/rigs.md", "yaml"):
+        assert load_scenario(yaml.safe_load(text)).rig.camera_names == ("left", "tele")
+    exec(doc_examples("docs/rigs.md", "python")[0], {})
 
 
 @pytest.mark.parametrize("name", ["right", "depth"])

@@ -92,8 +92,11 @@ def test_a_zoom_doubles_in_equal_times():
     assert focals == pytest.approx([1, 2, 4, 8, 16, 32, 32])
 
 
-def test_a_fixed_camera_hangs_from_the_base_and_a_policy_is_told_of_no_stereo():
+def test_a_fixed_camera_hangs_from_the_base_and_a_policy_is_told():
     rig = Rig(left={"fixed": True}, right=None)
     links = {t["child_frame_id"]: t["header"]["frame_id"] for t in static_transforms(rig, 0)["transforms"]}
     assert links == {"pivot": "world", "left": "base", "tele": "platform"}
-    assert Geometry.of(Rig()).differences(Geometry.of(rig)) == ["it has no stereo"]
+    assert Geometry.of(Rig()).differences(Geometry.of(rig)) == [
+        "it has no stereo",
+        "its wide camera is fixed",
+    ]

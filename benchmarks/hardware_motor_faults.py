@@ -6,6 +6,7 @@ goal and lets it fall when the torque goes.
 """
 
 import math
+from abc import abstractmethod
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -74,8 +75,8 @@ class MotorTrial(FaultTrial):
         else:
             self._strike(time)
 
-    def _strike(self, time: float) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def _strike(self, time: float) -> None: ...
 
     def _check_limits(self) -> None:
         goals = np.abs(self.unit.pan.goals) * self.unit.pan.step_deg

@@ -83,7 +83,9 @@ class Supervisor(Mount):
         if goal != self._goal or not self.has_stayed():
             start, self._goal = self._goal or self.angles(), goal
             self._send_angles(goal)
-            self._due = max(self._due, self._clock.now()) + self.rig.travel_time(Pose(*start), Pose(*goal))
+            now, ends = self._clock.now(), map(Pose, self.rig.pan.limits, self.rig.tilt.limits)
+            queued = max(self._due, now) + self.rig.travel_time(Pose(*start), Pose(*goal))
+            self._due = min(queued, now + self.rig.travel_time(*ends))  # from wherever it is
 
     def start_zoom(self, zoom: float) -> None:
         if not self.has_zoom:

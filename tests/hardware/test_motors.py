@@ -1,11 +1,21 @@
 """What plain `Motors` get from the head."""
 
 import math
+import re
+import threading
+from pathlib import Path
+from socketserver import StreamRequestHandler, TCPServer
 
 import numpy as np
 import pytest
+import yaml
 
 from fovsim.head import HeadError
+from fovsim.inputs.errors import InputError
+from fovsim.inputs.settings import merge
+from hw_bridge import opening
+
+PAGE = (Path(__file__).parents[2] / "docs" / "motors.md").read_text(encoding="utf-8")
 
 
 def own(**settings):
@@ -37,9 +47,11 @@ def test_motors_with_no_sensor_are_given_the_rigs_time(make_bench):
     with bench.open_head() as head:
         shafts = bench.unit.pan, bench.unit.tilt
         head.mount.motors.angles = lambda: [math.radians(s.target * s.step_deg) for s in shafts]
-        head.move_to(2, 0, wait=False)
-        head.move_to(-1, 0.3, wait=False)
+        for _ in range(20):
+            head.move_to(2, 0, wait=False)
+            head.move_to(-1, 0.3, wait=False)
         frame = head.grab("tele")
+    assert head.now() < 5
     assert np.abs(np.subtract(bench.exposures[-1][1], frame.pose)).max() < 1e-9
 
 
@@ -60,3 +72,45 @@ def test_failing_motors_are_halted_with_a_message(make_bench, method, broken, me
         with pytest.raises(HeadError, match=message):
             head.move_to(0.5, 0)
         assert halts and head.now() < 30
+
+
+def test_the_manuals_unit(rig_file, monkeypatch):
+    heard = []
+
+    class Microcontroller(StreamRequestHandler):
+        def handle(self):
+            where = b"0 0"
+            for line in self.rfile:
+                heard.append(line.strip())
+                where = line[3:].strip() if line.startswith(b"GO") else where
+                self.wfile.write(b"OK " + where + b"\n")
+
+    code, keys = (re.search(rf"```{kind}\n(.*?)```", PAGE, re.DOTALL)[1] for kind in ("python", "yaml"))
+    rig_file.write_text(yaml.safe_dump(merge(yaml.safe_load(rig_file.read_text()), yaml.safe_load(keys))))
+    monkeypatch.chdir(rig_file.parent)
+    with TCPServer(("127.0.0.1", 0), Microcontroller) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        exec(code.replace("/dev/ttyACM0", f"socket://127.0.0.1:{server.server_address[1]}"), names := {})
+    assert len(code.splitlines()) <= 40 and b"GO 11.500 5.700" in heard and heard[-1] == b"STOP"
+    assert names["frame"].pose == pytest.approx((0.2, -0.1, 0), abs=1e-3)
+
+
+def test_a_rig_file_names_installed_motors(rig_file, make_bench, monkeypatch):
+    def open_with(**motors):
+        values = merge(yaml.safe_load(rig_file.read_text()), {"hardware": own(**motors)})
+        (file := rig_file.with_name("own.yaml")).write_text(yaml.safe_dump(values))
+        return opening.open_head(file)
+
+    for motors, message in (
+        ({}, "name a driver"),
+        ({"driver": "os:system"}, "pattern"),
+        ({"driver": "x"}, "Unknown"),
+    ):
+        with pytest.raises(InputError, match=message):
+            open_with(**motors)
+    motors = make_bench(hardware=own()).open_head().mount.motors
+    monkeypatch.setattr(
+        opening, "find_plugin", lambda kind, name: {("motor", "x"): lambda port: motors}[kind, name]
+    )
+    with open_with(driver="x", options={"port": 1}) as head:
+        assert head.mount.motors is motors

@@ -7,8 +7,10 @@ from contextlib import closing
 
 import pytest
 import yaml
+from typer.testing import CliRunner
 
 from benchmarks.stream_server import SIZE, StreamServer, number_in
+from fovsim.cli.main import app
 from fovsim.head import HeadError
 from fovsim.head.rig_file import find_head, load_rig_file
 from fovsim.inputs.errors import InputError, without_secrets
@@ -42,13 +44,14 @@ def test_a_backlog_is_passed_over_and_a_stall_is_survived():
         assert server.exposed[number_in(camera.grab()[0].rgb())] > asked
 
 
-def test_a_refused_password_is_printed_nowhere(capfd, monkeypatch):
+def test_a_password_is_printed_nowhere(capfd, monkeypatch):
     monkeypatch.setenv("OPENCV_FFMPEG_LOGLEVEL", "56")
     monkeypatch.setenv("OPENCV_LOG_LEVEL", "DEBUG")
     with closing(StreamServer("http", SECRET)) as server:
         with pytest.raises(HeadError, match="cannot be opened") as caught:
             open_camera(server.url.replace("admin", "guest") + f"?pwd={SECRET}")
-        assert server.connections
+        with open_camera(server.url) as camera:
+            assert time.monotonic() < server.exposed[number_in(camera.grab()[0].rgb())]
     assert SECRET not in str(caught.value) + "".join(capfd.readouterr())
 
 
@@ -95,6 +98,23 @@ def test_a_url_in_the_wrong_place_keeps_its_password(url, tmp_path):
     with pytest.raises(InputError) as caught:
         find_head(url)
     assert SECRET not in str(caught.value) + repr(OpenCvSettings(driver="opencv", device=url))
+
+
+def test_a_searchs_files_hold_no_url(tmp_path, monkeypatch):
+    stream_reader = pytest.importorskip("mcap.stream_reader", reason="needs the extra 'bags'")
+    monkeypatch.chdir(tmp_path)
+    camera = {"device": f"rtsp://admin:{SECRET}@camera.example/1"}
+    values = {"extends": str(RIGS / "visca.yaml"), "driver": "emulated", "hardware": {"tele": camera}}
+    values |= {"pan": {"min_deg": -1, "max_deg": 1}, "tilt": {"min_deg": -1, "max_deg": 1}}
+    (rig := tmp_path / "rig.yaml").write_text(yaml.safe_dump(values))
+    result = CliRunner().invoke(app, ["search", "--head", "rig.yaml", "--record", "run.mcap", "--json"])
+    assert result.exit_code == 0 and SECRET not in result.output
+    written = [path for path in tmp_path.rglob("*.*") if path.is_file() and path != rig]
+    assert {".html", ".mcap"} <= {path.suffix for path in written}
+    texts = [path.read_bytes() for path in written]
+    with (tmp_path / "run.mcap").open("rb") as bag:
+        texts += [repr(record).encode() for record in stream_reader.StreamReader(bag).records]
+    assert not any(SECRET.encode() in text for text in texts)
 
 
 def test_other_addresses_are_left_alone():

@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import closing
 from dataclasses import replace
+from itertools import count
 
 import pytest
 
@@ -65,6 +66,16 @@ def test_a_camera_that_was_left_in_its_digital_zoom_is_not_taken_to_be_at_the_op
     unit.camera._table._positions[-1] = 0x7AC0
     unit.lens.go(18, -10)
     assert unit.open(TEMPLATE.rig).zoom() > 30
+
+
+@pytest.mark.parametrize("damaged", [{0}, {1}, {0, 1}, {0, 2}, {1, 2, 4}])
+def test_damaged_positions_are_outvoted(damaged):
+    unit = emulated()
+    mount, answer, replies = unit.open(TEMPLATE.rig), unit.camera._inquiry, count()
+    mount.start_move(0.3, 0)
+    unit.clock.sleep(3)
+    unit.camera._inquiry = lambda *asked: bytes([15 - (next(replies) in damaged)]) + answer(*asked)[1:]
+    assert mount.angles() == pytest.approx(unit.true_angles(unit.clock.now()))
 
 
 def test_a_camera_on_standby_or_at_another_address_is_named():

@@ -44,7 +44,7 @@ class Bus(Line):
         if result != self._sdk.COMM_SUCCESS:
             raise WireFault(f"a damaged reply from ID {servo}")
 
-    def _synchronise(self, marker: int) -> None:
+    def _ask_marker(self, marker: int) -> None:
         """Either servo's reply will do, since both share the line. One of them may be dead."""
         self._ids.reverse()
         self.read(self._ids[0], table.MODEL, _MARKER_LENGTHS[marker])

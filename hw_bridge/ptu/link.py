@@ -1,13 +1,13 @@
 """Commands and replies over a line that may lose, delay or corrupt any byte."""
 
-import logging
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Literal, TypeVar
+from functools import partial
+from typing import Literal
 
 from fovsim.head import HeadError
 from hw_bridge.clock import Clock
-from hw_bridge.ports import Port, WireFault, cannot_open, open_serial
+from hw_bridge.ports import Connection, Port, Result, WireFault, open_serial
 from hw_bridge.ptu.lost_steps import EndStops, LostSteps
 from hw_bridge.ptu.replies import MAX_LINE, Reply, parse_reply, without_limit_hits
 from hw_bridge.ptu.settings import PtuSettings
@@ -15,7 +15,6 @@ from hw_bridge.ptu.settings import PtuSettings
 _QUIET_SECONDS = 0.1
 _MOST_UNREAD = 4096
 Limits = Literal["factory", "owner", "off"]
-Result = TypeVar("Result")
 
 
 def open_port(settings: PtuSettings) -> Port:
@@ -26,26 +25,24 @@ class Refused(WireFault):
     """The unit answered `!`. A corrupted command is refused too, so this is worth one more try."""
 
 
-class Link:
+class Link(Connection):
+    DEVICE = "the pan-tilt unit"
+
     def __init__(
         self, settings: PtuSettings, clock: Clock, connect: Callable[[PtuSettings], Port], lost: LostSteps
     ) -> None:
-        self._settings, self._clock, self._connect = settings, clock, connect
-        try:
-            self._port: Port | None = connect(settings)
-        except (OSError, ValueError) as error:
-            raise cannot_open("the pan-tilt unit", settings.KEY, settings.port, error) from None
+        super().__init__(settings.KEY, settings.port, clock, partial(connect, settings))
+        self._settings = settings
         self.is_configured = False
         """Cleared by every fault, since the unit may have restarted or obeyed a corrupted command."""
         self.limits: Limits | None = None
         """Whose limits the unit enforces. None until it has said."""
-        self.faults = 0
         self._lost, self._lost_before, self._end_stops = lost, set(lost.axes), EndStops(lost)
         self._has_answered = False
         self._heard_while_deaf: set[str] = set()
-        self._in_step = False
+        self._refusals: set[str] = set()
         self._unparsed = b""
-        self._deadline = self._restart_deadline = 0.0
+        self._restart_deadline = 0.0
 
     def exchange(self, talk: Callable[[], Result], seconds: float | None = None) -> Result:
         """Repeats all of `talk` until it goes through without a fault, or the time is up.
@@ -53,37 +50,13 @@ class Link:
         A unit that greets as it does at power-up is given the time to calibrate as well.
         """
         seconds = seconds or self._settings.recovery_seconds
-        self._deadline = self._clock.now() + seconds
-        self._restart_deadline = self._deadline + self._settings.reset_seconds
-        refusals: set[str] = set()
-        while True:
-            try:
-                if not self._in_step:
-                    self._synchronise()
-                self._in_step = False  # stays so if Ctrl-C leaves a reply on its way
-                result = talk()
-                self._in_step = True
-                return result
-            except (WireFault, OSError) as fault:
-                self.faults += 1
-                logging.getLogger("fovsim").debug("Pan-tilt unit: %s", fault)
-                if isinstance(fault, Refused):
-                    if str(fault) in refusals:
-                        raise HeadError(f"The pan-tilt unit {fault}.") from None
-                    refusals.add(str(fault))
-                if isinstance(fault, OSError):
-                    self.close()
-                    self._clock.sleep(_QUIET_SECONDS)
-                if self._clock.now() >= self._deadline:
-                    raise HeadError(
-                        f"No sound answer from the pan-tilt unit at {self._settings.port} in {seconds:g} s "
-                        f"({fault}). Check its power, the cable, and hardware.ptu.port and baud."
-                    ) from None
+        self._restart_deadline = self._clock.now() + seconds + self._settings.reset_seconds
+        self._refusals.clear()
+        return self._repeat(talk, seconds, "Check its power, the cable, and hardware.ptu.port and baud")
 
     def ask(self, command: str, seconds: float | None = None, any_echo: bool = False) -> Reply:
         """One command and its accepted reply. Call it inside `exchange`."""
-        if self._clock.now() >= self._deadline:
-            raise WireFault("too many faults")
+        self._check_time()
         self._write(f"{command} ")
         patience = (seconds or self._settings.reply_seconds) + 640 / self._settings.baud
         reply = parse_reply(self._read_line(command, self._clock.now() + patience))
@@ -118,15 +91,21 @@ class Link:
 
     def close(self) -> None:
         """First hears what is unread: a connection's last words may be `!P`."""
-        port, self._port = self._port, None
-        if port:
+        if port := self._port:
             with suppress(OSError):
                 for _ in range(_MOST_UNREAD):
                     if not port.in_waiting:
                         break
                     self._end_stops.hear(port.read(1))
-            with suppress(OSError):
-                port.close()
+        super().close()
+
+    def _before_repeating(self, fault: Exception) -> None:
+        if isinstance(fault, Refused):
+            if str(fault) in self._refusals:
+                raise HeadError(f"The pan-tilt unit {fault}.") from None
+            self._refusals.add(str(fault))
+        if isinstance(fault, OSError):
+            self._clock.sleep(_QUIET_SECONDS)
 
     def _synchronise(self) -> None:
         """Lets banners and late replies pass, and then sets the modes, whichever the unit was in."""
@@ -189,8 +168,3 @@ class Link:
 
     def _write(self, text: str) -> None:
         self._open().write(text.encode())
-
-    def _open(self) -> Port:
-        if self._port is None:
-            self._port = self._connect(self._settings)
-        return self._port

@@ -54,7 +54,7 @@ class ViscaLink(Line):
         if all(self.inquire(*_MARKERS[0])[0] == visca.STANDBY for _ in range(2)):
             raise HeadError(f"The VISCA camera at {self._settings.port} is on standby. Switch it on.")
 
-    def _synchronise(self, marker: int) -> None:
+    def _ask_marker(self, marker: int) -> None:
         self.inquire(*_MARKERS[marker])
 
     def _replies(self, body: bytes, seconds: float | None = None) -> Iterator[bytes]:
@@ -90,7 +90,7 @@ class BareUdpLink(ViscaLink):
     def _collect(self, awaited: str) -> list[bytes]:
         return self._receive(_LONGEST_PACKET, awaited).split(visca.END)[:-1]
 
-    def _synchronise(self, marker: int) -> None:
+    def _synchronise(self) -> None:
         """There is nothing to pass over."""
 
 
@@ -113,7 +113,7 @@ class SonyLink(ViscaLink):
                 raise WireFault("it expects another sequence number")
         return []
 
-    def _synchronise(self, marker: int) -> None:
+    def _synchronise(self) -> None:
         if self._is_counting:
             return
         self._sequence = 0

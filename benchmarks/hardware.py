@@ -1,9 +1,10 @@
 """One agent through the real drivers on emulated devices, against plain simulation of the same rig.
 
-python -m benchmarks.hardware [--agent kalman] [--rig misaligned|baseless] [--episodes 100]
+python -m benchmarks.hardware [--agent kalman] [--rig misaligned|baseless|motors] [--episodes 100]
 
 misaligned: the default rig, whose emulated telephoto is mounted 1° off, before and after calibration.
 baseless: a rig with no base and a 10.8° telephoto, against its twin.
+motors: the templates for VISCA and Dynamixel, on a base, so that every sign is within reach.
 """
 
 import argparse
@@ -23,6 +24,7 @@ from fovsim.experiments.agents import load_agent, make_env
 from fovsim.experiments.episode import run_episode
 from fovsim.head.rig_file import load_rig_file
 from hw_bridge.calibration.telephoto import align_telephoto
+from hw_bridge.cli.bring_up import RIGS
 from hw_bridge.emulators.source import EmulatedHeadSource
 
 _CALIBRATION_ROOMS = 10**6  # seeds that no episode uses
@@ -87,13 +89,18 @@ def baseless(folder: Path, arguments: argparse.Namespace) -> list[tuple]:
     ]
 
 
+def motors(folder: Path, arguments: argparse.Namespace) -> list[tuple]:
+    rigs = [write_rig(folder / n, extends=str(RIGS / n), base={}) for n in ("visca.yaml", "dynamixel.yaml")]
+    return [score(rig.stem, arguments, head=rig) for rig in rigs]
+
+
 def main() -> None:
-    rigs = {"misaligned": misaligned, "baseless": baseless}
+    rigs = {"misaligned": misaligned, "baseless": baseless, "motors": motors}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--agent", default="kalman", help="anything that `fovsim search --agent` takes")
-    parser.add_argument("--rig", choices=rigs, action="append", help="both by default")
+    parser.add_argument("--rig", choices=rigs, action="append", help="all by default")
     parser.add_argument("--scenario", default="exit_signs")
     parser.add_argument("--episodes", type=int, default=100)
     parser.add_argument("--first", type=int, default=0, help="the first seed")

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -33,8 +34,11 @@ class Referee(ABC):
         self.targets = [each for each in targets if each not in out_of_sight] if out_of_sight else targets
         self.found: set[int] = set()
         self.false_positives = 0
-        self.rulings: list[str] = []
+
+    @cached_property
+    def rulings(self) -> list[str]:
         """For each report: "true", "false", or "neither", as for a second one of the same target."""
+        return []  # made here, since a user's referee need not call `__init__`
 
     @property
     def finds(self) -> int:

@@ -273,7 +273,9 @@ def test_a_recurrent_policy_that_draws_runs_alike_in_a_search_a_trial_and_the_vi
     with gym.make("fovsim/Gaze-v0", **OPTIONS, grid=(4, 4)) as env:
         save_policy(Remembering(19), env, path, deterministic=False, state=(torch.zeros(1, 5),) * 2)
     result = json.loads(fovsim_here("search", room, "--agent", path, "--seed", "1", "--json").stdout)
-    done = fovsim_here("trials", room, "--agent", path, "--seeds", "0:2", "--jobs", "1", "--out", "runs")
+    done = fovsim_here(
+        "trials", room, "--agent", path, "--seeds", "0:2", "--jobs", "1", "--out", "runs", "--no-figures"
+    )
     assert done.returncode == 0, done.stderr
     menu = Menu.starting_with(str(room), str(path), 1)
     session = menu.open(menu.first, None)

@@ -63,7 +63,9 @@ def test_a_cluster_gives_the_same_rows_without_the_users_disk_and_with_a_worker_
 
     monkeypatch.setattr("fovsim.cli.trials.trials_progress", lambda: nullcontext(interfere))
     line = examples("sh")[1].splitlines()[-1].replace(ADDRESS, address)
-    line = line.replace("fovsim trials my_room.yaml --agent kalman", shlex.join(experiment))
+    line = line.replace(
+        "fovsim trials my_room.yaml --agent kalman", shlex.join([*experiment, "--no-figures"])
+    )
     done = CliRunner().invoke(
         app, [*shlex.split(line), "--out", str(tmp_path / "out")], catch_exceptions=False
     )

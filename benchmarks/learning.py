@@ -32,17 +32,20 @@ VIEWS, COLOUR_RULE = 5, "Five-line colour rule on `Gaze-v0`"
 TARGETS, FOUND, FALSE, FIXATIONS, SECONDS, RETURN = range(6)
 
 
-def trained(folder: Path, task: str, seed: int) -> tuple[Agent, float]:
+def trained_by(path: Path, example: str, task: str | None = None, *flags: object) -> tuple[Agent, float]:
     """The policy, and the CPU minutes that its whole training process took."""
-    path = folder / f"{task}_{seed}.onnx"
     minutes = path.with_suffix(".minutes")
     if not path.exists():
         path.with_suffix(".monitor.csv").unlink(missing_ok=True)  # left by a run that was interrupted
-        command = [sys.executable, EXAMPLES / f"train_{task}.py", path, "--seed", str(seed)]
+        command = [sys.executable, EXAMPLES / example, *filter(None, [task]), path, *map(str, flags)]
         before = sum(os.times()[2:4])
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         minutes.write_text(str((sum(os.times()[2:4]) - before) / 60))
     return load_agent(path), float(minutes.read_text())
+
+
+def trained(folder: Path, task: str, seed: int) -> tuple[Agent, float]:
+    return trained_by(folder / f"{task}_{seed}.onnx", f"train_{task}.py", None, "--seed", seed)
 
 
 def play(agent: Agent, rooms: int, prepare: Callable[[int], None] = lambda room: None) -> np.ndarray:

@@ -145,7 +145,7 @@ def header_with(arrays, **changes):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda arrays: header_with(arrays, version=2), "Upgrade fovsim"),
+        (lambda arrays: header_with(arrays, version=3), "Upgrade fovsim"),
         (lambda arrays: header_with(arrays, format="other"), "not a fovsim model"),
         (lambda arrays: header_with(arrays, classes=["ball"]), "damaged"),
         (lambda arrays: header_with(arrays, settings={}), "damaged"),

@@ -1,6 +1,6 @@
 """From feature vectors to class probabilities and familiarity."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -68,14 +68,23 @@ BLOCK_WEIGHTS = {
     "rings": 0.09,
     "coarse_layout": 0.09,
 }
+TUNED_WEIGHTS = {"tuned": 0.2, "tuned_classes": 0.5}
 LAYOUT_WEIGHTS = (0.1, 0.85)
 LAYOUT_ACCURACIES = (0.7, 0.95)
 SMALLEST_VARIANCE = 0.01
 NOVELTY_RATES = {"paper": 0.01, "robust": 0.1}
 THRESHOLD_BOUNDS = (0.2, 0.5)
+BACKGROUND_WEIGHT = 0.5  # of its margin counts against every class
+STRANGER_RATE = 0.01  # of the held-out pictures of drawn strangers would be given a name
+LEAST_MARGIN = 0.33  # however few strangers resemble a class
+LEAST_TUNED_MARGIN = 0.42  # tuned layers have met the held-out strangers, which so seem too easy
+HOPELESS_MARGIN = -0.1
+STAGED_RIDGE = 0.1  # a staged picture may hide what tells its class, so it is not fitted exactly
 
 Blocks = dict[str, np.ndarray]
 """Named features, each (images, values)."""
+SecondLook = Callable[[int, list[int]], np.ndarray]
+"""From the numbers of a doubtful image and of its likeliest classes, to more margin for each class."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,17 +102,32 @@ class Classifier:
     """(2, classes): the slope and offset from margin to logit."""
     threshold: np.ndarray
     """The score at which familiarity is 1."""
+    background: int | None = None
+    """If strangers were learnt, their class, whose margin is always the threshold."""
 
-    def classify(self, blocks: Blocks) -> tuple[np.ndarray, np.ndarray]:
+    def classify(
+        self, blocks: Blocks, second_look: SecondLook | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Probabilities (images, classes) and familiarity (images,)."""
         points = (_join(blocks) - self.centre) * self.scale
         kernel = np.exp(-_squared_distances(points, self.vectors, self._squared_norms))
         margins = kernel @ self.coefficients + self.intercepts
+        if second_look:
+            self._settle_doubts(margins, second_look)
         logits = margins * self.calibration[0] + self.calibration[1]
         probabilities = special.softmax(
             special.log_expit(logits) if self.profile == "paper" else logits, axis=1
         )
+        if self.background is not None:
+            return probabilities, _best_margin(margins, self.background).clip(0) / self.threshold
         return probabilities, _known_score(self.profile, margins, kernel.max(axis=1)) / self.threshold
+
+    def _settle_doubts(self, margins: np.ndarray, second_look: SecondLook) -> None:
+        for image, row in enumerate(margins):
+            if row.max() <= self.threshold:
+                ranked = [int(each) for each in np.argsort(-row) if each != self.background]
+                if hopeful := [each for each in ranked[:2] if row[each] > HOPELESS_MARGIN]:
+                    row[hopeful] += second_look(image, hopeful)
 
     @cached_property
     def _squared_norms(self) -> np.ndarray:
@@ -129,7 +153,7 @@ def fit_classifier(
         scale = 1 / ((features.std(axis=0) + 1e-6) * features.shape[1] ** 0.5)
     else:
         if layout_weight is None:
-            layout_weight = choose_layout_weight(blocks, targets, groups)
+            layout_weight = choose_layout_weight(blocks, targets, groups) if "layout" in blocks else 0
         scale = _block_scale(blocks, layout_weight)
     vectors = (features - centre) * scale
     kernel = _kernel(vectors)
@@ -146,6 +170,50 @@ def fit_classifier(
         # Near-duplicates make held-out scores too good, and a handful of images makes them erratic.
         threshold = np.clip(threshold, *THRESHOLD_BOUNDS)
     return Classifier(profile, centre, scale, vectors, *solution[:2], calibration, np.asarray(threshold))
+
+
+def fit_against_strangers(
+    blocks: Blocks,
+    classes: np.ndarray,
+    groups: np.ndarray,
+    background: int,
+    layout_weight: float | None,
+    novelty_rate: float | None,
+) -> Classifier:
+    """A `robust` classifier for staged pictures, whose class `background` shows strangers.
+
+    No real picture is as near to the renders as they are to each other, so nearness would call them all
+    unknown. Familiarity is the winning margin alone, against those that held-out strangers reach.
+    """
+    features, targets = _join(blocks), classes[:, None] == np.arange(classes.max() + 1)
+    centre = features.mean(axis=0)
+    scale = _block_scale(blocks, LAYOUT_WEIGHTS[0] if layout_weight is None else layout_weight)
+    vectors = (features - centre) * scale
+    coefficients, intercepts, held_out = svm.least_squares_svm(
+        _kernel(vectors), targets, groups, STAGED_RIDGE
+    )
+    for each in (coefficients, held_out):
+        each -= BACKGROUND_WEIGHT * each[:, [background]]
+    scores, is_stranger = _best_margin(held_out, background), targets[:, background]
+    if novelty_rate is None:
+        least = LEAST_TUNED_MARGIN if "tuned" in blocks else LEAST_MARGIN
+        threshold = max(np.quantile(scores[is_stranger], 1 - STRANGER_RATE), least)
+    else:
+        threshold = max(np.quantile(scores[~is_stranger], novelty_rate), 1e-6)
+    coefficients[:, background] = 0
+    intercepts[background] = held_out[:, background] = threshold
+    calibration = svm.fit_softmax(held_out, targets)
+    return Classifier(
+        "robust",
+        centre,
+        scale,
+        vectors,
+        coefficients,
+        intercepts,
+        calibration,
+        np.asarray(threshold),
+        background,
+    )
 
 
 def choose_layout_weight(blocks: Blocks, targets: np.ndarray, groups: np.ndarray) -> float:
@@ -172,11 +240,20 @@ def _known_score(profile: str, margins: np.ndarray, nearest: np.ndarray) -> np.n
     return nearest if profile == "paper" else margins.max(axis=1).clip(0) * nearest
 
 
+def _best_margin(margins: np.ndarray, background: int) -> np.ndarray:
+    return np.delete(margins, background, axis=1).max(axis=1)
+
+
 def _block_scale(blocks: Blocks, layout_weight: float) -> np.ndarray:
     """Gives each block its weight as its share of the mean squared distance between images, which is 1."""
     weights = {name: (1 - layout_weight) * weight for name, weight in BLOCK_WEIGHTS.items()}
     weights["layout"] = layout_weight
-    variances = {name: max(block.var(axis=0).sum(), SMALLEST_VARIANCE) for name, block in blocks.items()}
+    if "tuned" in blocks:
+        rest = 1 - sum(TUNED_WEIGHTS.values())
+        weights = {name: rest * weight for name, weight in weights.items()} | TUNED_WEIGHTS
+    weights["learned"] = 1
+    least = 1e-20 if "learned" in blocks else SMALLEST_VARIANCE  # a user's vectors may be in any units
+    variances = {name: max(block.var(axis=0).sum(), least) for name, block in blocks.items()}
     scales = [(weights[name] / (2 * variances[name])) ** 0.5 for name in blocks]
     return np.repeat(scales, [block.shape[1] for block in blocks.values()]).astype(np.float32)
 

@@ -25,6 +25,8 @@ from fovsim.vision.core.masked_image import (
     whole_view,
 )
 from fovsim.vision.hmax.model import Bands, Dictionary, Hmax
+from fovsim.vision.hmax.tuned.layers import TunedLayers
+from fovsim.vision.hmax.tuned.maps import input_maps
 
 COLOUR_BINS = 11
 DIRECTION_BINS = 9
@@ -130,20 +132,27 @@ CLASSIC_BATCH = 8  # all of one view's templates fill over 20 MB
 MOST_REPLAYED = 2  # views; with more, launches no longer dominate
 
 
-@dataclass(frozen=True)
+def object_view(
+    image: ImageSource, mask: Array | None, size: tuple[int, int], device: str, crop: bool = True
+) -> MaskedImage:
+    """An empty mask counts as none."""
+    pixels = one_frame(image, device)
+    mask = None if mask is None else checked_mask(mask, pixels, device)
+    if mask is None or not mask.any():
+        return whole_view(pixels, None, size)
+    return (cropped_view if crop else whole_view)(pixels, mask, size)
+
+
+@dataclass(frozen=True, eq=False)
 class ObjectFeatures:
     profile: str
     hmax: Hmax
     masked: bool
     """Whether training had masks. If not, the model knows objects with their surroundings, so these stay."""
+    tuned: TunedLayers | None = None
 
     def view(self, image: ImageSource, mask: Array | None, device: str = "cpu") -> MaskedImage:
-        """An empty mask counts as none."""
-        pixels = one_frame(image, device)
-        mask = None if mask is None else checked_mask(mask, pixels, device)
-        if mask is None or not mask.any():
-            return whole_view(pixels, None, self.hmax.size)
-        view = (whole_view if self.profile == "paper" else cropped_view)(pixels, mask, self.hmax.size)
+        view = object_view(image, mask, self.hmax.size, device, crop=self.profile != "paper")
         if self.masked or self.profile == "paper":
             return view
         return MaskedImage(view.rgb, np.ones_like(view.inside))
@@ -167,8 +176,11 @@ class ObjectFeatures:
         for batch in self._batches(views):
             responses = _c2_on(device, self.hmax, batch, dictionary)
             histograms = [{} if self.profile == "paper" else _describe(view) for view in batch]
-            rows += [{"hmax": c2} | more for c2, more in zip(to_host(responses), histograms, strict=True)]
-        return {name: np.stack([row[name] for row in rows]) for name in rows[0]}
+            blocks = {name: np.stack([each[name] for each in histograms]) for name in histograms[0]}
+            if self.tuned:
+                blocks |= self.tuned.blocks(np.stack([input_maps(to_host(view.rgb)) for view in batch]))
+            rows.append({"hmax": np.stack(list(to_host(responses)))} | blocks)
+        return {name: np.vstack([row[name] for row in rows]) for name in rows[0]}
 
     def _batches(self, views: Iterable[MaskedImage]) -> Iterator[list[MaskedImage]]:
         remaining = iter(views)

@@ -21,14 +21,16 @@ class Solution(NamedTuple):
     """(n, classes): each training image's margins had its group been left out."""
 
 
-def least_squares_svm(kernel: np.ndarray, targets: np.ndarray, groups: np.ndarray) -> Solution:
+def least_squares_svm(
+    kernel: np.ndarray, targets: np.ndarray, groups: np.ndarray, ridge: float = RIDGE
+) -> Solution:
     """Solve (K + λI)·α = targets, for bool `targets` (n, classes).
 
     Without an intercept, margins fade to 0 away from the training set. With H = (K + λI)⁻¹, leaving group g
     out gives exactly the margins targets_g − (H_gg)⁻¹·α_g, so nothing is refitted.
     """
     system = kernel.astype(float, order="F")
-    system[np.diag_indices_from(system)] += RIDGE
+    system[np.diag_indices_from(system)] += ridge
     factor = linalg.cholesky(system, lower=True, overwrite_a=True, check_finite=False)
     coefficients = linalg.cho_solve((factor, True), targets.astype(float), check_finite=False)
     inverse_factor, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)

@@ -33,7 +33,6 @@ def test_strays_are_reported_and_large_images_reduced(tmp_path):
     [
         ((), "no such folder"),
         (("1.png", "2.png"), "no classes"),
-        (("a/1.png", "a/2.png"), "only the class 'a'"),
         (("a/1.png", "a/2.png", "b/1.png", "b/broken.png"), "b: only one usable image"),
         ([f"a/{index}.png" for index in range(6)], "too many"),
     ],

@@ -19,6 +19,9 @@ def recognize(
     at: Annotated[
         str | None, typer.Option(metavar="X,Y", help="Name the object at this pixel, from the top left.")
     ] = None,
+    features: Annotated[
+        str | None, typer.Option(help="The module:function that trained the model, or DINOv2's folder.")
+    ] = None,
     device: Device = "cpu",
     as_json: Json = False,
 ) -> None:
@@ -34,7 +37,7 @@ is the model's. With --json, 'results' lists each image, label, reason, probabil
         from fovsim.vision.recognition.model_file import read_model
 
     point = None if at is None else parse_point(at)
-    _, trained = read_model(model)
+    _, trained = read_model(model, features, device)
     profile = trained.features.profile
     check_options(profile, device)
 
@@ -46,10 +49,13 @@ is the model's. With --json, 'results' lists each image, label, reason, probabil
 
 
 def _verdict(naming: "NamedImage") -> str:
+    from fovsim.vision.belief import BACKGROUND
+
     if naming.reason == "empty mask":
         return "unknown (no object at that point)"
     if naming.reason == "background":
         return "unknown (it looks like background)"
     if naming.reason:
-        return f"unknown (unlike the training images; nearest to {next(iter(naming.probabilities))})"
+        nearest = next(name for name in naming.probabilities if name != BACKGROUND)
+        return f"unknown (unlike the training images; nearest to {nearest})"
     return f"{naming.label} ({naming.probabilities[naming.label]:.0%})"

@@ -1,4 +1,4 @@
-"""The examples of docs/vision.md, on pictures from the assets. tests/gpu runs the one for a GPU."""
+"""The examples of docs/vision.md and docs/recognition.md, on the assets. tests/gpu runs the one for a GPU."""
 
 import json
 import shlex
@@ -8,7 +8,7 @@ from PIL import Image
 
 from fovsim.sim.models.shipped import ASSETS
 
-PAGE = "docs/vision.md"
+PAGE, RECOGNITION = "docs/vision.md", "docs/recognition.md"
 BARE_ROOM = """
 extends: objects
 room: {furniture: 0, tables: 1, clutter: 0}
@@ -37,19 +37,23 @@ def readers_files(tmp_path, monkeypatch):
 
 def test_the_python_examples(doc_examples):
     names = {}
-    for example in doc_examples(PAGE, "python"):
+    for example in [
+        *doc_examples(PAGE, "python"),
+        *doc_examples(RECOGNITION, "python", {"state=1)": "state=1), pictures=8"}),
+    ]:
         if "import cupy" not in example:
             exec(example, names)
     assert names["heat"].shape == (480, 640) and 120 <= names["x"] < 520 and 100 <= names["y"] < 380
     assert names["coarse"].shape == (30, 40) and (names["weights"].values != 1).any()
     assert names["match"].identical
     assert names["result"].labels.tolist() == ["exit"] and names["belief"].frames == 1
+    assert names["staged"].classes_.tolist() == ["background", "exit"]
 
 
 def test_the_commands(doc_examples, fovsim_here, tmp_path):
     (tmp_path / "bare.yaml").write_text(BARE_ROOM)
     said, cuts = "", {"dataset objects": "dataset bare.yaml", "--rooms 20": "--rooms 3"}
-    for line in "".join(doc_examples(PAGE, "sh", cuts)).splitlines():
+    for line in "".join([*doc_examples(PAGE, "sh"), *doc_examples(RECOGNITION, "sh", cuts)]).splitlines():
         done = fovsim_here(*shlex.split(line, comments=True)[1:])
         assert done.returncode == 0, done.stderr
         said += done.stdout

@@ -39,6 +39,12 @@ def load_model(path: Path, scale: float = 1.0) -> Model:
     return model
 
 
+def files_of(path: Path) -> set[Path]:
+    """The model's own file, and the meshes, materials and textures that it uses."""
+    load_model(path)
+    return set(_memory(path, 1.0)[1])
+
+
 def model_from_text(urdf: str, name: str) -> Model:
     return _model(ElementTree.fromstring(urdf), Path(name), 1.0, read_meshes, set())
 

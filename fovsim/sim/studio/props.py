@@ -1,6 +1,7 @@
 """Things that belong to no class, made from the shipped models and pictures: strangers and backdrops."""
 
 import colorsys
+import string
 from dataclasses import replace
 from functools import cache
 
@@ -16,18 +17,22 @@ _PICTURE_SIDE = 512
 _PRINT_SIDE = 128
 _PACKAGES = ("cereal_box", "carton", "drink_can", "jar", "bottle")  # most things in a home are like these
 _PACKAGE_SHARE = 0.4
+_LETTERED_SHARE = 0.6
 
 
-def stranger(rng: np.random.Generator) -> Model:
-    """A shipped model, stretched and painted anew, so that it is a stranger even to its own class."""
+def stranger(rng: np.random.Generator, palette: np.ndarray | None = None) -> Model:
+    """A shipped model, stretched and painted anew, so that it is a stranger even to its own class.
+
+    With a `palette` of colours (n, 3), it is mostly in those.
+    """
     entries = entries_of("object", "stranger", "clutter")
     if rng.random() < _PACKAGE_SHARE:
         entries = [entry for entry in entries if entry.name in _PACKAGES]
     model = entries[rng.integers(len(entries))].model
     stretch = np.exp(rng.uniform(-0.5, 0.5, 3)).astype(np.float32)
-    paint = _print(rng)
+    paint = _print(rng, palette)
     parts = tuple(
-        _painted(part, model.bounds, stretch, paint if rng.random() < 0.6 else _print(rng))
+        _painted(part, model.bounds, stretch, paint if rng.random() < 0.6 else _print(rng, palette))
         for part in model.parts
     )
     return replace(model, parts=parts, bounds=model.bounds * stretch)
@@ -50,16 +55,32 @@ def _painted(part: Part, bounds: np.ndarray, stretch: np.ndarray, texture: Textu
     return replace(part, vertices=part.vertices * stretch, uv=uv, texture=texture)
 
 
-def _print(rng: np.random.Generator) -> Texture:
-    """One colour, with up to three bands or labels."""
-    picture = np.full((_PRINT_SIDE, _PRINT_SIDE, 3), _colour(rng), np.uint8)
+def _print(rng: np.random.Generator, palette: np.ndarray | None) -> Texture:
+    """One colour, with up to three bands or labels, and often with words and spots."""
+
+    def ink(share: float) -> np.ndarray:
+        return (
+            rng.choice(palette).astype(float)
+            if palette is not None and rng.random() < share
+            else _colour(rng)
+        )
+
+    picture = np.full((_PRINT_SIDE, _PRINT_SIDE, 3), ink(1), np.uint8)
     for _ in range(rng.integers(4)):
         top, bottom = np.sort(rng.integers(-_PRINT_SIDE // 4, _PRINT_SIDE * 5 // 4, 2)).clip(0)
-        label = _patch("posters", _PRINT_SIDE, rng)
+        label = patch("posters", _PRINT_SIDE, rng)
         if rng.random() < 0.5:  # its lettering in two other inks
             grey = cv2.normalize(cv2.cvtColor(label, cv2.COLOR_RGB2GRAY), None, 0, 255, cv2.NORM_MINMAX)
-            label = np.linspace(_colour(rng), _colour(rng), 256).astype(np.uint8)[grey]
+            label = np.linspace(ink(0.5), ink(0.5), 256).astype(np.uint8)[grey]
         picture[top:bottom] = label[top:bottom]
+    for _ in range(rng.integers(4, 30) if rng.random() < _LETTERED_SHARE else 0):
+        place, size = rng.integers(-10, _PRINT_SIDE, 2).tolist(), 0.2 + rng.exponential(0.3)
+        colour = (ink(0.5) if rng.random() < 0.6 else np.full(3, rng.choice((10, 245)))).tolist()
+        if rng.random() < 0.25:
+            cv2.ellipse(picture, (place, rng.uniform(5, 45, 2).tolist(), rng.uniform(0, 180)), colour, -1)
+        else:
+            word = "".join(rng.choice(list(string.ascii_letters), rng.integers(3, 12)))
+            cv2.putText(picture, word, place, cv2.FONT_HERSHEY_DUPLEX, size, colour, 1 + int(2 * size))
     return Texture(mipmaps(picture))
 
 
@@ -69,14 +90,14 @@ def _colour(rng: np.random.Generator) -> np.ndarray:
 
 
 def _surface(side: int, rng: np.random.Generator) -> np.ndarray:
-    patch = _patch("posters" if rng.random() < 0.25 else "surfaces", side, rng)
-    mean, kind = np.array(cv2.mean(patch)[:3]), rng.random()
+    picture = patch("posters" if rng.random() < 0.3 else "surfaces", side, rng)
+    mean, kind = np.array(cv2.mean(picture)[:3]), rng.random()
     colour = mean if kind < 0.4 else _colour(rng) if kind < 0.6 else np.full(3, rng.uniform(10, 250))
-    contrast = rng.uniform(0.3, 1.8)
-    return cv2.transform(patch, np.column_stack([contrast * np.eye(3), colour - contrast * mean]))
+    contrast = rng.uniform(0.3, 2.5)
+    return cv2.transform(picture, np.column_stack([contrast * np.eye(3), colour - contrast * mean]))
 
 
-def _patch(folder: str, side: int, rng: np.random.Generator) -> np.ndarray:
+def patch(folder: str, side: int, rng: np.random.Generator) -> np.ndarray:
     pictures = _pictures(folder)
     picture = pictures[rng.integers(len(pictures))]
     centre = rng.uniform(0.2, 0.8, 2) * picture.shape[1::-1]

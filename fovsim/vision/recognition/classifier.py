@@ -75,9 +75,8 @@ SMALLEST_VARIANCE = 0.01
 NOVELTY_RATES = {"paper": 0.01, "robust": 0.1}
 THRESHOLD_BOUNDS = (0.2, 0.5)
 BACKGROUND_WEIGHT = 0.5  # of its margin counts against every class
-STRANGER_RATE = 0.01  # of the held-out pictures of drawn strangers would be given a name
-LEAST_MARGIN = 0.33  # however few strangers resemble a class
-LEAST_TUNED_MARGIN = 0.42  # tuned layers have met the held-out strangers, which so seem too easy
+STRANGER_RATE = 0.02  # of the held-out pictures of drawn strangers would be given a name
+LEAST_MARGIN = 0.42  # real strangers come nearer to a class than drawn ones do
 HOPELESS_MARGIN = -0.1
 STAGED_RIDGE = 0.1  # a staged picture may hide what tells its class, so it is not fitted exactly
 
@@ -196,8 +195,7 @@ def fit_against_strangers(
         each -= BACKGROUND_WEIGHT * each[:, [background]]
     scores, is_stranger = _best_margin(held_out, background), targets[:, background]
     if novelty_rate is None:
-        least = LEAST_TUNED_MARGIN if "tuned" in blocks else LEAST_MARGIN
-        threshold = max(np.quantile(scores[is_stranger], 1 - STRANGER_RATE), least)
+        threshold = max(np.quantile(scores[is_stranger], 1 - STRANGER_RATE), LEAST_MARGIN)
     else:
         threshold = max(np.quantile(scores[~is_stranger], novelty_rate), 1e-6)
     coefficients[:, background] = 0

@@ -18,11 +18,11 @@ from fovsim.envs.vector import verifier
 SIGNAGE = [
     ({"extends": "find_rooms", "signage": {"size": size, "count": 12}}, rooms)
     for size, rooms in ((0.04, 3), (0.06, 3), (0.1, 5), (0.14, 40), (0.2, 5), (0.3, 4))
-]
+] + [("track_rooms", 25)]
 LOOK_ALIKES = {"images": ["fovsim:signs/exit_word_*", "fovsim:signs/exit_print_*"]}
 POSTERS = [
     ({"extends": "training_rooms", "target": {"size": size, "count": 4}, "look_alikes": LOOK_ALIKES}, rooms)
-    for size, rooms in ((0.05, 2), (0.1, 3), (0.2, 22), (0.35, 3))
+    for size, rooms in ((0.05, 2), (0.1, 3), (0.2, 36), (0.35, 3))
 ]
 LOOKS_IN_A_ROOM = 50
 ONLY = np.array([0])
@@ -70,12 +70,15 @@ def looks(env_id, scenario, rooms, rng):
 
 def fit(features, answers):
     if answers.sum() < 5 or (~answers).sum() < 5:  # too few for a curve
-        return [round(float(np.log((answers.sum() + 0.1) / ((~answers).sum() + 0.1))), 3)] + [0] * 10
+        return [round(float(np.log((answers.sum() + 0.1) / ((~answers).sum() + 0.1))), 3)] + [0] * (
+            features.shape[1] - 1
+        )
     model = LogisticRegression(C=100, fit_intercept=False, max_iter=5000).fit(features, answers)
     return model.coef_[0].round(3).tolist()
 
 
-def rates(env_id, scenarios, rng):
+def rates(env_id, scenarios):
+    rng = np.random.default_rng(0)
     rows = [row for scenario, rooms in scenarios for row in looks(env_id, scenario, rooms, rng)]
     sightings, is_target, answers, scores = (np.array(column) for column in zip(*rows, strict=True))
     features, confirmed = verifier.features(sightings), answers[:, 0]
@@ -93,10 +96,9 @@ def rates(env_id, scenarios, rng):
 
 
 def main():
-    rng = np.random.default_rng(0)
     fitted = {
-        "glance": rates("fovsim/Find-v0", SIGNAGE, rng),
-        "evidence": rates("fovsim/Gaze-v0", POSTERS, rng),
+        "glance": rates("fovsim/Find-v0", SIGNAGE),
+        "evidence": rates("fovsim/Gaze-v0", POSTERS),
     }
     Path(verifier.__file__).with_name("rates.json").write_text(json.dumps(fitted) + "\n")
 

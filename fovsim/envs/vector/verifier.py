@@ -22,12 +22,23 @@ class Verdicts(NamedTuple):
 
 
 def features(sightings: np.ndarray) -> np.ndarray:
-    """(n, 11): of the visible share, the share seen so far, the size, the slant and the blur."""
+    """A row each, from the shares that are visible and seen so far, the size, slant, blur and place."""
     visible, seen = sightings["visible"], sightings["seen"]
     size = np.log(sightings["size"].clip(8, 2000) / 250)
     slant, blur = 1 - np.cos(sightings["slant"]), np.log1p(sightings["blur"] * np.exp(-size))
-    terms = visible, visible**2, seen, seen**2, size, size**2, visible * size, slant, blur, blur**2
-    return np.column_stack([np.ones(len(sightings)), *terms])
+    terms = (
+        visible,
+        visible**2,
+        seen,
+        np.log(1.02 - seen),
+        size,
+        size**2,
+        visible * size,
+        slant,
+        blur,
+        blur**2,
+    )
+    return np.column_stack([np.ones(len(sightings)), *terms, sightings["off_centre"].clip(0, 2)])
 
 
 @cache

@@ -23,6 +23,7 @@ SIGHTING = np.dtype(
         ("size", float),  # its height in pixels of the full frame
         ("slant", float),  # radians
         ("blur", float),  # the deviation in pixels, from defocus and motion
+        ("off_centre", float, 2),  # of its middle, in halves of the frame's width and height
         ("middle", float, 2),  # where its middle is, in focal lengths from the axis
         ("unseen", float, 2),  # the same for the middle of what has not been seen
     ]
@@ -42,6 +43,10 @@ def sight_signs(
     lens = tele.fx, blur_spread(tele.fx, spec.aperture), 1 / spec.focus
     eye = tuple(map(float, (*rig.camera("left").position, rig.height)))
     _sight(tuple(sitting), heads, shots, (frame, tuple(map(float, lens)), eye), targets, seen, sightings)
+    sightings["off_centre"] = np.abs(sightings["middle"]) * (
+        2 * tele.fx / tele.width,
+        2 * tele.fy / tele.height,
+    )
     return sightings
 
 

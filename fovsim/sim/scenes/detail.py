@@ -1,4 +1,9 @@
-"""A dense scan with only the detail that a camera can make out from one standing place."""
+"""A dense scan with only the detail that a camera can make out from one standing place.
+
+A patch of up to 1 m is flattened if its points then move by at most `_MOST_PIXELS` (root mean square), and
+none by three times that. Every triangle stays round signs, objects, holes and thin layers. The renderer asks
+at a camera's first frame after a reset, and never for a focal length over 1,440 pixels.
+"""
 
 import numpy as np
 

@@ -22,7 +22,7 @@ from numba.core.targetconfig import ConfigStack
 from fovsim.compiler import lean_compiler
 from fovsim.inputs.errors import warn_once
 
-_COMPILING = "Compiling fovsim's kernels. This happens once, and can take ten seconds or more."
+_COMPILING = "Compiling the kernels that this run is the first to need. That can take ten seconds or more."
 _UNCACHED = "Compiling fovsim's kernels, with nowhere to keep them. Set NUMBA_CACHE_DIR to a writable folder."
 _UNSAVED = "Cannot keep fovsim's kernels in {} ({}). Make room, or set NUMBA_CACHE_DIR to another folder."
 _INHERITED = "fastmath", "error_model", "forceinline", "nrt"

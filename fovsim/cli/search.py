@@ -127,7 +127,7 @@ def _summary(result: dict[str, Any], things: str, report: Path, record: Path | N
     if len(said) > _MOST_REMARKS:
         lines.append(f"The report lists {len(said) - _MOST_REMARKS} more.")
     if result["targets"] is None:
-        lines.append("There is no ground truth, so reports and reward rest on the recogniser alone.")
+        lines.append("There is no ground truth, so these reports were not checked.")
     if record:
         lines.append(f"Recording: {record}")
     return "\n".join([*lines, f"Report: {report}"])

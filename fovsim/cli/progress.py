@@ -35,8 +35,8 @@ def search_progress() -> Iterator[Listener]:
                 what = event.detection.label or "reported"
                 console.print(f"  {what} at fixation {fixations}")
         elif event.view.index != view:
-            view = event.view.index
-            console.print(f"View {view + 1}: {len(event.candidates)} candidates")
+            view, count = event.view.index, len(event.candidates)
+            console.print(f"View {view + 1}: {count} candidate{'s' * (count != 1)}")
 
     with (
         redirect_stdout(sys.stderr),

@@ -29,7 +29,9 @@ def opened_bench(choice: str) -> Iterator[tuple["Head", "EmulatedDevices | None"
 def as_yaml(values: dict[str, Any]) -> str:
     import yaml
 
-    return yaml.safe_dump(values, sort_keys=False, default_flow_style=None, width=110, allow_unicode=True)
+    # A flat mapping would otherwise come in braces, which cannot be pasted into a rig file.
+    style = None if any(isinstance(value, dict | list | tuple) for value in values.values()) else False
+    return yaml.safe_dump(values, sort_keys=False, default_flow_style=style, width=110, allow_unicode=True)
 
 
 def advice(changes: dict[str, Any]) -> str:

@@ -45,7 +45,9 @@ class EmulatedHeadSource(HeadSource):
                 "the file. Repeat those keys in it."
             )
         if rig_file:
-            self.scenario = load_scenario(self.scenario, {"rig": self._emulator.rig or file.rig})
+            # The drivers keep to the file's limits, so those say which targets are within reach.
+            reach = {part: getattr(file.rig, part) for part in ("pan", "tilt", "base")}
+            self.scenario = load_scenario(self.scenario, {"rig": (true or file.rig).model_copy(update=reach)})
         self._simulation = Simulation(self.scenario, renderer)
         self.truth = self._simulation.truth
         self._head: HardwareHead | None = None

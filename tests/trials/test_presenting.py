@@ -124,6 +124,7 @@ def test_bins_follow_the_truth_and_pool_only_what_moves_the_targets():
         (([1, 2], 9), ([4, 4], 5), "b is better than a: it finds more of the targets, by 62.5 points"),
         (([4, 4], 9), ([4, 4], 5), "b is better than a: it needs fewer fixations, by 4.0"),
         (([4, 4], 9), ([1, 2], 5), "a is better than b, though slower: it finds more"),
+        (([4, 1], 5), ([0, 4], 9), "a is better than b: it needs fewer fixations, by 4.0. They found 62.5%"),
         (([4, 1], 9), ([0, 4], 5), "Neither a nor b is clearly better"),
         (([4, 1], 9), ([0, 4], 9), "No clear difference between a and b on 10 seeds"),
     ],

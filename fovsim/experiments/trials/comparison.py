@@ -53,10 +53,12 @@ def _compared(first: Entry, second: Entry, difference: Entry, sign: int, labels:
     rates = f"{figure(first, 'detection_rate')} and {figure(second, 'detection_rate')}"
     if behind and "detection_rate" in gains[0] and "false_positives" not in gains[1]:
         return f"{one} is better than {other}, though slower: it {ahead}, but {other} {behind}."
+    is_unsure = "detection_rate" not in gains[0] and first["detection_rate"] != second["detection_rate"]
+    unsure = f" They found {rates} of the targets, which may be chance." * is_unsure
     if ahead and behind:
-        return f"Neither is better in every way: {one} {ahead}, but {other} {behind}."
+        return f"Neither is better in every way: {one} {ahead}, but {other} {behind}.{unsure}"
     if ahead:
-        return f"{one} is better than {other}: it {ahead}."
+        return f"{one} is better than {other}: it {ahead}.{unsure}"
     if behind and first["detection_rate"] == second["detection_rate"]:
         return f"{other} is better than {one}: it {behind}."
     if behind:  # giving up early is quick too

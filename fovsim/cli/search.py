@@ -106,17 +106,20 @@ def _announce(samples: Mapping[str, Sized]) -> None:
         print(f"Searching for {', '.join(signs)}")
 
 
+def _counted(number: int, things: str) -> str:
+    return f"{number} {things.removesuffix('s') if number == 1 else things}"
+
+
 def _summary(result: dict[str, Any], things: str, report: Path, record: Path | None) -> str:
     from fovsim.report.wording import remarks, where
 
     if result["targets"] is None:
-        outcome = f"Reported {len(result['detections'])} {things}"
+        outcome = f"Reported {_counted(len(result['detections']), things)}"
     else:
         outcome = f"Found {result['found']} of {result['targets']} {things}"
-        outcome += f" with {result['false_positives']} false positives"
-    lines = [
-        f"{outcome}, in {result['fixations']} fixations and {result['task_seconds']:.1f} s of robot time."
-    ]
+        outcome += f" with {_counted(result['false_positives'], 'false positives')}"
+    fixations = _counted(result["fixations"], "fixations")
+    lines = [f"{outcome}, in {fixations} and {result['task_seconds']:.1f} s of robot time."]
     for detection in result["detections"]:
         line = f"  {detection['time']:6.1f} s   {where(detection)}   score {detection['score']:.2f}"
         if "visible" in detection:

@@ -17,6 +17,7 @@ from fovsim.head import HeadError
 from fovsim.head.rig_file import load_rig_file
 from fovsim.inputs.settings import merge
 from fovsim.sim.scenario.loading import load_scenario
+from hw_bridge.cli.shared import advice
 from hw_bridge.clock import Clock
 from hw_bridge.emulators.base import EmulatedBase
 
@@ -87,3 +88,7 @@ def test_a_base_of_ones_own(rig_file):
     (example,) = examples("python")
     exec(example, names := {"MyBase": lambda: base})
     assert names["head"].base is base and names["env"].unwrapped.source.reset(0) is names["head"]
+
+
+def test_a_lone_change_can_be_pasted_into_a_rig_file():
+    assert advice({"settle_seconds": 0.5}).endswith("\nsettle_seconds: 0.5")

@@ -8,7 +8,7 @@ None stands for the default. `env.unwrapped.settings` holds those in force.
 | Argument | Meaning |
 |---|---|
 | `scenario` | A built-in name, a YAML file, a mapping, a photograph or panorama; or a list to draw from |
-| `task` | What is sought: "posters", "objects", `module:name`, or a subclass of `fovsim.envs.tasks.Task` |
+| `task` | What is sought: "posters", "objects", "find", "track", `module:name`, or a subclass of `Task` |
 | `head` | Instead of the simulated one: a rig file, "emulated", an open `Head`, or a .mcap file to replay |
 | `record` | A new .mcap file, for the first episode as a ROS 2 bag; later ones go to NAME.2.mcap and so on |
 | `target` | A picture to find, a list of them, or a mapping from labels to pictures; a room hangs them up |

@@ -24,7 +24,7 @@ from fovsim.sim.world.stance import Stance
 
 MODEL = "recognizer.npz"
 _OWN_PARTS = {
-    "task": ("posters", "objects"),
+    "task": ("posters", "objects", "find", "track"),
     "attention": ATTENTIONS,
     "verifier": ("sift",),
     "recognizer": (MODEL,),

@@ -10,6 +10,7 @@ from gymnasium.envs.registration import load_env_creator
 
 from fovsim.envs.base import HeadEnv, Observation
 from fovsim.envs.recordings import name_of, recorded_run
+from fovsim.envs.tasks.base import TASKS
 from fovsim.envs.tasks.choice import find_task
 from fovsim.experiments.policy_file import SavedPolicy, simulated_rigs
 from fovsim.head import Rig
@@ -40,21 +41,16 @@ def default_agent(scenario: ScenarioSource, **options: Any) -> str:
             )
         return run.agent
     if run and run.task:
-        has_objects: object = run.task == "objects"
         attention, profile = attention or run.attention or "kalman", profile or run.profile
-        task = task or (run.task if run.task in ("find", "track") else None)
+        task = task or (run.task if run.task in TASKS else "posters")
     elif task is None:
         room = load_scenario(scenario)
+        has_objects = room.exhibits or (room.classes and not room.all_targets)
         if room.signage:
             task = "track" if room.randomise.moving_targets.speed[1] else "find"
-        has_objects = room.exhibits or (room.classes and not room.all_targets)
-    if task is None:
-        task = (
-            "objects"
-            if options.get("recognizer") or (has_objects and options.get("target") is None)
-            else "posters"
-        )
-    return find_task(task).default_agent(attention, profile)
+        elif options.get("recognizer") or (has_objects and options.get("target") is None):
+            task = "objects"
+    return find_task(task or "posters").default_agent(attention, profile)
 
 
 def load_agent(choice: Any) -> Agent:
@@ -129,6 +125,8 @@ def _recorded_changes(agent: Agent, given: dict[str, Any]) -> dict[str, Any]:
     if _name_of(agent) != (run.agent or default_agent("", head=head, task=given.get("task"))):
         return {}
     changes: dict[str, Any] = run.model_dump(include={"profile", "max_steps"}, exclude_none=True)
+    if run.task in TASKS:
+        changes["task"] = run.task
     if run.attention not in (None, name_of(agent.env_kwargs.get("attention"))):
         changes["attention"] = None  # which leaves it to the recording
     return changes

@@ -6,12 +6,13 @@ import gymnasium
 import numpy as np
 
 from fovsim.envs.base import HeadEnv
-from fovsim.envs.gaze import GazeEnv
+from fovsim.envs.candidates import CandidateEnv
 from fovsim.envs.marks import points_in_view
 from fovsim.experiments.agents import Agent
 from fovsim.gaze.events import Candidate, Fixation
 from fovsim.gaze.naming_codes import NamingAction
 from fovsim.gaze.objects.search import NamingSearch
+from fovsim.gaze.posters.glance import GlanceExaminer
 from fovsim.head.camera import bearing
 from fovsim.inputs.errors import HeadError
 from fovsim.report.log import EpisodeLog
@@ -66,7 +67,7 @@ class Session:
 
     def visit(self, candidate: Candidate) -> None:
         self._finish_looking()
-        if isinstance(self.env.unwrapped, GazeEnv) or candidate not in self.search.candidates:
+        if not isinstance(self.env.unwrapped, CandidateEnv) or candidate not in self.search.candidates:
             self.look_at(candidate.point)
             return
         self.search.is_tentative = False
@@ -100,7 +101,8 @@ class Session:
     def _finish_looking(self) -> None:
         """The agent never returns to a visited place, so a sign or an object left half seen would be lost."""
         search = self.search
-        for _ in range(_MOST_FURTHER_LOOKS):
+        is_one_look = isinstance(search.examiner, GlanceExaminer)  # its next aim is only the sign's middle
+        for _ in range(0 if is_one_look else _MOST_FURTHER_LOOKS):
             if isinstance(search, NamingSearch) and search.open:
                 self.go_on_naming()
             elif search.fixation and search.fixation.next_aim is not None:

@@ -92,7 +92,7 @@ def test_tracking_pays_for_each_confirmed_frame_and_the_motors_take_time():
     scenario = {"extends": "track_rooms", "signage": {"landmarks": 1, "count": 1}}
     with gym.make("fovsim/Track-v0", scenario=scenario, max_steps=14, observations="recognition") as env:
         bare = env.unwrapped
-        total, ends, info = play(env, TrackOracle(bare), seed=0)
+        total, ends, info = play(env, TrackOracle(bare), seed=1)
         assert ends == [False, True] and info["is_success"]
         assert total == pytest.approx(0.01 * info["detections"]) and info["detections"] >= 7
         start = bare.search.head.pose().pan

@@ -44,7 +44,7 @@ def reproduce(
         result = run.reproduce(setup, parts or (), lambda part: print(f"Measuring {part}", file=sys.stderr))
     lines = []
     for section in result["sections"].values():
-        lines.append(section["title"])
+        lines += filter(None, (section["title"], section["summary"]))
         lines += [
             f"  {what}: {measured}   [claimed: {claim}]" for what, claim, measured in section["findings"]
         ]

@@ -47,6 +47,8 @@ class Section:
     """Plain values, from which the figure is drawn."""
     table: list[list[str]] = field(default_factory=list)
     """Further measurements, under a header row."""
+    summary: str = ""
+    """The result in plain sentences."""
 
 
 def stated(estimate: Estimate, digits: int = 1, unit: str = "") -> str:

@@ -27,7 +27,10 @@ def claims_page(result: dict[str, Any]) -> str:
 def _blocks(result: dict[str, Any]) -> Iterator[str]:
     yield "# Claims and measurements\n\nThe `paper` profile, unless stated. Brackets hold 95% intervals.\n"
     for part, section in result["sections"].items():
-        yield f"## {section['title']}\n\n{section['method']} On {section['machine']}.\n"
+        yield f"## {section['title']}\n"
+        if section["summary"]:
+            yield f"{section['summary']}\n"
+        yield f"{section['method']} On {section['machine']}.\n"
         claims = [["Quantity", "Claim", "Measured"], *section["findings"]]
         for table in filter(None, (claims, section["table"])):
             rows = table[0], ["---"] * len(table[0]), *table[1:]

@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -54,7 +54,9 @@ def measure(setup: Setup) -> Section:
     ]
     findings = [*_findings(results[POSTERS]), *_gains(episodes)]
     numbers = {"results": results, "claimed": CLAIMED_RATES}
-    return Section("The four strategies", method, findings, numbers, [_HEADER, *rows])
+    return Section(
+        "The four strategies", method, findings, numbers, [_HEADER, *rows], _summary(results, episodes)
+    )
 
 
 def _findings(paper: dict[str, dict[str, Any]]) -> list[Finding]:
@@ -79,25 +81,42 @@ def _findings(paper: dict[str, dict[str, Any]]) -> list[Finding]:
     ]
 
 
-def _gains(episodes: dict[str, dict[str, Episodes]]) -> list[Finding]:
-    """Both strategies meet the same rooms, so a difference is far surer than either rate."""
-
-    def gain(rooms: str, better: str, worse: str) -> str:
-        pair = (_columns(episodes[rooms][name], "found", "targets") for name in (better, worse))
-        return stated(Estimate(*(x and 100 * x for x in share_difference(*pair))), 0, " points")
-
-    return [
-        Finding(
-            quantity,
-            claim,
-            f"{gain(POSTERS, *pair)}; in {FIELD} {gain(STATIONS, *pair)}, "
-            f"and {gain(PERFECT, *pair)} with a perfect verifier",
+def _summary(results: dict[str, dict[str, Any]], episodes: dict[str, dict[str, Episodes]]) -> str:
+    def rates(rooms: str) -> str:
+        return "{:.0%}, {:.0%} and {:.0%}".format(
+            *(results[rooms][name]["rate"].value for name in _ATTENTIVE)
         )
-        for quantity, claim, pair in (
-            ("Gain of (c) over (b)", "about 15 points", ("top-down", "bottom-up")),
-            ("Gain of (d) over (c)", "about 25 points", ("kalman", "top-down")),
-        )
-    ]
+
+    def verdict(rooms: str) -> str:
+        _, low, high = _gain(episodes[rooms], "kalman", "top-down")
+        return "better than" if (low or 0) > 0 else "worse than" if (high or 0) < 0 else "level with"
+
+    kalman = results[POSTERS]["kalman"]
+    return (
+        f"Bottom-up attention, the latest weights and Kalman weights found {rates(POSTERS)} of the posters, "
+        "where the paper claims 50%, 65% and 90%. "
+        f"Kalman weights took {kalman['fixations'].value:.0f} fixations, against the paper's nine, and made "
+        f"{kalman['false_positives'].value:.1f} false reports a room. They were {verdict(POSTERS)} the "
+        f"latest weights. In {FIELD}, the three found {rates(STATIONS)} of the signs. "
+        f"With a perfect verifier they found {rates(PERFECT)}, "
+        f"and Kalman weights were {verdict(PERFECT)} the latest weights."
+    )
+
+
+def _gain(episodes: dict[str, Episodes], better: str, worse: str) -> Estimate:
+    """In percentage points, room by room."""
+    gain = share_difference(*(_columns(episodes[name], "found", "targets") for name in (better, worse)))
+    return Estimate(*(each and 100 * each for each in gain))
+
+
+def _gains(episodes: dict[str, dict[str, Episodes]]) -> Iterator[Finding]:
+    for letters, claim, pair in (
+        ("(c) over (b)", 15, ("top-down", "bottom-up")),
+        ("(d) over (c)", 25, ("kalman", "top-down")),
+    ):
+        gains = (stated(_gain(episodes[rooms], *pair), 0) for rooms in (POSTERS, STATIONS, PERFECT))
+        measured = "{}; in {field} {}, and {} with a perfect verifier".format(*gains, field=FIELD)
+        yield Finding(f"Gain of {letters}, in percentage points", f"about {claim}", measured)
 
 
 def _run(

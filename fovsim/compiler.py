@@ -1,7 +1,8 @@
-"""Spares Numba the work that fovsim's kernels never use. They are optimised just as they would be."""
+"""Spares Numba the work that fovsim's kernels never use."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partialmethod
 from types import SimpleNamespace
 from typing import Any
 
@@ -19,11 +20,13 @@ _operations: dict[tuple[Any, tuple], Any] = {}
 @contextmanager
 def lean_compiler(context: Any) -> Iterator[None]:
     """Round the compiling of one kernel. Numba's lock keeps other threads' functions out meanwhile."""
+    from fovsim.direct_calls import direct_call  # it loads much of the compiler, which a warm run never needs
+
     with global_compiler_lock, no_collection():  # collecting would take a tenth of the time
         context.refresh()  # Numba's runtime and other packages' extensions need its own libraries
         with (
             _replaced(context.codegen(), "_library_class", _LeanLibrary),
-            _replaced(BaseFunction, "get_call_type", _resolve_call_once),
+            _replaced(BaseFunction, "get_call_type", partialmethod(_resolve_call_once, direct_call)),
         ):
             yield
 
@@ -38,8 +41,13 @@ def _replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
         setattr(owner, name, usual)
 
 
-def _resolve_call_once(function: Any, context: Any, arguments: tuple, keywords: dict) -> Any:
+def _resolve_call_once(
+    function: Any, direct_call: Any, context: Any, arguments: tuple, keywords: dict
+) -> Any:
     """Numba tries dozens of templates for each `+`, in each round of type inference and again to lower it."""
+    if not keywords and (direct := direct_call(function.typing_key, context, arguments)):
+        signature, function._impl_keys[direct[0].args] = direct
+        return signature
     key = function, tuple(arguments)
     if keywords or getattr(function.typing_key, "__module__", None) != "_operator":
         return _resolve_call(function, context, arguments, keywords)

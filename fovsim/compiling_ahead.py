@@ -4,6 +4,7 @@ They work backwards through `first_search.txt`, which `python -m benchmarks.firs
 search compiles whatever it does not find, so a failed process or a stale line costs only time.
 """
 
+import gc
 import os
 import subprocess
 import sys
@@ -14,8 +15,6 @@ from pathlib import Path
 from typing import Any
 
 from numba.core import event, sigutils
-
-from fovsim.collector import no_collection
 
 LIST = Path(__file__).with_name("first_search.txt")
 _MOST_PROCESSES = 3  # each takes a second to start, and 300 MB
@@ -47,7 +46,7 @@ class _Starter(event.Listener):
                     self.processes.append(_start())
 
     def on_end(self, compiling: event.Event) -> None:
-        pass
+        gc.freeze()  # the compiler's leavings would take a second to collect, and are left only once
 
 
 def _start() -> subprocess.Popen:
@@ -69,10 +68,11 @@ def listed() -> Iterator[tuple[Any, tuple]]:
 
 
 def compile_listed() -> None:
-    with no_collection():
-        for kernel, signature in listed():
-            kernel.add_to_cache(signature)
+    for kernel, signature in listed():
+        kernel.add_to_cache(signature)
 
 
 if __name__ == "__main__":
+    gc.disable()
     compile_listed()
+    os._exit(0)  # there is nothing to tidy, and much to collect

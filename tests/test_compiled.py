@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numba
+import numpy as np
 import pytest
 
 from fovsim import compiling_ahead
@@ -148,3 +149,16 @@ def test_the_list_holds_only_kernels_that_a_search_uses(fovsim_here):
     fovsim_here("search")
     stale = [kernel.__name__ for kernel, types in compiling_ahead.listed() if types not in kernel.signatures]
     assert not stale, "Run `python -m benchmarks.first_search list`."
+
+
+def common_calls(x, n):
+    grid, row = np.zeros((n, 2), np.float32), np.empty(np.int32(n))
+    row[:] = min(x, 2, n)
+    return grid, row, max(1.5, x, np.float32(2.5)), min(n, np.uint8(9)), int(x * 0 - 2.7 if x == x else n)
+
+
+def test_calls_written_in_place_agree_with_python(fresh):
+    kernel = compiled()(common_calls)
+    for x in (-1.25, 7.0, float("nan")):
+        np.testing.assert_equal(answer := kernel(x, 3), common_calls(x, 3))
+    assert (answer[0].dtype, answer[1].dtype) == (np.float32, np.float64)

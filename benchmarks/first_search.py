@@ -17,6 +17,7 @@ from numba.core import event
 
 from benchmarks.commands import FOVSIM, empty_caches, run
 from benchmarks.measure import print_table
+from fovsim.compiled import COMPILING
 from fovsim.compiling_ahead import LIST
 
 ROUNDS = 3
@@ -60,15 +61,14 @@ def write_list() -> None:
 
     from fovsim.cli.main import app
 
-    with TemporaryDirectory() as folder, event.install_recorder("numba:compile") as recorder:
+    with TemporaryDirectory() as folder, event.install_recorder(COMPILING) as recorder:
         config.CACHE_DIR, os.environ["LOKY_MAX_CPU_COUNT"] = folder, "1"  # so that all are compiled here
         app(["search", "--out", str(Path(folder, "run"))], standalone_mode=False)
-    compiled = ((each.data["dispatcher"], each.data["args"]) for _, each in recorder.buffer if each.is_start)
+    compiled = (each.data for _, each in recorder.buffer if each.is_start)
     LIST.write_text(
         "".join(
             f"{kernel.__module__} {kernel.__name__} ({', '.join(map(spelt, arguments))},)\n"
             for kernel, arguments in compiled
-            if hasattr(kernel, "add_to_cache")
         )
     )
 

@@ -14,15 +14,18 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from numba.core import event
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, IndexDataCacheFile
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 from numba.core.targetconfig import ConfigStack
 
-from fovsim.compiler import lean_compiler
+from fovsim.compiler import compile_leanly
 from fovsim.inputs.errors import warn_once
 
 _COMPILING = "Compiling the kernels that this run is the first to need. That can take ten seconds or more."
+COMPILE_EVENT = "fovsim:compile"
+"""The Numba event round the compiling of a kernel. Its data are the kernel and the arguments' types."""
 _UNCACHED = "Compiling fovsim's kernels, with nowhere to keep them. Set NUMBA_CACHE_DIR to a writable folder."
 _UNSAVED = "Cannot keep fovsim's kernels in {} ({}). Make room, or set NUMBA_CACHE_DIR to another folder."
 _INHERITED = "fastmath", "error_model", "forceinline", "nrt"
@@ -56,8 +59,8 @@ class _Kernel(CPUDispatcher):
                     self._compile_afresh(signature)
 
     def _compile_afresh(self, signature: Any) -> Any:
-        with lean_compiler(self.targetctx):
-            return super().compile(signature)
+        with event.trigger_event(COMPILE_EVENT, (self, signature)):
+            return compile_leanly(super().compile, signature, self.targetctx)
 
     @property
     def _numba_type_(self) -> Any:

@@ -1,6 +1,6 @@
 """Spares Numba the work that fovsim's kernels never use."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partialmethod
 from types import SimpleNamespace
@@ -17,9 +17,8 @@ _resolve_call = BaseFunction.get_call_type
 _operations: dict[tuple[Any, tuple], Any] = {}
 
 
-@contextmanager
-def lean_compiler(context: Any) -> Iterator[None]:
-    """Round the compiling of one kernel. Numba's lock keeps other threads' functions out meanwhile."""
+def compile_leanly(compile_kernel: Callable[[Any], Any], signature: Any, context: Any) -> Any:
+    """Numba's lock keeps other threads' functions out meanwhile."""
     from fovsim.direct_calls import direct_call  # it loads much of the compiler, which a warm run never needs
 
     with global_compiler_lock, no_collection():  # collecting would take a tenth of the time
@@ -28,7 +27,12 @@ def lean_compiler(context: Any) -> Iterator[None]:
             _replaced(context.codegen(), "_library_class", _LeanLibrary),
             _replaced(BaseFunction, "get_call_type", partialmethod(_resolve_call_once, direct_call)),
         ):
-            yield
+            return compile_kernel(signature)
+
+
+# CPython maps and unmaps 16 kB of stack whenever calls cross the end of the last piece, as the compiler's do
+# all the time. A frame of just over 256 kB makes it map twice that, once.
+compile_leanly.__code__ = compile_leanly.__code__.replace(co_stacksize=2**15)
 
 
 @contextmanager

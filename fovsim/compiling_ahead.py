@@ -16,6 +16,8 @@ from typing import Any
 
 from numba.core import event, sigutils
 
+from fovsim.compiled import COMPILING
+
 LIST = Path(__file__).with_name("first_search.txt")
 _MOST_PROCESSES = 3  # each takes a second to start, and 300 MB
 
@@ -23,7 +25,7 @@ _MOST_PROCESSES = 3  # each takes a second to start, and 300 MB
 @contextmanager
 def compiling_ahead() -> Iterator[None]:
     """Starts them when the block first has to compile a listed kernel, and ends them with it."""
-    with event.install_listener("numba:compile", starter := _Starter()):
+    with event.install_listener(COMPILING, starter := _Starter()):
         try:
             yield
         finally:
@@ -36,7 +38,7 @@ class _Starter(event.Listener):
     processes: list[subprocess.Popen] | None = None
 
     def on_start(self, compiling: event.Event) -> None:
-        kernel = compiling.data["dispatcher"]
+        kernel, _ = compiling.data
         if self.processes is None and f"{kernel.__module__} {kernel.__name__} " in LIST.read_text():
             from joblib import cpu_count
 

@@ -62,16 +62,17 @@ def _start() -> subprocess.Popen:
     )
 
 
-def listed() -> Iterator[tuple[Any, tuple]]:
-    """Each kernel with the types of its arguments, the last that a search needs first."""
-    for line in reversed(LIST.read_text().splitlines()):
-        module, name, arguments = line.split(" ", 2)
-        yield getattr(import_module(module), name), sigutils.normalize_signature(arguments)[0]
+def kernel_of(line: str) -> tuple[Any, tuple]:
+    """With the types of its arguments."""
+    module, name, arguments = line.split(" ", 2)
+    return getattr(import_module(module), name), sigutils.normalize_signature(arguments)[0]
 
 
 def compile_listed() -> None:
-    for kernel, signature in listed():
-        kernel.add_to_cache(signature)
+    for line in reversed(LIST.read_text().splitlines()):
+        with suppress(Exception):  # a stale line must not cost the others
+            kernel, signature = kernel_of(line)
+            kernel.add_to_cache(signature)
 
 
 if __name__ == "__main__":

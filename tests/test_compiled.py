@@ -139,16 +139,17 @@ def test_a_callee_takes_each_callers_options_and_serves_plain_numba_too(fresh, c
 
 
 def test_another_process_compiles_listed_kernels_ahead(start, tmp_path):
-    (tmp_path / "list.txt").write_text("caller shifted (int64,)\ncaller shifted (float64,)\n")
+    (tmp_path / "list.txt").write_text("caller shifted (float64,)\ncaller renamed (int64,)\n")
     ahead = "from fovsim import compiling_ahead as a; a.LIST = a.Path('list.txt'); a.compile_listed()"
     subprocess.run([sys.executable, "-c", ahead], cwd=tmp_path, check=True)
     assert outcome(start(0.5)) == ("1.5", False)
 
 
 def test_the_list_holds_only_kernels_that_a_search_uses(fovsim_here):
+    """If this fails, run `python -m benchmarks.first_search list`."""
     fovsim_here("search")
-    stale = [kernel.__name__ for kernel, types in compiling_ahead.listed() if types not in kernel.signatures]
-    assert not stale, "Run `python -m benchmarks.first_search list`."
+    for kernel, types in map(compiling_ahead.kernel_of, compiling_ahead.LIST.read_text().splitlines()):
+        assert types in kernel.signatures
 
 
 def common_calls(x, n):

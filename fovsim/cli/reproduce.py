@@ -42,7 +42,7 @@ def reproduce(
     with trials_progress("Steps") as progress:
         setup = Setup(out, runs, data, jobs, whole_scan, progress)
         result = run.reproduce(setup, parts or (), lambda part: print(f"Measuring {part}", file=sys.stderr))
-    lines = []
+    lines: list[str] = []
     for section in result["sections"].values():
         lines += filter(None, (section["title"], section["summary"]))
         lines += [

@@ -109,11 +109,11 @@ def test_of_equal_features_the_first_wins_and_the_other_is_a_rival(cuda):
 @profiles
 def test_verdicts_equal_the_cpus(cuda, is_emulated, profile):
     cpu, gpu = verifiers(profile)
-    size = (640, 480) if not is_emulated else (280, 200) if profile == "robust" else (120, 90)
+    size = (640, 480) if not is_emulated else (280, 200) if profile == "robust" else (148, 111)
     for seed in range(1 if is_emulated else 6):
         names = "exit", "exit_word_1", "wall_concrete"
         frames = np.stack([photograph(name, size, roll=10 + 50 * seed, seed=seed) for name in names])
-        if profile == "paper":  # it only counts matches, and bricks give enough by chance
+        if profile == "paper":
             frames[2] = cv2.resize(picture("wall_concrete"), size)
         expected, actual = cpu.verify(frames), gpu.verify(cuda.asarray(frames) if seed % 2 == 0 else frames)
         assert [(m.found, m.identical) for m in actual] == [(m.found, m.identical) for m in expected]

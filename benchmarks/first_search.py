@@ -17,7 +17,7 @@ from numba.core import event
 
 from benchmarks.commands import FOVSIM, empty_caches, run
 from benchmarks.measure import print_table
-from fovsim.compiled import COMPILING
+from fovsim.compiled import COMPILE_EVENT
 from fovsim.compiling_ahead import LIST
 
 ROUNDS = 3
@@ -61,7 +61,7 @@ def write_list() -> None:
 
     from fovsim.cli.main import app
 
-    with TemporaryDirectory() as folder, event.install_recorder(COMPILING) as recorder:
+    with TemporaryDirectory() as folder, event.install_recorder(COMPILE_EVENT) as recorder:
         config.CACHE_DIR, os.environ["LOKY_MAX_CPU_COUNT"] = folder, "1"  # so that all are compiled here
         app(["search", "--out", str(Path(folder, "run"))], standalone_mode=False)
     compiled = (each.data for _, each in recorder.buffer if each.is_start)

@@ -16,7 +16,7 @@ from typing import Any
 
 from numba.core import event, sigutils
 
-from fovsim.compiled import COMPILING
+from fovsim.compiled import COMPILE_EVENT
 
 LIST = Path(__file__).with_name("first_search.txt")
 _MOST_PROCESSES = 3  # each takes a second to start, and 300 MB
@@ -25,7 +25,7 @@ _MOST_PROCESSES = 3  # each takes a second to start, and 300 MB
 @contextmanager
 def compiling_ahead() -> Iterator[None]:
     """Starts them when the block first has to compile a listed kernel, and ends them with it."""
-    with event.install_listener(COMPILING, starter := _Starter()):
+    with event.install_listener(COMPILE_EVENT, starter := _Starter()):
         try:
             yield
         finally:

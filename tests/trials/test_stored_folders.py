@@ -28,15 +28,17 @@ def in_a_copy(tmp_path, monkeypatch, in_process):
 
 
 def test_a_version_1_folder_replays_as_recorded():
-    assert replay("out", 2)["same_as_recorded"] is True
+    assert replay("out", 1)["same_as_recorded"] is True
+    changed = replay("out", 2)  # `bottom-up` now normalises its maps in another way
+    assert (changed["same_as_recorded"], changed["fixations"]) == (False, 2)
     JOURNAL.write_text(JOURNAL.read_text().replace('"attempts":20', '"attempts":21'))
-    assert replay("out", 2)["same_as_recorded"] is False
+    assert replay("out", 1)["same_as_recorded"] is False
 
 
 def test_a_version_1_folder_replays_after_its_project_has_moved(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("project").rename("moved")
-    assert replay("moved/out", 2)["same_as_recorded"] is True
+    assert replay("moved/out", 1)["same_as_recorded"] is True
 
 
 def test_a_project_moves_with_its_folder_which_holds_no_absolute_path(tmp_path, monkeypatch):
@@ -90,4 +92,5 @@ def test_a_version_1_folder_resumes(monkeypatch, caplog):
     summary = resume(versions)
     assert (summary["episodes"], summary["earlier_rows"]) == (2, 0) and "They are run again" in caplog.text
     assert JOURNAL.read_bytes().startswith(first_line)
-    assert TABLE.read_bytes().splitlines() == stored
+    assert TABLE.read_bytes().splitlines()[:2] == stored[:2]  # the last row is `bottom-up`'s
+    assert json.loads(MANIFEST.read_text())["settings"][1]["search"]["sparse_maps"]

@@ -81,6 +81,10 @@ class Folder:
             raise InputError(f"{self.path} is a file. Give --out a folder.")
         if (self.path / MANIFEST).exists():
             held, asked = self.manifest(), json.loads(json.dumps(description))
+            if _lights_before_shadows(
+                self._stored_manifest()
+            ):  # its rows are all run again, by today's search
+                asked.pop("settings", None)
             if where := first_difference({key: held.get(key) for key in asked}, asked, ""):
                 raise InputError(
                     f"{self.path} holds a different experiment: {where.removeprefix('.')}. "
@@ -102,11 +106,18 @@ class Folder:
         with lock:
             self.refuse_another(description)  # one may have come and gone since the first look
             if not (self.path / MANIFEST).exists():
-                with Outputs() as outputs, outputs.text(self.path / MANIFEST) as file:
-                    json.dump({"format_version": FORMAT_VERSION, **description}, file, indent=1)
+                self._write_manifest({"format_version": FORMAT_VERSION, **description})
+            elif "settings" in description and _lights_before_shadows(stored := self._stored_manifest()):
+                for held, now in zip(stored["settings"], description["settings"], strict=True):
+                    held["search"] = now["search"]
+                self._write_manifest(stored)
             with writing(self.path / JOURNAL), (self.path / JOURNAL).open("ab") as journal:
                 self._length = journal.truncate(self.read_journal())
             yield
+
+    def _write_manifest(self, manifest: dict[str, Any]) -> None:
+        with Outputs() as outputs, outputs.text(self.path / MANIFEST) as file:
+            json.dump(manifest, file, indent=1)
 
     def read_journal(self, only: int | None = None) -> int:
         """Returns the length of its whole lines. A torn or damaged one counts as a row not yet run.

@@ -28,6 +28,7 @@ FIRST_ROOM = 2000
 MADE_UP = 7
 WORTH = {"object": 1, "stranger": 1, "user": 1, "clutter": 0.4}
 """The share of each kind's patches that is learnt from. Most clutter is the same few boxes."""
+THIN, THIN_REPEATS = math.radians(1.05), 6  # such objects are few, and each has few patches
 FITS, SHARE_OF_MISSES = 0.25, 0.2
 
 
@@ -92,6 +93,20 @@ def examples(seed: int, folder: Path) -> Iterator[tuple[np.ndarray, np.ndarray]]
             yield features[labels >= 0], labels[labels >= 0]
 
 
+def fit(features: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
+    mean, spread = features.mean(axis=0), features.std(axis=0)
+    is_thin = (labels == 1) & (features[:, 1:3].min(axis=1) < math.log(THIN))  # the logarithms of its sides
+    rows = np.repeat(np.arange(len(labels)), np.where(is_thin, THIN_REPEATS, 1))
+    network = MLPClassifier(
+        (96,), alpha=0.003, batch_size=512, max_iter=30, n_iter_no_change=4, random_state=0
+    )
+    network.fit((features[rows] - mean) / spread, labels[rows])
+    (first, second), (first_bias, second_bias) = network.coefs_, network.intercepts_
+    weights = {"first": first / spread[:, None], "first_bias": first_bias - mean / spread @ first}
+    weights |= {"second": second[:, 0], "second_bias": second_bias}
+    return {name: np.float32(values) for name, values in weights.items()}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--rooms", type=int, default=100)
@@ -100,15 +115,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         found = [each for seed in seeds for each in examples(seed, Path(folder))]
     features, labels = map(np.concatenate, zip(*found, strict=True))
-    mean, spread = features.mean(axis=0), features.std(axis=0)
-    network = MLPClassifier(
-        (96,), alpha=0.003, batch_size=512, max_iter=60, n_iter_no_change=4, random_state=0
-    )
-    network.fit((features - mean) / spread, labels)
-    (first, second), (first_bias, second_bias) = network.coefs_, network.intercepts_
-    weights = {"first": first / spread[:, None], "first_bias": first_bias - mean / spread @ first}
-    weights |= {"second": second[:, 0], "second_bias": second_bias}
-    np.savez(WEIGHTS, **{name: np.float32(values) for name, values in weights.items()})
+    np.savez(WEIGHTS, **fit(features, labels))
     print(f"{WEIGHTS}: from {labels.sum()} objects' patches and {(labels == 0).sum()} others")
 
 

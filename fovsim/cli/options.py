@@ -48,8 +48,8 @@ Target = Annotated[
     list[str] | None,
     typer.Option(
         metavar="[LABEL=]PATH",
-        help="A picture of a sign to find, or a folder of pictures of one sign. Repeat it for more signs, or "
-        "with one LABEL for more pictures. A generated room hangs each sign up.",
+        help="What to find: a picture of a sign, a mesh of an object, or a folder of pictures of either. "
+        "Repeat it for more targets, or with one LABEL for more pictures. A generated room gains each one.",
         show_default=False,
     ),
 ]

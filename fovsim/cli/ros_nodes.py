@@ -28,9 +28,11 @@ def make_nodes(
 ) -> dict[str, Node]:
     """By name, the head first. `resources` closes it."""
     check_options(settings.profile, settings.device)
-    profile, device, task = settings.profile, settings.device, ObjectTask(settings)
+    profile, device = settings.profile, settings.device
+    needs_model = "object_recognition" in names or bool(settings.record)
+    task = ObjectTask(settings, needs_model)
     files = EpisodeFiles(settings.record, overwrite, settings.head) if settings.record else None
-    if "object_recognition" in names or files:  # before the head, which must not wait open
+    if needs_model:  # before the head, which must not wait open
         task.prepare()
 
     def camera_head() -> Node:

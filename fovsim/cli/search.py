@@ -52,6 +52,7 @@ def search(
         from fovsim.report.log import EpisodeLog
         from fovsim.report.page import report_page
         from fovsim.sim.scenario.loading import load_scenario
+        from fovsim.sim.scenario.object_targets import gather_objects
 
     if record:
         EpisodeFiles(record, force, head)  # a bad name should fail before the head starts up
@@ -68,6 +69,10 @@ def search(
         room = scenario if agent else load_scenario(scenario)  # so that it is read once
         agent = agent or default_agent(room, **given)
         policy = load_agent(agent)
+        if target and policy.env_id == "fovsim/Recognize-v0":
+            print(f"Searching for objects: {', '.join(gather_objects(target))}")
+            if not (run or _was_given(context, "scenario")):
+                room = title = "objects"
         with make_env(policy, scenario=room, **given) as env, search_progress() as progress:
             if record:
                 env.record_to(record, overwrite=force)

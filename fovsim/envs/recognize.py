@@ -32,10 +32,13 @@ class RecognizeEnv(CandidateEnv):
     decided; the verdict is unknown; the leading belief; the last frame was familiar; frames / 30; the camera
     is the telephoto; keeping on would start afresh with another camera or mask.
 
-    It takes no `target`, `truth` or `verifier`, but these:
+    It takes no `verifier`, but these:
 
+        target: Meshes or photographs of the only objects to report, in the same forms as for signs. A
+            generated room gains each mesh.
         recognizer: A model file, `module:name`, or an object or class with `predict_proba`. By default one
-            is trained on the scenario's rooms, once, and cached.
+            is trained on the scenario's rooms or on `target`, once, and cached. A real head or a picture
+            needs this or `target`.
         training_rooms: How many rooms that takes, 2 to 150: by default 28, or 16 under "paper".
         masks: False gives the recogniser whole pictures, in training too.
         progress: Wraps training's loops, as `rich.progress.track` does.
@@ -46,7 +49,6 @@ class RecognizeEnv(CandidateEnv):
     default_task = "objects"
     search_type = NamingSearch
     search: NamingSearch
-    referee: NamingReferee | None
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         outcome = super().step(action)
@@ -71,7 +73,7 @@ class RecognizeEnv(CandidateEnv):
             self.search.keep_looking()
         elif choice == NamingAction.ANSWER:
             naming = self.search.answer()
-            if self.referee:
+            if isinstance(self.referee, NamingReferee):
                 self.referee.hear(naming.sighting)
         else:
             self.search.visit(self.search.candidates[choice])

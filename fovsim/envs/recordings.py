@@ -73,7 +73,7 @@ class Run(Settings):
     masks: bool | None = None
     classes: tuple[str, ...] = ()
     labels: tuple[Label, ...] = Field(default=(), max_length=MAX_TARGETS * MAX_SAMPLES)
-    """One for each stored sample."""
+    """One for each stored sample of a sign, or for each object that was sought."""
     picture: RecordedPicture | None = None
     stance: Stance = Stance()
 

@@ -12,6 +12,7 @@ from fovsim.envs.base import HeadEnv, Observation
 from fovsim.envs.recordings import name_of, recorded_run
 from fovsim.envs.tasks.base import TASKS
 from fovsim.envs.tasks.choice import find_task
+from fovsim.envs.tasks.target_kind import are_objects
 from fovsim.experiments.policy_file import SavedPolicy, simulated_rigs
 from fovsim.head import Rig
 from fovsim.head.rig_file import find_head
@@ -46,9 +47,11 @@ def default_agent(scenario: ScenarioSource, **options: Any) -> str:
     elif task is None:
         room = load_scenario(scenario)
         has_objects = room.exhibits or (room.classes and not room.all_targets)
+        if (target := options.get("target")) is not None:
+            has_objects = options.get("verifier") is None and are_objects(target, room, head is not None)
         if room.signage:
             task = "track" if room.randomise.moving_targets.speed[1] else "find"
-        elif options.get("recognizer") or (has_objects and options.get("target") is None):
+        elif options.get("recognizer") or has_objects:
             task = "objects"
     return find_task(task or "posters").default_agent(attention, profile)
 

@@ -1,4 +1,4 @@
-"""The commands of docs/agents.md."""
+"""The commands of docs/agents.md and docs/objects.md."""
 
 import json
 import shlex
@@ -42,8 +42,8 @@ def test_finding_posters(doc_examples, run):
 def test_naming_objects(doc_examples, run, monkeypatch):
     """The second search is handed the trained model as its cached one, which saves training it again."""
     Path("two.yaml").write_text(TWO_CLASSES)
-    cuts = {" objects": " two.yaml", "--rooms 40": "--rooms 2"}
-    train, with_model, without = doc_examples("docs/agents.md", "sh", cuts)[1].splitlines()
+    cuts = {" objects": " two.yaml", "--rooms 28": "--rooms 2"}
+    train, with_model, without = doc_examples("docs/objects.md", "sh", cuts)[1].splitlines()
     run(train)
     summary = run(with_model).splitlines()[:-1]
     assert "objects with" in summary[0] and summary[1].endswith(("dice", "rubber_duck"))

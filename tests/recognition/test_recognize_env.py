@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import gymnasium as gym
 import numpy as np
@@ -11,7 +12,7 @@ from fovsim.envs.recognize import RecognizeEnv
 from fovsim.experiments.episode import run_episode
 from fovsim.gaze.naming_codes import BeliefField, NamingAction
 from fovsim.gaze.objects.events import Naming
-from fovsim.gaze.objects.outline import Outline, sight
+from fovsim.gaze.objects.outline import Outline, sight, sighting_in
 from fovsim.inputs.errors import InputError
 from fovsim_agents.recognize import Recognize
 
@@ -84,6 +85,17 @@ def test_apparent_size_picks_the_camera(side, camera):
     assert math.sqrt(sighting.mask.sum()) == pytest.approx(side / 2 * sighting.frame.camera.fx, rel=0.03)
 
 
+def test_a_blank_telephoto_picture_gets_no_mask():
+    centre = np.array([0.3, 0.0, 2.8])
+    with fovsim.open_head("objects") as head:
+        frame = head.grab("tele")
+    blank = replace(frame, image=np.full_like(frame.image, (30, 50, 120)))
+    outline = Outline(centre, np.empty((0, 3)), 0, (0, 0))
+    assert not sighting_in(blank, outline, "robust", "tele", True).mask.any()
+    blank.image[:200] = 200
+    assert sighting_in(blank, outline, "robust", "tele", True).mask.any()
+
+
 class TooFewColumns:
     classes_ = ("a", "b", "c")
 
@@ -99,7 +111,7 @@ class TooFewColumns:
         ({"recognizer": object()}, "needs predict_proba"),
         ({"recognizer": TooFewColumns()}, r"shape \(1, 3\)"),
         ({"scenario": "exit_signs"}, "nothing to recognise"),
-        ({"target": "sign.png"}, "for finding posters"),
+        ({"verifier": "sift"}, "for finding posters"),
         ({"training_rooms": 1}, "2 to 150 rooms"),
     ],
 )

@@ -11,7 +11,8 @@ from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.inputs.plugins import find_plugin
 
 _OF_SOME_TASKS = {
-    **dict.fromkeys(("target", "truth", "verifier"), "finding posters"),
+    **dict.fromkeys(("target", "truth"), "finding posters or objects"),
+    "verifier": "finding posters",
     **dict.fromkeys(("recognizer", "training_rooms", "masks"), "naming objects"),
     "looks": "the task 'find'",
 }

@@ -1,12 +1,14 @@
-"""Trains a recogniser on a scenario's simulated rooms, once, and keeps it in the user's cache."""
+"""Trains a recogniser on a scenario's rooms or on the targets, once, and keeps it in the user's cache."""
 
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from filelock import FileLock
@@ -14,10 +16,13 @@ from filelock import FileLock
 from fovsim.envs.settings import Progress
 from fovsim.envs.tasks.object_views import crowded, views_of_room
 from fovsim.envs.tasks.referees import STRANGER
-from fovsim.inputs.array_cache import cache_folder, file_digest
+from fovsim.envs.training import examples
+from fovsim.inputs.array_cache import array_digest, cache_folder, file_digest
 from fovsim.inputs.errors import InputError, warn_once
+from fovsim.inputs.images import as_rgb
 from fovsim.sim.models.shipped import ASSETS
 from fovsim.sim.models.urdf import load_model
+from fovsim.sim.scenario.samples import Sources, is_mesh
 from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.simulation import Simulation
 from fovsim.vision.belief import BACKGROUND
@@ -92,18 +97,30 @@ def _check_seen(scenario: Scenario, labels: list[str], rooms: list[int]) -> None
         )
 
 
-RECIPE = 3  # raise it whenever rooms, outlines or sightings change between releases
+RECIPE = 4  # raise it whenever rooms, outlines or sightings change between releases
 
 
 def cached_recognizer(training: Training, device: str, progress: Progress) -> Recognizer:
+    return _trained_once(cache_path(training), lambda: train_in_rooms(training, device, progress)[0], device)
+
+
+def cached_for_examples(sources: Sources, profile: str, device: str, progress: Progress) -> Recognizer:
+    """Trained as `fovsim train` does on meshes and photographs, to serve outside the simulator."""
+    contents = {label: [_digest_of(each) for each in given] for label, given in sources.items()}
+    path = _cache_file([version("fovsim"), examples.RECIPE, model_file.VERSION, profile, contents])
+    return _trained_once(
+        path, lambda: examples.train_recognizer(sources, Recognizer(profile, device), progress), device
+    )
+
+
+def _trained_once(path: Path, train: Callable[[], Recognizer], device: str) -> Recognizer:
     """Of processes that start together, one trains and the rest wait for it."""
-    path = cache_path(training)
     with suppress(InputError):
         return Recognizer.load(path, device)
     with _acquired(path.with_suffix(".lock")):
         with suppress(InputError):  # still missing, or damaged
             return Recognizer.load(path, device)
-        recognizer = train_in_rooms(training, device, progress)[0]
+        recognizer = train()
         try:
             recognizer.save(path)
         except InputError as error:
@@ -120,14 +137,21 @@ def cache_path(training: Training) -> Path:
         (training.profile, training.renderer, training.masks, str(training.seeds)),
         scenario.model_dump(exclude={"name"}),
         sorted(path for path in (ASSETS / "models").rglob("*") if path.is_file()),
+        [_digest_of(spec.urdf or spec.mesh) for spec in scenario.objects],
     ]
-    digest = hashlib.sha256(json.dumps(settings, default=file_digest, sort_keys=True).encode())
-    for spec in scenario.objects:  # a URDF's meshes and textures are in other files
-        path = spec.urdf or spec.mesh
-        assert path is not None
-        for part in load_model(path, spec.scale).parts:
-            for values in (part.vertices, part.uv, part.faces, part.texture.image()):
-                digest.update(values.tobytes())
+    return _cache_file(settings)
+
+
+def _digest_of(source: Any) -> str:
+    """A mesh's materials and textures, and a URDF's meshes, are in other files."""
+    if not is_mesh(source):
+        return file_digest(source) if isinstance(source, Path) else array_digest(as_rgb(source))
+    parts = load_model(source).parts
+    return array_digest(*(each for p in parts for each in (p.vertices, p.uv, p.faces, p.texture.image())))
+
+
+def _cache_file(key: list[Any]) -> Path:
+    digest = hashlib.sha256(json.dumps(key, default=file_digest, sort_keys=True).encode())
     return cache_folder() / f"recognizer-{digest.hexdigest()[:20]}.npz"
 
 

@@ -12,8 +12,9 @@ from PIL import Image
 
 from fovsim.envs.recordings import RecordedPicture, Replayed, name_of
 from fovsim.envs.settings import EnvSettings
-from fovsim.envs.tasks.base import Task, place_of
-from fovsim.envs.tasks.referees import Referee, SignReferee, Survey, SurveyReferee, load_survey
+from fovsim.envs.tasks.base import place_of
+from fovsim.envs.tasks.referees import Referee, SignReferee, SurveyReferee
+from fovsim.envs.tasks.surveyed import SurveyedTask
 from fovsim.gaze.events import Detection
 from fovsim.gaze.posters.evidence_examiner import examiner_for
 from fovsim.gaze.posters.examiner import SignExaminer
@@ -23,44 +24,35 @@ from fovsim.gaze.presets import preset_for
 from fovsim.gaze.search import Examiner, Search
 from fovsim.head import Head, Rig
 from fovsim.head.source import HeadSource
-from fovsim.inputs.errors import InputError, warn_once
+from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import as_rgb
 from fovsim.sim.effects.snapshot import snapshots_of
-from fovsim.sim.pictures.picture import Picture
 from fovsim.sim.scenario.loading import with_samples
+from fovsim.sim.scenario.object_targets import meshes_of
 from fovsim.sim.scenario.samples import UNNAMED, gather_samples, read_samples, sample_files
 from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.truth import GroundTruth
 
 
-class PosterTask(Task):
+class PosterTask(SurveyedTask):
     takes = ("target", "truth", "verifier")
     search_type = SignSearch
-    _world: GroundTruth | None = None
 
     def __init__(self, settings: EnvSettings) -> None:
-        if settings.head is None and settings.truth is not None:
-            raise InputError(
-                "A simulated room has its own ground truth. Give truth only together with a head."
-            )
         self._given = {} if settings.target is None else gather_samples(settings.target)
+        if meshes := meshes_of(self._given):
+            raise InputError(
+                f"target: {next(iter(meshes.values()))} is a mesh, and this agent or env seeks flat signs. "
+                "Use the agent 'recognize' or the env fovsim/Recognize-v0."
+            )
         if settings.head is None and sample_files(self._given) is None:
             raise InputError("In simulation, give the target as the path of an image file.")
-        self._survey = None if settings.truth is None else load_survey(settings.truth)
         self._samples = read_samples(self._given)
         super().__init__(settings)
 
     @property
     def samples(self) -> dict[str, list[np.ndarray]]:
         return self._samples
-
-    @property
-    def picture(self) -> Picture | None:
-        """Where this episode's world is one, or was when it was recorded."""
-        if self._world:
-            return self._world.picture
-        recorded = self.settings.replayed.run.picture if self.settings.replayed else None
-        return recorded.standing(Path(str(self.settings.head))) if recorded else None
 
     def load_scenario(self) -> Scenario:
         if (own := super().load_scenario()).signage:
@@ -80,8 +72,7 @@ class PosterTask(Task):
         ):  # bare pixels, on emulated devices
             self._samples = {scenario.all_targets[0].name: self._samples[UNNAMED]}
         self._world = source.truth
-        if self._survey:
-            self._warn_of_unsought(self._survey)
+        self._warn_of_unsought(self.samples)
         self._sources, self._originals = sources, dict(self._samples)
         self._snapshots = scenario if scenario and scenario.snapshot else None
         self._learn_samples()
@@ -112,9 +103,8 @@ class PosterTask(Task):
         return SignReferee(truth, leeway=math.hypot(*self.scenario.rig.camera("tele").fov) / 2)
 
     def describe(self, detection: Detection, rig: Rig) -> dict[str, Any]:
-        eye = detection.frame.camera.placement(detection.frame.pose)[1]
         seen = {"label": detection.label, "visible": float(detection.visible)}
-        return super().describe(detection, rig) | seen | self._in_picture(detection.position, eye)
+        return super().describe(detection, rig) | seen
 
     def summary(self, search: Search, referee: Referee | None) -> dict[str, Any]:
         rig, examiner = search.head.rig, search.examiner
@@ -151,21 +141,6 @@ class PosterTask(Task):
                 data = replayed.file(_sample_name(index)) or b""
                 samples.setdefault(label, []).append(_from_png(data, replayed.path))
         return recorded
-
-    def _in_picture(self, point: np.ndarray, eye: np.ndarray) -> dict[str, Any]:
-        if self.picture is None:
-            return {}
-        pixel = self.picture.pixel_of(point, eye)
-        return {"pixel": None if pixel is None else pixel.round(1).tolist()}
-
-    def _warn_of_unsought(self, survey: Survey) -> None:
-        if unsought := sorted(
-            {target.label for target in survey.targets if target.label} - set(self.samples)
-        ):
-            warn_once(
-                f"{self.settings.truth}: no target is labelled {', '.join(unsought)}, so those do not "
-                "count. If one should be, give it as LABEL=FILE."
-            )
 
 
 def _sample_name(index: int) -> str:

@@ -20,6 +20,7 @@ from fovsim.experiments.trials.formatting import assignments
 from fovsim.inputs.errors import InputError, unknown_name
 from fovsim.inputs.settings import merge
 from fovsim.sim.scenario.loading import ScenarioSource, load_scenario, with_samples
+from fovsim.sim.scenario.object_targets import MAX_EXAMPLES, meshes_of
 from fovsim.sim.scenario.samples import gather_samples, sample_files
 from fovsim.sim.scenario.schema import Scenario
 
@@ -95,11 +96,16 @@ def plan_conditions(
     """Scenarios vary slowest and agents fastest, so that those to compare stand together."""
     sources = list(scenarios) if isinstance(scenarios, list | tuple) else [scenarios]
     rooms = _labelled("scenario", sources, _scenario_names(sources))
-    if target is not None:
-        if (files := sample_files(gather_samples(target))) is None:
-            raise InputError("In trials, give each target as the path of an image file.")
-        rooms = [(room, with_samples(source, files)) for room, source in rooms]
     players = _choices("agent", agents)
+    sought: dict[str, Any] = {}
+    if target is not None:
+        examples = gather_samples(target, MAX_EXAMPLES)
+        if (files := sample_files(examples)) is None:
+            raise InputError("In trials, give each target as the path of a file.")
+        if meshes_of(examples) or "recognize" in (label for label, _ in players):
+            sought = {"target": files}  # the task puts objects into the room itself
+        else:
+            rooms = [(room, with_samples(source, files)) for room, source in rooms]
     axes = {key: _choices(f"value of {key}", values) for key, values in sweep.items()}
     count = math.prod(map(len, [rooms, players, *axes.values()]))
     if count > MAX_CONDITIONS:
@@ -109,6 +115,7 @@ def plan_conditions(
     conditions = []
     for (room, source), *point in product(rooms, *axes.values()):
         changes, options = _sorted_out({key: value for key, (_, value) in zip(axes, point, strict=True)})
+        options |= sought
         swept = {key: label for key, (label, _) in zip(axes, point, strict=True)}
         try:
             scenario = load_scenario(source, changes)

@@ -17,7 +17,7 @@ from fovsim.vision.stc.peaks import find_peaks
 PEAKS = 64
 _PAPERS_PEAKS = 32
 _SPACING = math.radians(1.2)
-_LEAST_SCORE = 0.2
+_LEAST_SCORE = 0.3
 _MAP_WIDTH = 320
 
 

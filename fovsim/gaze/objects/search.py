@@ -33,8 +33,7 @@ class NamingSearch(Search):
 
     def visit(self, candidate: Candidate) -> Fixation:
         self.end_fixation()
-        x, y = map(float, candidate.proposal.pixel)
-        self.examiner.attend(self.examiner.outline_at(candidate.view, (x, y)))
+        self.examiner.attend(self.examiner.outline_of(candidate))
         return super().visit(candidate)
 
     def fixate(self, distance: float = ASSUMED_RANGE, candidate: Candidate | None = None) -> Fixation:

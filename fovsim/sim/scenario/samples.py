@@ -1,8 +1,9 @@
-"""Reads `target=` and `--target`: the labels of the signs to find, and the pictures of each."""
+"""Reads `target=` and `--target`: the labels of what is sought, and the pictures or meshes of each."""
 
 import math
 import os
 from collections.abc import Iterator, Mapping
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +12,22 @@ from PIL import Image
 
 from fovsim.inputs.errors import InputError
 from fovsim.inputs.images import ImageSource, as_rgb, upright_size
+from fovsim.sim.models.mesh_files import MESH_SUFFIXES
 from fovsim.sim.scenario.fields import MAX_SAMPLES, as_label, image_files, locate
 from fovsim.sim.scenario.targets import MAX_TARGETS, default_label
 
 UNNAMED = "target"
 MAX_PIXELS = 500_000_000
+_BEST_FIRST = tuple(dict.fromkeys((".urdf", ".glb", ".gltf", ".obj", ".dae", *MESH_SUFFIXES)))
+_GENERIC_STEMS = ("model", "mesh", "scene", "textured", "textured_simple")
 Sources = dict[str, list[ImageSource]]
 
 
-def gather_samples(target: Any) -> Sources:
+def gather_samples(target: Any, most: int = MAX_SAMPLES) -> Sources:
     """From a mapping of labels to pictures, a list of signs, or one sign. No picture is read yet.
 
     A sign is a picture, a folder of its pictures, or the text LABEL=PATH. Each match of a pattern is one.
+    An object may also be a mesh, or the folder that holds one.
     """
     samples: Sources = {}
     named_after: dict[str, list[ImageSource]] = {}
@@ -35,14 +40,18 @@ def gather_samples(target: Any) -> Sources:
                 )
             every = [*samples.get(label, ()), *pictures]
             samples[label] = held = list({p if isinstance(p, Path) else id(p): p for p in every}.values())
-            if len(samples) > MAX_TARGETS or len(held) > MAX_SAMPLES:
-                raise ValueError(f"give at most {MAX_TARGETS} signs, and {MAX_SAMPLES} pictures of each")
+            if len(samples) > MAX_TARGETS or len(held) > most:
+                raise ValueError(f"give at most {MAX_TARGETS} targets, and {most} pictures of each")
         if not samples or not all(samples.values()):
             raise ValueError("give at least one picture of each sign")
     except ValueError as error:
         stop = "" if str(error).endswith((".", "?")) else "."
         raise InputError(f"target: {error}{stop}") from None
     return samples
+
+
+def is_mesh(source: ImageSource) -> bool:
+    return isinstance(source, Path) and source.suffix.lower() in _BEST_FIRST
 
 
 def sample_files(samples: Sources) -> dict[str, list[Path]] | None:
@@ -73,12 +82,30 @@ def _signs(target: Any) -> Iterator[tuple[str, list[ImageSource], bool]]:
         elif (folder := locate(entry)).is_dir():
             yield default_label(folder), _pictures(entry), False
         else:
-            for file in image_files(entry):
-                yield default_label(file), [file], False
+            for file in _files(entry):
+                is_generic = is_mesh(file) and file.stem.lower() in _GENERIC_STEMS
+                yield default_label(file.absolute().parent if is_generic else file), [file], False
 
 
 def _pictures(given: Any) -> list[ImageSource]:
     pictures: list[ImageSource] = []
     for entry in given if isinstance(given, list | tuple) else [given]:
-        pictures += [entry] if isinstance(entry, np.ndarray | Image.Image) else image_files(entry)
+        pictures += [entry] if isinstance(entry, np.ndarray | Image.Image) else _files(entry)
     return pictures
+
+
+def _files(entry: Any) -> list[Path]:
+    """Beside a mesh, pictures are taken for its textures, and poorer formats for copies of it."""
+    path = locate(entry)
+    if path.is_dir():
+        for suffix in _BEST_FIRST:
+            if meshes := _visible(path, f"*{suffix}"):
+                return meshes
+    elif is_mesh(path) and "*" in path.name and (meshes := _visible(path.parent, path.name)):
+        return meshes
+    return image_files(entry)
+
+
+def _visible(folder: Path, pattern: str) -> list[Path]:
+    files = sorted(folder.iterdir()) if folder.is_dir() else []
+    return [f for f in files if fnmatch(f.name.lower(), pattern.lower()) and f.is_file() and f.name[0] != "."]

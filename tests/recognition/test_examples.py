@@ -57,6 +57,11 @@ def test_one_mesh_is_told_from_other_things_and_survives_its_file(tmp_path):
     recognizer.save(tmp_path / "duck.npz")
     loaded = Recognizer.load(tmp_path / "duck.npz")
     np.testing.assert_array_equal(loaded.recognize(ducks + others).familiarity, result.familiarity)
+    with np.load(tmp_path / "duck.npz") as whole:
+        for name in ("tuned_parts", "print_owners"):
+            np.savez(tmp_path / "cut.npz", **{**whole, name: whole[name][1:]})
+            with pytest.raises(InputError, match="damaged"):
+                Recognizer.load(tmp_path / "cut.npz")
 
 
 def test_a_mesh_looks_the_same_in_any_units(tmp_path):
@@ -109,7 +114,12 @@ def test_commands_train_on_meshes_with_a_function_and_ask_for_it_again(tmp_path,
 
 @pytest.mark.parametrize(
     ("examples", "message"),
-    [({}, "1 to 100 classes"), ({"mug": []}, "at least one"), ({"background": [np.zeros((9, 9))]}, "Rename")],
+    [
+        ({}, "1 to 100 classes"),
+        ({"mug": ["absent.obj"]}, "absent.obj"),
+        ({"mug": []}, "at least one"),
+        ({"background": [np.zeros((9, 9))]}, "Rename"),
+    ],
 )
 def test_unusable_examples_are_explained(examples, message):
     with pytest.raises(InputError, match=message):

@@ -8,7 +8,7 @@ import numpy as np
 
 from fovsim.envs.settings import Progress
 from fovsim.inputs.errors import InputError
-from fovsim.inputs.images import ImageSource, as_rgb, read_image
+from fovsim.inputs.images import ImageSource, as_rgb, check_file, read_image
 from fovsim.sim.models.mesh_files import MESH_SUFFIXES
 from fovsim.sim.studio.cut_outs import CutOut, cut_outs_of_photograph
 from fovsim.sim.studio.props import stranger
@@ -20,10 +20,10 @@ from fovsim.vision.dinov2 import network
 from fovsim.vision.hmax.tuned import maps
 from fovsim.vision.recognition.learned import LearnedFeatures
 from fovsim.vision.recognition.prints import PRINT_SIDE
-from fovsim.vision.recognition.recognizer import STAGED_IMAGES, Recognizer
+from fovsim.vision.recognition.recognizer import LEAST_CLASSES, STAGED_IMAGES, Recognizer
 from fovsim.vision.segmentation.segmenter import segment
 
-RECIPE = 3  # raise it whenever the same examples would give another model
+RECIPE = 4  # raise it whenever the same examples would give another model
 MODEL_SUFFIXES = (*MESH_SUFFIXES, ".urdf")
 MAX_CLASSES = 100
 PHOTOGRAPH_SIDE = 320
@@ -68,10 +68,13 @@ def train_recognizer(
         features.probe(recognizer.device)  # so that a missing extra or a faulty function stops it at once
     is_tuned = not is_learned and features.profile == "robust"
     each = pictures or (PICTURES if is_tuned else STAGED_IMAGES)
-    counts = min(each, _MOST_PICTURES // len(examples)), _BACKGROUND_FACTOR * min(each, 2 * PICTURES)
+    own = pictures or max(each, LEAST_CLASSES * each // len(examples))
+    counts = min(own, _MOST_PICTURES // len(examples)), _BACKGROUND_FACTOR * min(each, 2 * PICTURES)
     side, rng = network.SIDE if is_learned else maps.SIDE, np.random.default_rng(recognizer.random_state)
     lessons = staged(examples, *counts, side, rng, progress)
-    portraits = _portraits(examples, 1 + counts[0] // _PICTURES_TO_A_PORTRAIT, rng) if is_tuned else []
+    portraits = (
+        _portraits(examples, 1 + min(counts[0], PICTURES) // _PICTURES_TO_A_PORTRAIT, rng) if is_tuned else []
+    )
     return recognizer.fit_staged(*lessons, portraits, progress)
 
 
@@ -140,6 +143,7 @@ def _cut_outs(
 
 
 def _rendered(path: Path, count: int, table: Turntable, rng: np.random.Generator) -> list[CutOut]:
+    check_file(path)
     model = load_object(path)
     views = table.cut_outs(model, count, rng) or table.cut_outs(model, _LEAST_PICTURES, rng)
     if not views:

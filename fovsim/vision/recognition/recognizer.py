@@ -40,6 +40,7 @@ from fovsim.vision.size_check import checked_areas, fit_size_check
 DICTIONARY_IMAGES = 300
 STAGED_IMAGES = 160  # of each class, for the SVM; the tuned layers learn from all
 STAGED_STRANGERS = 900
+LEAST_CLASSES = 3  # fewer share the images of so many, or the strangers would outweigh them
 
 
 class Recognizer(ClassifierMixin, BaseEstimator):
@@ -146,7 +147,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         features = self.checked_features()
         names, classes = np.unique(labels, return_inverse=True)
         background, rng = names.tolist().index(BACKGROUND), np.random.default_rng(self.random_state)
-        most = [min(STAGED_IMAGES, MAX_IMAGES // (2 * len(names)))] * len(names)
+        each = max(STAGED_IMAGES, LEAST_CLASSES * STAGED_IMAGES // (len(names) - 1))
+        most = [min(each, MAX_IMAGES // (2 * len(names)))] * len(names)
         most[background] = STAGED_STRANGERS
         kept = np.hstack([rng.permutation(np.flatnonzero(classes == i))[:n] for i, n in enumerate(most)])
         chosen, scenes = [images[index] for index in kept], np.asarray(groups)[kept]
@@ -159,7 +161,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         if isinstance(features, ObjectFeatures):
             views = (features.view(image, None, self.device) for image in images)
             maps = np.stack([input_maps(to_host(view.rgb)).astype(np.float16) for view in views])
-            cells = np.stack([cell_classes(each) for each in owners])
+            cells = np.stack([cell_classes(pixels) for pixels in owners])
             tuned = learn_layers(maps, classes, cells, rng, lambda steps: progress(steps, "Tuning"))
             features = replace(features, tuned=tuned)
         dictionary, blocks = self._described(features, chosen, [None] * len(kept), classes[kept], learning)

@@ -21,7 +21,7 @@ from fovsim.vision import Recognizer
 from fovsim.vision.belief import UNKNOWN
 
 MARGIN = 1.15
-HALVES = ("002", "004", "010", "019", "037")
+HALF = ("002", "004", "010", "019", "037")
 
 
 def real_crops():
@@ -60,9 +60,9 @@ def rows(features, seed, strangers):
     start = time.process_time()
     recognizer = trained(meshes)
     yield [f"Training took {time.process_time() - start:.0f} CPU-seconds", len(meshes), "", "", ""]
-    given, in_half = answers(recognizer, crops), np.isin(labels.astype("U3"), HALVES)
+    given, in_half = answers(recognizer, crops), np.isin(labels.astype("U3"), HALF)
     yield row("All objects", given, labels)
-    yield row("Objects " + ", ".join(HALVES), given[:, in_half], labels[in_half])
+    yield row("Objects " + ", ".join(HALF), given[:, in_half], labels[in_half])
     yield row("The others", given[:, ~in_half], labels[~in_half])
     others = [*load("objects")[0][::12], *load("objects_coil")[0][::6]]
     yield row("ETH-80 and COIL, never trained", answers(recognizer, others), np.full(len(others), ""))

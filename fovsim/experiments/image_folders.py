@@ -81,7 +81,7 @@ def read_class_folders(
     if len(paths) > MAX_PHOTOGRAPHS:
         raise InputError(f"{folder}: {len(paths)} images are too many. Keep at most {MAX_PHOTOGRAPHS}.")
     _check_classes(folder, [path.parent.name for path in paths], found.meshes)
-    for index in progress(range(len(paths)), "Reading "):
+    for index in progress(range(len(paths)), "Reading ") if paths else ():
         try:
             found.images.append(read_image(paths[index], LONGEST_SIDE))
             found.labels.append(paths[index].parent.name)

@@ -77,6 +77,7 @@ THRESHOLD_BOUNDS = (0.2, 0.5)
 BACKGROUND_WEIGHT = 0.5  # of its margin counts against every class
 STRANGER_RATE = 0.02  # of the held-out pictures of drawn strangers would be given a name
 LEAST_MARGIN = 0.42  # real strangers come nearer to a class than drawn ones do
+LEAST_LEARNED_MARGIN = 0.44  # a pretrained network gives real pictures larger margins, strangers too
 HOPELESS_MARGIN = -0.1
 STAGED_RIDGE = 0.1  # a staged picture may hide what tells its class, so it is not fitted exactly
 
@@ -195,7 +196,8 @@ def fit_against_strangers(
         each -= BACKGROUND_WEIGHT * each[:, [background]]
     scores, is_stranger = _best_margin(held_out, background), targets[:, background]
     if novelty_rate is None:
-        threshold = max(np.quantile(scores[is_stranger], 1 - STRANGER_RATE), LEAST_MARGIN)
+        least = LEAST_LEARNED_MARGIN if "learned" in blocks else LEAST_MARGIN
+        threshold = max(np.quantile(scores[is_stranger], 1 - STRANGER_RATE), least)
     else:
         threshold = max(np.quantile(scores[~is_stranger], novelty_rate), 1e-6)
     coefficients[:, background] = 0

@@ -77,7 +77,7 @@ class Finder(Policy):
 
     def __init__(self, remembers):
         super().__init__(summary=8, remembers=remembers)
-        self.side, self.symbol = perceptron(6 * 8 * 3 + 2, 64, 32, 8), nn.Linear(12 * 16, 8)
+        self.side, self.symbol = perceptron(6 * 8 * 3 + 2, 64, 32, 8), nn.Linear(18 * 18, 8)
         self.spot, self.turns = perceptron(7, HIDDEN, HIDDEN), nn.Parameter(torch.randn(2, HIDDEN))
 
     def perceive(self, observation, notes):
@@ -91,7 +91,7 @@ class Finder(Policy):
         looked = [(torch.exp(-apart / reach) * notes[:, None, :, 2]).amax(2) for reach in (1, 50)]
 
         horizon = (torch.tan(tilt) * FOCAL).clamp(-0.99, 0.99)
-        ink = observation["target"].float().reshape(-1, 12, 4, 16, 12).mean((2, 4)).flatten(1)
+        ink = observation["target"][:, 8:26, 5:23].float().mean(3).flatten(1)  # where the symbol is
         places = [4 * score - 2.4, across, across.abs(), 3 * (down - horizon[:, None]), *looked]
         heading = torch.stack([3 * tilt, torch.sin(pan + yaw), torch.cos(pan + yaw)], 1)
         seen = {

@@ -12,7 +12,7 @@ LEAST_SCORE = 0.55
 _SAME_PLACE = math.radians(1.6)
 _SAME_LANDMARK, _ANOTHER_LANDMARK = math.radians(32), math.radians(14)
 _SYMBOL = np.s_[7:27, 4:24]  # of a sign at 64 × 48
-_SAME_SYMBOL = 0.75
+_SAME_SYMBOL = 0.55
 
 
 class Spotter:

@@ -3,6 +3,8 @@
 from pathlib import Path
 from string import ascii_uppercase, digits
 
+from PIL import ImageChops, ImageFilter
+
 from . import pictograms
 from .canvas import Canvas
 from .pictograms import Pen
@@ -28,4 +30,7 @@ def write(folder: Path) -> None:
         draw(Pen(canvas, 4, 4, SYMBOL - 8, "white"))
         if kind == "warning":
             pictograms.exclamation(Pen(canvas, 46, 58, 76, "white"))
-        canvas.image().convert("L").save(folder / f"{kind}.png", optimize=True)
+        shape = canvas.image().convert("L")  # only its outline, since a blot of ink would show from afar
+        ImageChops.subtract(shape, shape.filter(ImageFilter.MinFilter(13))).save(
+            folder / f"{kind}.png", optimize=True
+        )

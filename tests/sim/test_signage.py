@@ -40,10 +40,10 @@ def test_signs_differ_near_by_and_not_from_afar():
     pictures = [design.picture() for design in draw_signs(Signage(), 0).designs]
     near, far = (
         np.array([cv2.resize(p, size, interpolation=cv2.INTER_AREA) for p in pictures], float)
-        for size in ((160, 112), (3, 2))
+        for size in ((160, 112), (20, 14))
     )
-    assert np.abs(near[1:] - near[0]).mean((1, 2, 3)).min() > 8
-    assert np.abs(far - far.mean(0)).mean() < 5
+    assert np.abs(near[1:] - near[0]).mean((1, 2, 3)).min() > 5
+    assert np.abs(far - far.mean(0)).mean() < 1
     assert Design.numbered(4321).number == 4321
 
 

@@ -1,7 +1,7 @@
 """Every generated sign, by its number.
 
-All have one layout and words of one length, so that from afar two of one colour look the same. The colour
-says nothing of the kind, which only the symbol and the first word show.
+Each is shaded so that it looks plain from afar, where a wide camera could otherwise tell one from another by
+the pattern of its print. The colour says nothing of the kind, which only the symbol and the first word show.
 """
 
 import math
@@ -27,6 +27,8 @@ _HEADLINES = {
 KINDS = tuple(_HEADLINES)
 _PLATES = (8, 140, 66), (200, 26, 34), (16, 78, 190), (128, 36, 166), (226, 96, 6), (204, 24, 132)
 _INK = 244, 244, 238
+_MEAN, _DIMMEST, _BRIGHTEST = 0.2, 0.35, 0.9  # shares of the way from a plate's colour to the ink's
+_BLOCKS = 20, 14  # about a wide camera's pixels, 3 m away
 _TRAINING_PLACES = """
 ARCADE ATRIUM BAKERY BRIDGE CELLAR CHAPEL CINEMA CLINIC COPIER DEPOTS FOYERS GARAGE GARDEN HANGAR HOSTEL
 KIOSKS LARDER LOCKER LOUNGE MARKET MUSEUM OFFICE PANTRY PARLOR QUARRY SCHOOL SERVER STABLE STORES STUDIO
@@ -77,12 +79,30 @@ class Design(NamedTuple):
         ):
             ink[top : top + mask.shape[0], left : left + mask.shape[1]] = mask
         ink = cv2.resize(ink, (width, width * HEIGHT // WIDTH), interpolation=cv2.INTER_AREA)
-        return cv2.applyColorMap(ink, _shades(self.colour))
+        return cv2.applyColorMap(
+            cv2.convertScaleAbs(_evened(ink / np.float32(255)), alpha=255), _shades(self.colour)
+        )
 
 
 @lru_cache(maxsize=64)
 def texture_of(design: Design, width: int) -> Texture:
     return Texture(mipmaps(design.picture(width)))
+
+
+def _evened(ink: np.ndarray) -> np.ndarray:
+    """Each pixel's share of the ink's colour. Bare parts are hazy and dense print is dim, to one mean."""
+    coarse = cv2.resize(ink, (WIDTH // 8, HEIGHT // 8), interpolation=cv2.INTER_AREA)
+    haze = _MEAN - cv2.resize(coarse, _BLOCKS, interpolation=cv2.INTER_AREA) * _BRIGHTEST
+    for _ in range(8):
+        haze += 1.6 * (_MEAN - cv2.resize(_shaded(coarse, haze), _BLOCKS, interpolation=cv2.INTER_AREA))
+    return _shaded(ink, haze)
+
+
+def _shaded(ink: np.ndarray, haze: np.ndarray) -> np.ndarray:
+    """Below zero, the haze dims the print."""
+    haze = cv2.resize(haze, ink.shape[::-1])
+    paper = np.maximum(haze, 0)
+    return paper + ink * (np.maximum(_BRIGHTEST + 2 * (haze - paper), _DIMMEST) - paper)
 
 
 def _word(text: str) -> np.ndarray:

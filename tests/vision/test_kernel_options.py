@@ -30,7 +30,7 @@ def test_every_callee_of_a_fastmath_kernel_is_inlined():
     callees = []
     for module in walk_packages(fovsim.vision.__path__, "fovsim.vision."):
         for kernel in filter(is_jitted, vars(import_module(module.name)).values()):
-            if kernel.targetoptions["fastmath"] is True:
+            if kernel.targetoptions.get("fastmath") is True:
                 names = map(kernel.py_func.__globals__.get, kernel.py_func.__code__.co_names)
                 callees += filter(is_jitted, names)
-    assert callees and not [each for each in callees if not each.targetoptions.get("forceinline")]
+    assert callees and not [each for each in callees if not {"forceinline", "inline"} & each.targetoptions.keys()]

@@ -6,7 +6,7 @@ from ..chance import Rng
 from ..materials import speckled
 from .model import Model
 from .parts import BLACK, PAPER, STEEL, label, pull
-from .solids import box, cylinder, disc, tube
+from .solids import box, cylinder, disc, lathe, tube
 
 
 def switch_cabinet(rng: Rng) -> Model:
@@ -26,7 +26,8 @@ def switch_cabinet(rng: Rng) -> Model:
 def boiler(rng: Rng) -> Model:
     model, enamel = Model("machine", 120), speckled(rng, "#b4b9bb", 0.008)
     model.add(box(0.5, 0.6, (0, 0.35), "#2b2f33", 0.005), "box")
-    model.add(cylinder(0.27, 0.35, 1.85, enamel, 24), "cylinder")
+    wall = [(0.27, z) for z in (0.35, 0.85, 1.35, 1.85)]
+    model.add(lathe([(0, 0.35), *wall, (0, 1.85)], enamel, 24), "cylinder")
     for z in (0.6, 1.1, 1.6):
         model.add(cylinder(0.276, z, z + 0.07, "#2b2f33", 24))
     for y in (-0.12, 0.12):

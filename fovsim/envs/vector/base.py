@@ -23,7 +23,7 @@ from fovsim.gaze.view import ASSUMED_RANGE
 from fovsim.head import Pose
 from fovsim.head.rig import CAMERA_NAMES
 from fovsim.inputs.errors import InputError
-from fovsim.sim.batch.simulation import BatchSimulation, check_fits_a_batch
+from fovsim.sim.batch.simulation import BatchSimulation, check_fits_a_batch, share_of
 from fovsim.sim.scenario.schema import Scenario
 
 MAX_ENVS = 65_536
@@ -279,10 +279,22 @@ class HeadVectorEnv(VectorEnv):
 
     def _draw(self, envs: np.ndarray, shown: Mapping[str, np.ndarray], pictures: Observations) -> None:
         wanted = {name: (own, pictures[name]) for name, own in shown.items() if name in pictures}
-        for own, picture in wanted.values():
-            if len(own) < len(envs):
-                picture[envs[~np.isin(envs, own, kind="table")]] = 0
-        self.simulation.draw(wanted, self.np_random)
+        blank = [(envs[~np.isin(envs, own, kind="table")], picture) for own, picture in wanted.values()]
+
+        def fill_the_rest(part: int, parts: int) -> None:
+            for own, picture in blank:
+                picture[own[share_of(len(own), part, parts)]] = 0
+            self._show_targets(self._rows(envs, part, parts), pictures)
+
+        self.simulation.draw(wanted, self.np_random, fill_the_rest)
+
+    def _show_targets(self, rows: slice | np.ndarray, pictures: Observations) -> None:
+        """Threads call it at once, for different envs."""
+
+    def _rows(self, envs: np.ndarray, part: int, parts: int) -> slice | np.ndarray:
+        """One thread's share of `envs`; if they are all, as a slice, which copies no pictures."""
+        share = share_of(len(envs), part, parts)
+        return share if len(envs) == self.num_envs else envs[share]
 
     def _progress(self, envs: np.ndarray) -> np.ndarray:
         steps, reports = self._steps[envs] / self.settings.max_steps, self._reports[envs]

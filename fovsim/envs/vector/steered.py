@@ -78,22 +78,20 @@ class _SteeredVectorEnv(HeadVectorEnv):
                 "left": np.empty((self.num_envs, *self._single.size_of("left")[::-1], 3), np.uint8),
             }
         super()._draw(envs, shown, pictures)
-        is_all = len(envs) == self.num_envs  # a slice copies no pictures
-        if "target" in pictures:
-            pictures["target"][slice(None) if is_all else envs] = (
-                self._targets if is_all else self._targets[envs]
-            )
         if "spots" in pictures:
             tilts = self.heads.poses(self._all)[:, 1]
 
             def find(part: int, parts: int) -> None:
-                share = slice(len(envs) * part // parts, len(envs) * (part + 1) // parts)
-                own = share if is_all else envs[share]
+                own = self._rows(envs, part, parts)
                 pictures["spots"][own] = spot_tables(
                     pictures["left"][own], self._colours[own], self.rig, tilts[own]
                 )
 
             self.simulation.in_parts(find, len(envs))
+
+    def _show_targets(self, rows: slice | np.ndarray, pictures: Observations) -> None:
+        if "target" in pictures:
+            pictures["target"][rows] = self._targets[rows]
 
 
 class FindVectorEnv(_SteeredVectorEnv):

@@ -34,6 +34,10 @@ def check_fits_a_batch(scenario: Scenario, first: Scenario) -> None:
         raise InputError(f"{scenario.name} has {what}, which the batch does not simulate.")
 
 
+def share_of(count: int, part: int, parts: int) -> slice:
+    return slice(count * part // parts, count * (part + 1) // parts)
+
+
 class BatchSimulation:
     """`sizes` has the size of each camera's pictures. "left" and "tele" must be among them."""
 
@@ -117,15 +121,24 @@ class BatchSimulation:
         sitting = self._sitting(np.zeros(self.count, np.uint64))
         return sight_signs(self.rig, sitting, heads, self.shots["tele"], self.targets, self.seen)
 
-    def draw(self, wanted: Mapping[str, tuple[np.ndarray, np.ndarray]], rng: np.random.Generator) -> None:
-        """`wanted` has, by camera, the heads whose latest exposure to draw, and all heads' pictures."""
+    def draw(
+        self,
+        wanted: Mapping[str, tuple[np.ndarray, np.ndarray]],
+        rng: np.random.Generator,
+        beside: Callable[[int, int], None],
+    ) -> None:
+        """`wanted` has, by camera, the heads whose latest exposure to draw, and all heads' pictures.
+
+        `beside` is more work for the same threads, as `in_parts` takes it.
+        """
         sitting = self._sitting(rng.integers(2**63, size=self.count, dtype=np.uint64))
         by_room = {name: heads[self.pool.slots[heads].argsort()] for name, (heads, _) in wanted.items()}
 
         def draw(part: int, parts: int) -> None:
             for name, heads in by_room.items():  # neighbours share a room, and so find it in the cache
-                own = heads[len(heads) * part // parts : len(heads) * (part + 1) // parts]
+                own = heads[share_of(len(heads), part, parts)]
                 self._cameras[name].draw(sitting, own, self.shots[name], wanted[name][1])
+            beside(part, parts)
 
         self.in_parts(draw, max(map(len, by_room.values()), default=0))
 

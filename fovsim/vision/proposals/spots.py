@@ -56,7 +56,7 @@ def _is_least(distances: np.ndarray, x: int, y: int) -> bool:
     return True
 
 
-@compiled(fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy", forceinline=True)
 def _note(distances: np.ndarray, x: int, y: int, radius: int, found: np.ndarray) -> None:
     """Puts it in its place among `found`, whose last row is spare."""
     (height, width), here = distances.shape, distances[y, x]

@@ -9,8 +9,8 @@ import numpy as np
 from fovsim.gaze.codes import TRACK_REACH, OpticsField, RecognitionField, SpotColumn
 
 LEAST_SCORE = 0.5
-_GATE, _SAME_HEIGHT, _IN_VIEW = math.radians(3), math.radians(1.5), math.radians(1.2)
-_LEAD = 1.2  # steps from one picture to the next, with a little for the wide frame's being older
+_GATE, _SAME_HEIGHT, _IN_VIEW = math.radians(4.5), math.radians(1.5), math.radians(1.2)
+_LEAD = 0.6  # steps; a whole one would overshoot, as the speeds are noisy and the signs turn back
 
 
 @dataclass

@@ -10,7 +10,7 @@ from fovsim.gaze.codes import FIND_GRID, OpticsField, ProgressField, Recognition
 
 LEAST_SCORE = 0.55
 _SAME_PLACE = math.radians(1.6)
-_SAME_LANDMARK, _ANOTHER_LANDMARK = math.radians(32), math.radians(14)
+_SAME_LANDMARK = math.radians(32)
 _SYMBOL = np.s_[7:27, 4:24]  # of a sign at 64 × 48
 _SAME_SYMBOL = 0.55
 
@@ -55,7 +55,7 @@ class Spotter:
                 return 0.0
             if has_symbol and across < _SAME_LANDMARK:
                 worth += 2 - across / _SAME_LANDMARK
-            elif has_symbol is False and across < _ANOTHER_LANDMARK and not is_late:
+            elif has_symbol is False and across < _SAME_LANDMARK and not is_late:
                 worth -= 1
         return worth
 

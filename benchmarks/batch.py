@@ -11,6 +11,7 @@ import statistics
 import tempfile
 import time
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import gymnasium as gym
@@ -129,20 +130,24 @@ def speed():
     print_table(["Env", "Steps a CPU-second", "Against ViZDoom", "Steps a second"], rows)
 
 
+def megabytes_with(count):
+    envs = gym.make_vec("fovsim/Find-v0", count)
+    envs.reset(seed=0)
+    for _ in range(8):
+        envs.step(envs.action_space.sample())
+    return psutil.Process().memory_info().rss / 2**20
+
+
 def memory():
-    held, rows = [], []
-    for count in (32, 32, 256, 2560):  # the first loads what all share
-        before = psutil.Process().memory_info().rss
-        held.append(envs := gym.make_vec("fovsim/Find-v0", count))
-        envs.reset(seed=0)
-        for _ in range(8):
-            envs.step(envs.action_space.sample())
-        rows.append((count, (psutil.Process().memory_info().rss - before) / 2**20))
-    further = [
-        (count, round(megabytes), (megabytes - rows[1][1]) / max(count - 32, 1))
-        for count, megabytes in rows[1:]
+    """Each in a new process, which holds no memory that another batch has freed."""
+    counts = 32, 256, 2560
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as processes:
+        sizes = list(processes.map(megabytes_with, (32, *counts)))[1:]  # the first may have to compile
+    rows = [
+        (count, round(size), (size - sizes[0]) / max(count - 32, 1))
+        for count, size in zip(counts, sizes, strict=True)
     ]
-    print_table(["Envs, in 32 rooms", "MB", "MB for each env past 32"], further)
+    print_table(["Envs, in 32 rooms", "MB of the process", "MB for each env past 32"], rows)
 
 
 class GazeAtSigns:

@@ -1,8 +1,9 @@
 """The tables of Find-v0 and Track-v0: oracles, scripted agents and recurrent PPO, in the test rooms.
 
-    python -m benchmarks.steered FOLDER [find] [track] [--rooms N]
+    python -m benchmarks.steered FOLDER [find] [track] [--rooms N] [--transfer]
 
-Needs the extra `rl`. A policy that is already in FOLDER is not trained again.
+Needs the extra `rl`. A policy that is already in FOLDER is not trained again. `--transfer` runs one policy in
+the batch, on the full stack and through the drivers.
 """
 
 import argparse
@@ -18,6 +19,8 @@ from fovsim.experiments.agents import load_agent, make_env
 
 FIRST_ROOM, SEEDS = 10_000, (0, 1, 2)
 AT_RANDOM = {"signage": {"context": 0}}
+SLOWED = {"randomise": {"moving_targets": {"speed": [0.026, 0.07]}}}
+"""As far in a step of the emulated head, 1.32 s, as in a simulated one's 0.23 s."""
 
 
 class Random:
@@ -72,23 +75,11 @@ def rows_of(task, folder, rooms):
     for seed in SEEDS:
         agent, cost = policy(seed, "--seed", seed)
         yield f"PPO, seed {seed} ({cost})", *full(agent)
-    first = policy(0)[0]
-    yield (
-        "Seed 0, in the batch",
-        *play(
-            gym.make_vec(
-                env_id, 1, scenario=scenario, **first.env_kwargs | {"attention": None, "profile": None}
-            ),
-            first,
-            rooms,
-        ),
-    )
-    yield "Seed 0, through `--head emulated`", *full(first, head="emulated")
     yield "PPO without memory", *full(policy("no_memory", "--no-memory")[0])
     if task == "find":
         (training := folder / "at_random.yaml").write_text("extends: find_rooms\nsignage: {context: 0}\n")
         shuffled = {"extends": scenario, **AT_RANDOM}
-        yield "Signs at random: seed 0", *full(first, scenario=shuffled)
+        yield "Signs at random: seed 0", *full(policy(0)[0], scenario=shuffled)
         yield (
             "Signs at random: PPO trained so",
             *full(policy("at_random", "--scenario", training)[0], scenario=shuffled),
@@ -96,15 +87,26 @@ def rows_of(task, folder, rooms):
         yield "Signs at random: `spotter`", *full(load_agent(scripted), scenario=shuffled)
 
 
+def transfer_of(task, folder, rooms):
+    agent, scenario = trained_by(folder / f"{task}_0.onnx", "recurrent_ppo.py", task)[0], f"{task}_test_rooms"
+    options = agent.env_kwargs | {"attention": None, "profile": None}
+    yield "In the batch", *play(gym.make_vec(agent.env_id, 1, scenario=scenario, **options), agent, rooms)
+    yield "On the full stack", *play(make_env(agent, scenario=scenario), agent, rooms)
+    yield "Emulated", *play(make_env(agent, scenario=scenario, head="emulated"), agent, rooms)
+    if task == "track":
+        slowed = make_env(agent, scenario={"extends": scenario, **SLOWED}, head="emulated")
+        yield "Emulated, with slower signs", *play(slowed, agent, rooms)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("tasks", nargs="*", help="find or track; by default both")
     parser.add_argument("--rooms", type=int, help="by default 200 for find, and 30 for track")
+    parser.add_argument("--transfer", action="store_true")
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     for task in args.tasks or ("find", "track"):
         rooms = args.rooms or {"find": 200, "track": 30}[task]
-        print_table(
-            [f"`{task.title()}-v0`, {rooms} rooms", "Success", "Return"], rows_of(task, args.folder, rooms)
-        )
+        rows = (transfer_of if args.transfer else rows_of)(task, args.folder, rooms)
+        print_table([f"`{task.title()}-v0`, {rooms} rooms", "Success", "Return"], rows)

@@ -25,14 +25,14 @@ Scenario = Annotated[
 Agent = Annotated[
     str | None,
     typer.Option(
-        help="predictive, kalman, top-down, bottom-up, exhaustive, random, recognize, ranked, "
-        "module:name, or a saved policy's file.",
+        help="predictive, kalman, top-down, bottom-up, exhaustive, random, recognize, ranked, spotter, "
+        "follower, module:name, or a saved policy's file.",
         show_default="one that suits the scenario",
     ),
 ]
 Task = Annotated[
     str | None,
-    typer.Option(help="What is sought: posters, objects or module:name.", show_default="the agent's"),
+    typer.Option(help="posters, objects, find, track or module:name.", show_default="the agent's"),
 ]
 RunSeed = Annotated[
     int | None,
@@ -54,10 +54,12 @@ Target = Annotated[
     ),
 ]
 Attention = Annotated[str | None, typer.Option(help="Replaces the agent's: a name or module:name.")]
-Verifier = Annotated[str | None, typer.Option(help="sift, or module:name.")]
+Verifier = Annotated[str | None, typer.Option(help="sift, sift-any-way-up, or module:name.")]
 Recognizer = Annotated[
     str | None,
-    typer.Option(help="A model file, or module:name.", show_default="trained on the scenario, once"),
+    typer.Option(
+        help="A model file, or module:name.", show_default="trained once, on the targets or the scenario"
+    ),
 ]
 Renderer = Annotated[str, typer.Option(help="raster, or PyBullet's own: bullet.")]
 # Unlike `Renderer`, `Profile` and `Device`, these leave the choice to the agent unless they are given.

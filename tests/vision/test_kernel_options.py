@@ -33,4 +33,6 @@ def test_every_callee_of_a_fastmath_kernel_is_inlined():
             if kernel.targetoptions.get("fastmath") is True:
                 names = map(kernel.py_func.__globals__.get, kernel.py_func.__code__.co_names)
                 callees += filter(is_jitted, names)
-    assert callees and not [each for each in callees if not {"forceinline", "inline"} & each.targetoptions.keys()]
+    assert callees and not [
+        each for each in callees if not {"forceinline", "inline"} & each.targetoptions.keys()
+    ]

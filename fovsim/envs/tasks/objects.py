@@ -128,8 +128,8 @@ class ObjectTask(SurveyedTask):
         if self.scenario.is_picture or not (head is None or isinstance(head, SimHead) or _is_emulated(head)):
             raise InputError(
                 f"Say which objects to find {'in this picture' if head is None else 'with this head'}: give "
-                "--target, with a mesh or a folder of photographs, or --recognizer, with a model from "
-                "'fovsim train'. The default model knows only simulated rooms."
+                "--recognizer, with a model from 'fovsim train', or in a search --target, with a mesh or a "
+                "folder of photographs. The default model knows only simulated rooms."
             )
 
     @classmethod

@@ -126,11 +126,9 @@ def mesh_in(name):
 
 
 def emulated(kind):
-    return lambda count: {
-        "Env": episodes("predictive", f"head='{kind}.yaml'", count),
-        "Command": command(
-            f"trials exit_signs --agent predictive --set head={kind}.yaml --seeds 0:{count} --out out"
-        ),
+    return lambda name: {
+        "Env": episodes("predictive", f"scenario={name!r}, head='{kind}.yaml'"),
+        "Command": command(f"search {name} --head {kind}.yaml --out out"),
     }
 
 
@@ -148,8 +146,8 @@ FEATURES = {
     "Training `dinov2` on 2 / 20 meshes": (training("dinov2"), 2, 20),
     "Naming 10 / 100 pictures with `dinov2`": (naming("dinov2"), 10, 100),
     "A mesh in a photograph, 1.2 / 12 megapixels": (mesh_in, "medium.jpg", "large.jpg"),
-    "An emulated VISCA camera, 1 / 10 episodes": (emulated("visca"), 1, 10),
-    "Emulated Dynamixel servos, 1 / 10 episodes": (emulated("dynamixel"), 1, 10),
+    "An emulated VISCA camera, 2 / 20 signs": (emulated("visca"), "signs2.yaml", "signs20.yaml"),
+    "Emulated Dynamixel servos, 2 / 20 signs": (emulated("dynamixel"), "signs2.yaml", "signs20.yaml"),
 }
 
 
@@ -164,6 +162,8 @@ def write_more_inputs(folder):
     for triangles in (100_000, 1_000_000):
         scanned_building(folder / f"scan{triangles}.ply", triangles, 2, 5.0)
     for count in (2, 20):
+        target = f"{{count: {count}, placement: anywhere}}"
+        (folder / f"signs{count}.yaml").write_text(f"extends: exit_signs\ntarget: {target}\n")
         for number, mesh in enumerate(islice(cycle(sorted(data.glob("ycb/meshes/*"))), count)):
             shutil.copytree(mesh, folder / f"meshes{count}" / str(number))
     for count in (10, 100):
@@ -171,7 +171,8 @@ def write_more_inputs(folder):
         for number, photo in enumerate(islice(cycle(sorted(data.glob("ycb/photos/*.jpg"))), count)):
             shutil.copy(photo, folder / f"crops{count}" / f"{number}.jpg")
     for kind in ("visca", "dynamixel"):
-        (folder / f"{kind}.yaml").write_text(f"extends: {RIGS / kind}.yaml\ndriver: emulated\n")
+        rig = f"extends: {RIGS / kind}.yaml\ndriver: emulated\nbase: {{speed_deg: 18}}\n"
+        (folder / f"{kind}.yaml").write_text(rig)
     run([sys.executable, str(EXAMPLES / "recurrent_ppo.py"), "find", "find.onnx", "--steps", "40000"], folder)
 
 

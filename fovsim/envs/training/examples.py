@@ -23,7 +23,7 @@ from fovsim.vision.recognition.prints import PRINT_SIDE
 from fovsim.vision.recognition.recognizer import LEAST_CLASSES, STAGED_IMAGES, Recognizer
 from fovsim.vision.segmentation.segmenter import segment
 
-RECIPE = 4  # raise it whenever the same examples would give another model
+RECIPE = 5  # raise it whenever the same examples would give another model
 MODEL_SUFFIXES = (*MESH_SUFFIXES, ".urdf")
 MAX_CLASSES = 100
 PHOTOGRAPH_SIDE = 320

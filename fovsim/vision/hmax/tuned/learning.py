@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 import cv2
 import numpy as np
 
+from fovsim.vision.core.threads import threaded_map
 from fovsim.vision.hmax.tuned.layers import CELLS, TunedLayers, gradients, shapes
 from fovsim.vision.hmax.tuned.maps import in_other_light, mirrored
 
@@ -32,18 +33,24 @@ def learn_layers(
     momenta = [np.zeros_like(weights) for weights in layers]
     steps = 1 + PASSES * len(maps) // _BATCH
     order = np.resize(np.concatenate([rng.permutation(len(maps)) for _ in range(PASSES)]), (steps, _BATCH))
-    for step in progress(range(steps)):
-        batch = order[step]
-        shown, wanted = in_other_light(maps[batch].astype(np.float32), rng), cells[batch]
-        if step % 2:
+
+    def slopes_on(batch: np.ndarray, is_mirrored: int, own: np.random.Generator) -> TunedLayers:
+        shown, wanted = in_other_light(maps[batch].astype(np.float32), own), cells[batch]
+        if is_mirrored:
             shown, wanted = mirrored(shown), wanted[:, :, ::-1]
-        rate = _RATE * min(1, (step + 1) / _WARM_UP, 1.5 * (1 - step / steps))
-        slopes = gradients(layers, shown, classes[batch], wanted)
-        for weights, momentum, slope in zip(layers, momenta, slopes, strict=True):
-            momentum *= _MOMENTUM
-            momentum += slope
-            weights *= 1 - _DECAY * rate
-            weights -= rate * _orthogonal(slope + _MOMENTUM * momentum)
+        return gradients(layers, shown, classes[batch], wanted)
+
+    with threaded_map() as in_threads:
+        for step in progress(range(steps)):
+            # Always two, so that the result does not depend on the number of cores.
+            halves = in_threads(slopes_on, np.split(order[step], 2), [step % 2] * 2, rng.spawn(2))
+            slopes = [(first + second) / 2 for first, second in zip(*halves, strict=True)]
+            rate = _RATE * min(1, (step + 1) / _WARM_UP, 1.5 * (1 - step / steps))
+            for weights, momentum, slope in zip(layers, momenta, slopes, strict=True):
+                momentum *= _MOMENTUM
+                momentum += slope
+                weights *= 1 - _DECAY * rate
+                weights -= rate * _orthogonal(slope + _MOMENTUM * momentum)
     return layers
 
 

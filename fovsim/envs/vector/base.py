@@ -3,7 +3,7 @@
 import math
 import operator
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 import gymnasium
@@ -23,7 +23,7 @@ from fovsim.gaze.view import ASSUMED_RANGE
 from fovsim.head import Pose
 from fovsim.head.rig import CAMERA_NAMES
 from fovsim.inputs.errors import InputError
-from fovsim.sim.batch.simulation import BatchSimulation, check_fits_a_batch, share_of
+from fovsim.sim.batch.simulation import BatchSimulation, check_fits_a_batch
 from fovsim.sim.scenario.schema import Scenario
 
 MAX_ENVS = 65_536
@@ -265,7 +265,11 @@ class HeadVectorEnv(VectorEnv):
 
     def _observe(self, envs: np.ndarray, into: Observations | None = None) -> Observations:
         observed = into or {name: recycler.empty() for name, recycler in self._recyclers.items()}
-        self._draw(envs, self._expose(envs), observed)
+        self._draw(envs, self._expose(envs), observed, lambda: self._read(envs, observed))
+        return observed
+
+    def _read(self, envs: np.ndarray, observed: Observations) -> None:
+        """All that is no picture."""
         readers = {
             "recognition": lambda: self._recognition[envs],
             "pose": lambda: (self.heads.poses(envs) / math.pi + 1) % 2 - 1,
@@ -275,26 +279,25 @@ class HeadVectorEnv(VectorEnv):
         }
         for name in readers.keys() & observed.keys():
             observed[name][envs] = readers[name]()
-        return observed
 
-    def _draw(self, envs: np.ndarray, shown: Mapping[str, np.ndarray], pictures: Observations) -> None:
+    def _draw(
+        self,
+        envs: np.ndarray,
+        shown: Mapping[str, np.ndarray],
+        pictures: Observations,
+        meanwhile: Callable[[], None],
+    ) -> None:
         wanted = {name: (own, pictures[name]) for name, own in shown.items() if name in pictures}
-        blank = [(envs[~np.isin(envs, own, kind="table")], picture) for own, picture in wanted.values()]
 
-        def fill_the_rest(part: int, parts: int) -> None:
-            for own, picture in blank:
-                picture[own[share_of(len(own), part, parts)]] = 0
-            self._show_targets(self._rows(envs, part, parts), pictures)
+        def fill_the_rest() -> None:
+            for own, picture in wanted.values():
+                if len(own) < len(envs):
+                    picture[envs[~np.isin(envs, own, kind="table")]] = 0
+            meanwhile()
 
-        self.simulation.draw(wanted, self.np_random, fill_the_rest)
-
-    def _show_targets(self, rows: slice | np.ndarray, pictures: Observations) -> None:
-        """Threads call it at once, for different envs."""
-
-    def _rows(self, envs: np.ndarray, part: int, parts: int) -> slice | np.ndarray:
-        """One thread's share of `envs`; if they are all, as a slice, which copies no pictures."""
-        share = share_of(len(envs), part, parts)
-        return share if len(envs) == self.num_envs else envs[share]
+        self.simulation.workers.share(
+            self.simulation.drawing(wanted, self.np_random), len(envs), fill_the_rest
+        )
 
     def _progress(self, envs: np.ndarray) -> np.ndarray:
         steps, reports = self._steps[envs] / self.settings.max_steps, self._reports[envs]

@@ -1,6 +1,6 @@
 """Find-v0 and Track-v0, many at once."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -14,6 +14,7 @@ from fovsim.envs.vector.base import FIND, FIXATION, HeadVectorEnv, Observations
 from fovsim.gaze.codes import TRACK_REACH, RecognitionField
 from fovsim.inputs.images import as_rgb
 from fovsim.sim.batch.rooms import Room
+from fovsim.sim.batch.workers import Part
 from fovsim.sim.scenario.schema import Scenario
 
 
@@ -71,27 +72,39 @@ class _SteeredVectorEnv(HeadVectorEnv):
     def _lacking_a_wide_frame(self, envs: np.ndarray) -> np.ndarray:
         return envs
 
-    def _draw(self, envs: np.ndarray, shown: Mapping[str, np.ndarray], pictures: Observations) -> None:
+    def _draw(
+        self,
+        envs: np.ndarray,
+        shown: Mapping[str, np.ndarray],
+        pictures: Observations,
+        meanwhile: Callable[[], None],
+    ) -> None:
         if "spots" in pictures and "left" not in pictures:
             pictures = {
                 **pictures,
                 "left": np.empty((self.num_envs, *self._single.size_of("left")[::-1], 3), np.uint8),
             }
-        super()._draw(envs, shown, pictures)
+        super()._draw(envs, shown, pictures, meanwhile)
         if "spots" in pictures:
             tilts = self.heads.poses(self._all)[:, 1]
 
-            def find(part: int, parts: int) -> None:
-                own = self._rows(envs, part, parts)
+            def find(part: Part) -> None:
+                own = self._rows(envs, part.of(len(envs)))
                 pictures["spots"][own] = spot_tables(
                     pictures["left"][own], self._colours[own], self.rig, tilts[own]
                 )
 
-            self.simulation.in_parts(find, len(envs))
+            self.simulation.workers.share(find, len(envs))
 
-    def _show_targets(self, rows: slice | np.ndarray, pictures: Observations) -> None:
-        if "target" in pictures:
-            pictures["target"][rows] = self._targets[rows]
+    def _read(self, envs: np.ndarray, observed: Observations) -> None:
+        super()._read(envs, observed)
+        if "target" in observed:
+            rows = self._rows(envs, slice(None))
+            observed["target"][rows] = self._targets[rows]
+
+    def _rows(self, envs: np.ndarray, share: slice) -> slice | np.ndarray:
+        """That share of `envs`. If they are all, it stays a slice, which copies no pictures."""
+        return share if len(envs) == self.num_envs else envs[share]
 
 
 class FindVectorEnv(_SteeredVectorEnv):

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -12,11 +11,10 @@ from fovsim.sim.batch.heads import SHOT, Heads
 from fovsim.sim.batch.pool import Pool
 from fovsim.sim.batch.rooms import Room, for_camera
 from fovsim.sim.batch.sightings import sight_signs
+from fovsim.sim.batch.workers import Part, Workers
 from fovsim.sim.scenario.randomisation import FAULT_DRAWS, fault_draws, tabulate_faults
 from fovsim.sim.scenario.schema import Scenario
 from fovsim.sim.wide_lens import is_wide
-
-_LEAST_SHARE = 8  # heads for a thread, below which waking it costs more than it saves
 
 
 def check_fits_a_batch(scenario: Scenario, first: Scenario) -> None:
@@ -32,10 +30,6 @@ def check_fits_a_batch(scenario: Scenario, first: Scenario) -> None:
     }
     if what := next((what for what, is_there in unfit.items() if is_there), None):
         raise InputError(f"{scenario.name} has {what}, which the batch does not simulate.")
-
-
-def share_of(count: int, part: int, parts: int) -> slice:
-    return slice(count * part // parts, count * (part + 1) // parts)
 
 
 class BatchSimulation:
@@ -65,7 +59,7 @@ class BatchSimulation:
         self.targets: np.ndarray = np.zeros((count, 0), bool)
         self.seen: np.ndarray = np.zeros((count, 0), np.int64)
         """For each head and each of its room's panels: whether it is sought, and what of it has been seen."""
-        self._threads, self._workers = threads, ThreadPoolExecutor(max(threads - 1, 1), "fovsim-batch")
+        self.workers = Workers(threads)
 
     def begin(
         self,
@@ -121,39 +115,23 @@ class BatchSimulation:
         sitting = self._sitting(np.zeros(self.count, np.uint64))
         return sight_signs(self.rig, sitting, heads, self.shots["tele"], self.targets, self.seen)
 
-    def draw(
-        self,
-        wanted: Mapping[str, tuple[np.ndarray, np.ndarray]],
-        rng: np.random.Generator,
-        beside: Callable[[int, int], None],
-    ) -> None:
-        """`wanted` has, by camera, the heads whose latest exposure to draw, and all heads' pictures.
-
-        `beside` is more work for the same threads, as `in_parts` takes it.
-        """
+    def drawing(
+        self, wanted: Mapping[str, tuple[np.ndarray, np.ndarray]], rng: np.random.Generator
+    ) -> Callable[[Part], None]:
+        """`wanted` has, by camera, the heads whose latest exposure to draw, and all heads' pictures."""
         sitting = self._sitting(rng.integers(2**63, size=self.count, dtype=np.uint64))
         by_room = {name: heads[self.pool.slots[heads].argsort()] for name, (heads, _) in wanted.items()}
 
-        def draw(part: int, parts: int) -> None:
+        def draw(part: Part) -> None:
             for name, heads in by_room.items():  # neighbours share a room, and so find it in the cache
-                own = heads[share_of(len(heads), part, parts)]
-                self._cameras[name].draw(sitting, own, self.shots[name], wanted[name][1])
-            beside(part, parts)
+                self._cameras[name].draw(
+                    sitting, heads[part.of(len(heads))], self.shots[name], wanted[name][1]
+                )
 
-        self.in_parts(draw, max(map(len, by_room.values()), default=0))
-
-    def in_parts(self, work: Callable[[int, int], None], heads: int) -> None:
-        """Calls `work(part, parts)` on as many threads as so many heads are worth."""
-        parts = min(max(heads // _LEAST_SHARE, 1), self._threads)
-        others = [self._workers.submit(work, part, parts) for part in range(1, parts)]
-        try:
-            work(0, parts)
-        finally:
-            for other in others:
-                other.result()
+        return draw
 
     def close(self) -> None:
-        self._workers.shutdown()
+        self.workers.close()
         self.pool.close()
 
     def _restart(

@@ -24,7 +24,7 @@ from fovsim.vision.recognition.recognizer import Recognizer
 from fovsim.vision.segmentation.squares import MARGIN, weigh
 
 _SURELY_BACKGROUND = 0.97
-_LEAST_EVIDENCE = 1.28  # times the familiarity that the recogniser itself asks for
+_LEAST_EVIDENCE, _LEAST_IF_WHOLE = 1.28, 1.55  # times the familiarity that the recogniser itself asks for
 
 
 class Namer:
@@ -107,7 +107,7 @@ class Namer:
             return False
         left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
         square = np.array([left + (width - 1) / 2, top + (height - 1) / 2, MARGIN * max(width, height)])
-        return weigh(image, square, self.rate, int(strengths.argmax()), strengths.max())[1] >= _LEAST_EVIDENCE
+        return weigh(image, square, self.rate, int(strengths.argmax()), strengths.max())[1] >= _LEAST_IF_WHOLE
 
 
 def _knows_only_whole_objects(model: Any) -> bool:

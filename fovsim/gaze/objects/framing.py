@@ -26,7 +26,7 @@ from fovsim.vision.segmentation.squares import (
 
 _SMALLEST_SQUARE = 26  # pixels of the wide picture; anything smaller is left to the telephoto
 _FROM_PATCHES, _FROM_GRID, _WEIGHED = 70, 260, 14
-_LEAST_EVIDENCE = 1.45
+_LEAST_EVIDENCE = 1.8
 _USUAL_SIDE, _SIZE_WEIGHT = 0.29, 0.6  # radians; small squares are many, so more of them look right by chance
 _CORNERS = [[0, 1], [2, 1], [2, 3], [0, 3]]
 

@@ -81,6 +81,8 @@ def twice(value):
 def fresh(tmp_path, monkeypatch):
     """The answer of a new kernel, which knows only the cache, and whether that had it."""
     monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    # Numba reads its settings again whenever an earlier test has changed its variables.
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
 
     def call(argument):
         kernel = compiled()(twice)

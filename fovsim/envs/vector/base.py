@@ -3,7 +3,7 @@
 import math
 import operator
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import gymnasium
@@ -265,7 +265,7 @@ class HeadVectorEnv(VectorEnv):
 
     def _observe(self, envs: np.ndarray, into: Observations | None = None) -> Observations:
         observed = into or {name: recycler.empty() for name, recycler in self._recyclers.items()}
-        self._draw(envs, self._expose(envs), observed, lambda: self._read(envs, observed))
+        self._draw(envs, self._expose(envs), observed)
         return observed
 
     def _read(self, envs: np.ndarray, observed: Observations) -> None:
@@ -280,20 +280,14 @@ class HeadVectorEnv(VectorEnv):
         for name in readers.keys() & observed.keys():
             observed[name][envs] = readers[name]()
 
-    def _draw(
-        self,
-        envs: np.ndarray,
-        shown: Mapping[str, np.ndarray],
-        pictures: Observations,
-        meanwhile: Callable[[], None],
-    ) -> None:
+    def _draw(self, envs: np.ndarray, shown: Mapping[str, np.ndarray], pictures: Observations) -> None:
         wanted = {name: (own, pictures[name]) for name, own in shown.items() if name in pictures}
 
         def fill_the_rest() -> None:
             for own, picture in wanted.values():
                 if len(own) < len(envs):
                     picture[envs[~np.isin(envs, own, kind="table")]] = 0
-            meanwhile()
+            self._read(envs, pictures)
 
         self.simulation.workers.share(
             self.simulation.drawing(wanted, self.np_random), len(envs), fill_the_rest

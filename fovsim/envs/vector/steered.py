@@ -1,6 +1,6 @@
 """Find-v0 and Track-v0, many at once."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -72,19 +72,13 @@ class _SteeredVectorEnv(HeadVectorEnv):
     def _lacking_a_wide_frame(self, envs: np.ndarray) -> np.ndarray:
         return envs
 
-    def _draw(
-        self,
-        envs: np.ndarray,
-        shown: Mapping[str, np.ndarray],
-        pictures: Observations,
-        meanwhile: Callable[[], None],
-    ) -> None:
+    def _draw(self, envs: np.ndarray, shown: Mapping[str, np.ndarray], pictures: Observations) -> None:
         if "spots" in pictures and "left" not in pictures:
             pictures = {
                 **pictures,
                 "left": np.empty((self.num_envs, *self._single.size_of("left")[::-1], 3), np.uint8),
             }
-        super()._draw(envs, shown, pictures, meanwhile)
+        super()._draw(envs, shown, pictures)
         if "spots" in pictures:
             tilts = self.heads.poses(self._all)[:, 1]
 
